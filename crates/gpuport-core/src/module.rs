@@ -1,0 +1,164 @@
+//! What a driver loads in one call.
+
+use crate::{Api, Image, ImageKind, Requirement};
+use std::sync::Arc;
+
+named_enum! {
+    /// What holds a module's images together.
+    Container {
+        /// Nothing: the module is one image.
+        Bare = "bare",
+        /// A CUDA fat binary.
+        FatBinary = "fatbin",
+        /// A clang offload bundle.
+        OffloadBundle = "offload-bundle",
+        /// A run of LLVM offload binaries.
+        OffloadBinary = "offload-binary",
+    }
+}
+
+named_enum! {
+    /// What a module is for.
+    Role {
+        /// To be loaded.
+        Loadable = "loadable",
+        /// To be linked with others first.
+        LinkInput = "link-input",
+        /// Nothing: it defines no function and no variable.
+        Empty = "empty",
+    }
+}
+
+/// What a driver loads in one call: a fat binary, a bundle, or a bare PTX, cubin or SPIR-V file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Module {
+    container: Container,
+    offset: u64,
+    size: u64,
+    images: Vec<Image>,
+    role: Role,
+    complete: bool,
+    section: Option<Arc<str>>,
+    name: Option<Box<str>>,
+    example_kernel: Option<Box<str>>,
+    units: Box<[u64]>,
+}
+
+impl Module {
+    /// A module of `size` bytes at `offset`. Its role follows from its images.
+    pub fn new(container: Container, offset: u64, size: u64, mut images: Vec<Image>) -> Self {
+        images.shrink_to_fit();
+        let is_relocatable = |image: &Image| matches!(image.requirement(), Requirement::Cubin(c) if c.relocatable);
+        let is_unlinked = |image: &Image| matches!(image.kind(), ImageKind::LtoIr | ImageKind::LlvmBitcode);
+        let role = if images.is_empty() {
+            Role::Empty
+        } else if images.iter().any(is_relocatable) || images.iter().all(is_unlinked) {
+            Role::LinkInput
+        } else {
+            Role::Loadable
+        };
+        let (section, name, example_kernel, units) = Default::default();
+        Self { container, offset, size, images, role, complete: true, section, name, example_kernel, units }
+    }
+
+    /// Overrides the role.
+    #[must_use]
+    pub fn with_role(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+
+    /// Records that part of the module could not be read. It then never loads or fails: it is unknown.
+    #[must_use]
+    pub fn with_gap(self) -> Self {
+        Self { complete: false, role: if self.role == Role::Empty { Role::Loadable } else { self.role }, ..self }
+    }
+
+    /// Records the host section that holds it.
+    #[must_use]
+    pub fn with_section(self, section: Arc<str>) -> Self {
+        Self { section: Some(section), ..self }
+    }
+
+    /// Records its symbol, or the source file that it was built from.
+    #[must_use]
+    pub fn with_name(self, name: &str) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    /// Records one of its kernels, to know the module by.
+    #[must_use]
+    pub fn with_example_kernel(self, name: &str) -> Self {
+        Self { example_kernel: Some(name.into()), ..self }
+    }
+
+    /// Records the offsets of the modules in the same file that it was linked from.
+    #[must_use]
+    pub fn with_units(self, units: Vec<u64>) -> Self {
+        Self { units: units.into(), ..self }
+    }
+
+    /// What holds its images together.
+    pub fn container(&self) -> Container {
+        self.container
+    }
+
+    /// Where it starts in its file or archive member.
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    /// How many bytes of the file it takes, headers included.
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    /// Its images, in file order.
+    pub fn images(&self) -> &[Image] {
+        &self.images
+    }
+
+    /// Its images, for a reader that learns more about them later.
+    pub fn images_mut(&mut self) -> &mut [Image] {
+        &mut self.images
+    }
+
+    /// What it is for.
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    /// Whether everything that was looked at in it could be read.
+    pub fn is_complete(&self) -> bool {
+        self.complete
+    }
+
+    /// The host section that holds it.
+    pub fn section(&self) -> Option<&str> {
+        self.section.as_deref()
+    }
+
+    /// Its symbol, or the source file that it was built from, where the file records one.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// The mangled name of one of its kernels.
+    pub fn example_kernel(&self) -> Option<&str> {
+        self.example_kernel.as_deref()
+    }
+
+    /// The offsets of the modules that it was linked from. The driver falls back on them.
+    pub fn units(&self) -> &[u64] {
+        &self.units
+    }
+
+    /// Whether it is, or may be, meant for this kind of driver.
+    pub fn is_for(&self, api: Api) -> bool {
+        let mut known = self.images.iter().filter_map(|image| image.requirement().api()).peekable();
+        match (self.container, known.peek()) {
+            (Container::FatBinary, _) => api == Api::Cuda,
+            (_, None) => true,
+            _ => known.any(|own| own == api),
+        }
+    }
+}

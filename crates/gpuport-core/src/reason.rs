@@ -1,0 +1,149 @@
+//! Why a module does not load, and what would fix it.
+
+use crate::Driver;
+
+named_enum! {
+    /// The stable name of a [`Reason`].
+    ReasonCode {
+        /// No image is built for the GPU.
+        NoCompatibleImage = "no-compatible-image",
+        /// The driver cannot compile PTX of this version.
+        PtxTooNew = "ptx-too-new",
+        /// The PTX does not compile.
+        InvalidPtx = "invalid-ptx",
+        /// Only PTX fits, and compiling it is switched off.
+        JitDisabled = "jit-disabled",
+        /// The driver is too old for the artefact.
+        DriverTooOld = "driver-too-old",
+        /// The driver is from before or after the GPU's time.
+        DriverLacksGpu = "driver-lacks-gpu",
+        /// The file is for another CPU or operating system.
+        HostMismatch = "host-mismatch",
+        /// The file links a runtime of another major version.
+        RuntimeMismatch = "runtime-mismatch",
+        /// The image uses a symbol that only linking can supply.
+        UnresolvedSymbol = "unresolved-symbol",
+        /// The device does not take this SPIR-V version.
+        SpirvTooNew = "spirv-too-new",
+        /// The module breaks a rule that holds on every device.
+        InvalidSpirv = "invalid-spirv",
+        /// The device lacks a capability, or a feature that the module's use of one needs.
+        CapabilityMissing = "capability-missing",
+        /// The device lacks an extension.
+        ExtensionMissing = "extension-missing",
+        /// The module is over one of the device's limits.
+        LimitExceeded = "limit-exceeded",
+        /// The version, profile or device file does not say whether the device has it.
+        NotGuaranteed = "not-guaranteed",
+        /// The table of PTX instructions lacks one that the module uses.
+        UnknownInstruction = "unknown-instruction",
+        /// The catalog lacks a fact that the verdict needs.
+        NotInCatalog = "not-in-catalog",
+        /// Part of the module could not be read.
+        Unreadable = "unreadable",
+    }
+}
+
+named_enum! {
+    /// What the driver API returns for a failed load.
+    DriverError {
+        /// The driver does not see the GPU.
+        NoDevice = "CUDA_ERROR_NO_DEVICE",
+        /// The driver cannot read the image.
+        InvalidImage = "CUDA_ERROR_INVALID_IMAGE",
+        /// No image fits the GPU.
+        NoBinaryForGpu = "CUDA_ERROR_NO_BINARY_FOR_GPU",
+        /// The PTX does not compile.
+        InvalidPtx = "CUDA_ERROR_INVALID_PTX",
+        /// The driver does not know the PTX version.
+        UnsupportedPtxVersion = "CUDA_ERROR_UNSUPPORTED_PTX_VERSION",
+        /// Compiling PTX is switched off.
+        JitCompilationDisabled = "CUDA_ERROR_JIT_COMPILATION_DISABLED",
+        /// No code object fits the GPU.
+        HipNoBinaryForGpu = "hipErrorNoBinaryForGpu",
+    }
+}
+
+impl DriverError {
+    /// The words that programs usually print for it.
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::NoDevice => "no CUDA-capable device is detected",
+            Self::InvalidImage => "device kernel image is invalid",
+            Self::NoBinaryForGpu | Self::HipNoBinaryForGpu => "no kernel image is available for execution on the device",
+            Self::InvalidPtx => "a PTX JIT compilation failed",
+            Self::UnsupportedPtxVersion => "the provided PTX was compiled with an unsupported toolchain",
+            Self::JitCompilationDisabled => "PTX JIT compilation was disabled",
+        }
+    }
+}
+
+/// One reason why a module fails, or why that is not known.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Reason {
+    code: ReasonCode,
+    subject: Option<String>,
+    message: String,
+    fix: Option<String>,
+    pub(crate) certain: bool,
+    pub(crate) error: Option<DriverError>,
+    /// A driver with which this reason would, or might, go away.
+    pub(crate) better_driver: Option<Driver>,
+}
+
+impl Reason {
+    pub(crate) fn failure(code: ReasonCode, message: impl Into<String>) -> Self {
+        Self { code, subject: None, message: message.into(), fix: None, certain: true, error: None, better_driver: None }
+    }
+
+    pub(crate) fn doubt(code: ReasonCode, message: impl Into<String>) -> Self {
+        Self { certain: false, ..Self::failure(code, message) }
+    }
+
+    pub(crate) fn about(self, subject: impl ToString) -> Self {
+        Self { subject: Some(subject.to_string()), ..self }
+    }
+
+    pub(crate) fn seen_as(self, error: DriverError) -> Self {
+        Self { error: Some(error), ..self }
+    }
+
+    pub(crate) fn fixed_by(self, fix: impl Into<String>) -> Self {
+        Self { fix: Some(fix.into()), ..self }
+    }
+
+    pub(crate) fn fixed_by_driver(self, driver: Driver) -> Self {
+        Self { better_driver: Some(driver), ..self.fixed_by(format!("use {} or later", driver.in_words())) }
+    }
+
+    pub(crate) fn or_by(self, other: impl AsRef<str>) -> Self {
+        let other = other.as_ref();
+        let fix = self.fix.as_ref().map_or_else(|| other.into(), |first| format!("{first}, or {other}"));
+        self.fixed_by(fix)
+    }
+
+    /// The stable name.
+    pub fn code(&self) -> ReasonCode {
+        self.code
+    }
+
+    /// The target, capability, extension or instruction that it is about.
+    pub fn subject(&self) -> Option<&str> {
+        self.subject.as_deref()
+    }
+
+    /// The reason in words.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// What would fix it.
+    pub fn fix(&self) -> Option<&str> {
+        self.fix.as_deref()
+    }
+
+    /// Whether it makes the module fail, rather than leaving the outcome unknown.
+    pub fn is_certain(&self) -> bool {
+        self.certain
+    }
+}
