@@ -1,6 +1,6 @@
 //! What a statement is judged against.
 
-use crate::{Api, Device, Driver, Error, Gpu, Host, catalog};
+use crate::{Api, Device, Driver, Error, Gpu, Host, Image, Requirement, catalog};
 use std::{fmt, str::FromStr, sync::Arc};
 use wildmatch::WildMatch;
 
@@ -107,6 +107,24 @@ impl Environment {
     /// The host, as far as it was named or follows from the product.
     pub fn host(&self) -> Host {
         self.host
+    }
+
+    /// Whether the loader might choose this image, given those before it in its module. A reader uses this to
+    /// leave payloads alone that cannot matter.
+    pub fn may_choose(&self, image: &Image, earlier: &[Image]) -> bool {
+        let sm = self.gpu().and_then(Gpu::sm);
+        let is_usable_cubin = |image: &Image| match (image.requirement(), sm) {
+            (Requirement::Cubin(cubin), Some(sm)) => cubin.label.cubin_runs_on(sm) && self.ptx_jit != PtxJit::Force,
+            _ => false,
+        };
+        match (image.requirement(), self.gpu().and_then(Gpu::amd_target)) {
+            (Requirement::Ptx(ptx), _) => {
+                let is_beaten = earlier.iter().rev().take(64).any(|other| is_usable_cubin(other) && !other.is_grouped());
+                sm.is_some_and(|sm| ptx.label.ptx_runs_on(sm)) && !is_beaten
+            }
+            (Requirement::AmdCodeObject(code), Some(gpu)) => code.target.processor().runs_on(gpu.processor()),
+            _ => is_usable_cubin(image),
+        }
     }
 
     /// The selective library that the file is, or is an object of: `libcufft.a` for `libcufft.a!/plan.o`.

@@ -78,7 +78,7 @@ fn zstd_start(stored: &[u8], length: usize) -> io::Result<Vec<u8>> {
 
 #[cfg(not(feature = "zstd"))]
 fn zstd_start(stored: &[u8], length: usize) -> io::Result<Vec<u8>> {
-    read_up_to(zstd_frame(stored)?, stored.len(), length)
+    read_up_to(ZstdFrame::new(stored)?, stored.len(), length)
 }
 
 /// The buffer starts at a size that real data reaches, and grows only as bytes arrive.
@@ -88,10 +88,42 @@ fn read_up_to(decoder: impl Read, stored: usize, length: usize) -> io::Result<Ve
     Ok(output)
 }
 
-/// Decompresses the one zstd frame that `input` starts with, and leaves the rest of `input` unread.
-pub fn zstd_frame<'a>(input: impl BufRead + 'a) -> io::Result<impl Read + 'a> {
-    #[cfg(feature = "zstd")]
-    return Ok(zstd::Decoder::with_buffer(input)?.single_frame());
-    #[cfg(not(feature = "zstd"))]
-    return ruzstd::decoding::StreamingDecoder::new(input).map_err(io::Error::other);
+#[cfg(feature = "zstd")]
+type Decoder<R> = zstd::Decoder<'static, R>;
+#[cfg(not(feature = "zstd"))]
+type Decoder<R> = ruzstd::decoding::StreamingDecoder<R, ruzstd::decoding::FrameDecoder>;
+
+/// Decompresses the one zstd frame that a reader starts with.
+pub struct ZstdFrame<R: BufRead>(Decoder<R>);
+
+impl<R: BufRead> ZstdFrame<R> {
+    /// Starts on the frame.
+    pub fn new(input: R) -> io::Result<Self> {
+        #[cfg(feature = "zstd")]
+        return Ok(Self(Decoder::with_buffer(input)?.single_frame()));
+        #[cfg(not(feature = "zstd"))]
+        return Decoder::new(input).map(Self).map_err(io::Error::other);
+    }
+
+    /// Gives the reader back. Once the frame has been read, it stands just after it.
+    pub fn into_inner(self) -> R {
+        #[cfg(feature = "zstd")]
+        return self.0.finish();
+        #[cfg(not(feature = "zstd"))]
+        return self.0.into_inner();
+    }
+}
+
+impl<R: BufRead> Read for ZstdFrame<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(buffer)?;
+        #[cfg(not(feature = "zstd"))]
+        if let (0, Some(stated)) = (count, self.0.decoder.get_checksum_from_data())
+            && !buffer.is_empty()
+            && self.0.decoder.get_calculated_checksum() != Some(stated)
+        {
+            return Err(io::Error::new(io::ErrorKind::InvalidData, "wrong zstd checksum"));
+        }
+        Ok(count)
+    }
 }

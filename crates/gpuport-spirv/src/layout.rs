@@ -107,7 +107,10 @@ impl Layouts {
             }
             Op::TypeStruct => self.struct_size(instruction, outline),
             // A storage image that is not an input attachment.
-            Op::TypeImage if word(6) == 2 && word(2) != 6 => return _ = self.writable.insert(id),
+            Op::TypeImage if word(6) == 2 && word(2) != 6 => {
+ self.writable.insert(id);
+ return;
+ }
             _ => return,
         };
         self.sizes.insert(id, size);

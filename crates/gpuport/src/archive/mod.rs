@@ -1,0 +1,120 @@
+//! Archives and compressed files. Members are streamed; nothing is unpacked.
+
+mod ar;
+#[cfg(feature = "archives")]
+mod compressed;
+#[cfg(feature = "archives")]
+mod zip;
+
+#[cfg(feature = "archives")]
+pub(crate) use zip::read_file as read_zip_file;
+
+use crate::found::{Context, Found};
+use crate::input::Input;
+use crate::{Error, ErrorKind, Limit};
+
+/// Enough to reach tar's magic.
+pub(crate) const SNIFF_LENGTH: u64 = 512;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    Ar,
+    Zip,
+    Tar,
+    Gzip,
+    Zstd,
+    Xz,
+    Bzip2,
+    Unreadable(&'static str),
+}
+
+impl Format {
+    pub(crate) fn of(start: &[u8]) -> Option<Self> {
+        Some(match start {
+            _ if start.starts_with(b"!<arch>\n") => Self::Ar,
+            [b'P', b'K', 3, 4, ..] => Self::Zip,
+            [0x1f, 0x8b, 8, ..] => Self::Gzip,
+            [0x28, 0xb5, 0x2f, 0xfd, ..] => Self::Zstd,
+            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Self::Xz,
+            [b'B', b'Z', b'h', b'1'..=b'9', 0x31, 0x41, 0x59, 0x26, ..] => Self::Bzip2,
+            [b'7', b'z', 0xbc, 0xaf, 0x27, 0x1c, ..] => Self::Unreadable("a 7z archive"),
+            [0xed, 0xab, 0xee, 0xdb, ..] => Self::Unreadable("an RPM package"),
+            [b'R', b'a', b'r', b'!', 0x1a, 7, ..] => Self::Unreadable("a RAR archive"),
+            _ if start.starts_with(b"hsqs") && start.get(28..30) == Some(&[4, 0]) => Self::Unreadable("a SquashFS image"),
+            _ if start.starts_with(b"!<thin>\n") => Self::Unreadable("a thin archive, whose members are other files"),
+            _ if matches!(start.get(257..263), Some(b"ustar\0" | b"ustar ")) => Self::Tar,
+            _ => return None,
+        })
+    }
+}
+
+/// Adds what the members hold to `found`. An error is about the archive as a whole.
+pub(crate) fn read(context: Context<'_>, format: Format, path: &str, input: &mut Input<'_>, found: &mut Found) -> Result<(), Error> {
+    match format {
+        Format::Ar => ar::read(context, path, input, found),
+        Format::Unreadable(what) => Err(Error::new(ErrorKind::Unsupported, format!("{what}, which gpuport cannot open"))),
+        #[cfg(feature = "archives")]
+        Format::Zip => zip::read_stream(context, path, input, found),
+        #[cfg(feature = "archives")]
+        Format::Tar => read_tar(context, path, input, found),
+        #[cfg(feature = "archives")]
+        _ => {
+            found.add(context.read(path, Input::stream(compressed::decoder(format, input.cursor(0), context.budget)?)));
+            Ok(())
+        }
+        #[cfg(not(feature = "archives"))]
+        _ => Err(Error::new(ErrorKind::Unsupported, "an archive, and gpuport was built without its `archives` feature")),
+    }
+}
+
+/// Counts a member, and gives its path.
+fn member_path(context: Context<'_>, archive: &str, name: &[u8]) -> Result<String, Error> {
+    context.budget.spend(Limit::Members, 1)?;
+    let name = String::from_utf8_lossy(&name[..name.len().min(4096)]);
+    Ok(format!("{archive}!/{}", name.trim_start_matches("./")))
+}
+
+/// A reader that fails if it ends before `size` bytes.
+fn exactly(reader: impl std::io::Read, size: u64) -> impl std::io::Read {
+    let mut reader = reader.take(size);
+    crate::budget::ReadWith(move |buffer: &mut [u8]| match std::io::Read::read(&mut reader, buffer)? {
+        0 if reader.limit() > 0 && !buffer.is_empty() => Err(cut_member().into()),
+        count => Ok(count),
+    })
+}
+
+fn cut_member() -> Error {
+    Error::new(ErrorKind::Truncated, "the archive ends inside this member")
+}
+
+#[cfg(feature = "archives")]
+fn read_tar(context: Context<'_>, path: &str, input: &mut Input<'_>, found: &mut Found) -> Result<(), Error> {
+    use std::io::Read;
+    const MAX_HEADER_BYTES: u64 = 16 << 20;
+    let damaged = |error| crate::budget::decoding_error("tar", error);
+    // The `tar` crate holds long names and attributes in memory, however long they claim to be.
+    let allowed = std::cell::Cell::new(MAX_HEADER_BYTES);
+    let mut cursor = input.cursor(0);
+    let mut archive = tar::Archive::new(crate::budget::ReadWith(|buffer: &mut [u8]| {
+        let count = cursor.read(buffer)?;
+        allowed.set(allowed.get().checked_sub(count as u64).ok_or_else(|| std::io::Error::other("a header of over 16 MiB"))?);
+        Ok(count)
+    }));
+    for entry in archive.entries().map_err(damaged)? {
+        let entry = entry.map_err(damaged)?;
+        allowed.set(entry.size().saturating_add(MAX_HEADER_BYTES));
+        let (member, size, kind) = (member_path(context, path, &entry.path_bytes())?, entry.size(), entry.header().entry_type());
+        if kind.is_gnu_sparse() {
+            found.add(context.read(&member, Input::stream(context.budget.metered("tar", exactly(entry, size)))));
+        } else if kind.is_file() || kind.is_contiguous() {
+            found.add(context.read(&member, Input::stream(exactly(entry, size))));
+        }
+        allowed.set(MAX_HEADER_BYTES + if kind.is_file() { 0 } else { size.min(1 << 40) });
+    }
+    // A tar file that is cut between two members reads as a shorter one, but for its closing blocks of zeros.
+    let end = cursor.position;
+    if input.get(end.saturating_sub(512), 512).iter().all(|&byte| byte == 0) && end >= 1024 && !input.get(end, 1).is_empty() {
+        return Ok(());
+    }
+    Err(Error::new(ErrorKind::Truncated, "the tar archive lacks its end marker, so members may be missing").at(end))
+}

@@ -1,0 +1,51 @@
+//! Says which GPUs and drivers can load compiled GPU code, with no GPU or vendor toolkit.
+//!
+//! Bytes, a reader or a path go in, and a [`Statement`] comes out:
+//!
+//! ```
+//! let statement = gpuport::read("../../corpus/field/native-only-80-89-120.fatbin")?;
+//! assert!(statement.check(&"rtx4090".parse()?).loads());
+//! assert!(!statement.check(&"h100".parse()?).loads());
+//! # Ok::<(), gpuport::Error>(())
+//! ```
+//!
+//! [`Reader`] has the options: threads, file mapping, limits, and how much of each image to read.
+//!
+//! # Features
+//!
+//! All but `serde` are on by default. A format that is switched off is not looked for.
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `cuda` | PTX, cubins and fat binaries |
+//! | `spirv` | SPIR-V |
+//! | `offload` | Offload bundles and binaries, AMD code objects |
+//! | `archives` | Zip, tar, conda and Debian packages; without it they are gaps |
+//! | `devices` | Reading Vulkan and OpenCL device descriptions |
+//! | `threads`, `mmap` | The [`Reader`] options of those names |
+//! | `zstd` | The C zstd decoder; without it there is no C code |
+//! | `serde` | Serialization of targets, versions, GPUs and the named enums |
+
+// Helpers that several formats share are unused in builds that leave those formats out.
+#![cfg_attr(not(all(feature = "offload", feature = "archives")), allow(dead_code, unused))]
+
+mod archive;
+mod budget;
+mod found;
+mod host;
+mod input;
+mod packages;
+mod reader;
+mod scan;
+mod walk;
+mod workers;
+
+pub use gpuport_core::*;
+pub use reader::{Progress, Reader};
+
+/// Reads a file, an archive or a folder with the default options.
+///
+/// It is an error only if the path cannot be opened. Whatever cannot be read within it is a [gap](File::gaps).
+pub fn read(path: impl AsRef<std::path::Path>) -> Result<Statement, Error> {
+    Reader::new().read_path(path)
+}
