@@ -13,6 +13,18 @@ named_enum! {
         Force = "force",
         /// Never, as with `CUDA_DISABLE_PTX_JIT=1`.
         Disable = "disable",
+ /// Both at once: cubins are ignored and PTX is refused.
+ ForceAndDisable = "force-and-disable",
+    }
+}
+
+impl PtxJit {
+    pub(crate) fn is_forced(self) -> bool {
+        matches!(self, Self::Force | Self::ForceAndDisable)
+    }
+
+    pub(crate) fn is_disabled(self) -> bool {
+        matches!(self, Self::Disable | Self::ForceAndDisable)
     }
 }
 
@@ -114,7 +126,7 @@ impl Environment {
     pub fn may_choose(&self, image: &Image, earlier: &[Image]) -> bool {
         let sm = self.gpu().and_then(Gpu::sm);
         let is_usable_cubin = |image: &Image| match (image.requirement(), sm) {
-            (Requirement::Cubin(cubin), Some(sm)) => cubin.label.cubin_runs_on(sm) && self.ptx_jit != PtxJit::Force,
+            (Requirement::Cubin(cubin), Some(sm)) => cubin.label.cubin_runs_on(sm) && !self.ptx_jit.is_forced(),
             _ => false,
         };
         match (image.requirement(), self.gpu().and_then(Gpu::amd_target)) {
@@ -175,7 +187,8 @@ impl fmt::Display for Environment {
         match self.ptx_jit {
             PtxJit::Force if self.api() == Api::Cuda => f.write_str(", JIT forced"),
             PtxJit::Disable if self.api() == Api::Cuda => f.write_str(", JIT disabled"),
-            _ => Ok(()),
+            PtxJit::ForceAndDisable if self.api() == Api::Cuda => f.write_str(", JIT forced and disabled"),
+ _ => Ok(()),
         }
     }
 }

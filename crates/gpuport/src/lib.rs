@@ -31,16 +31,26 @@
 
 mod archive;
 mod budget;
+#[cfg(feature = "devices")]
+mod devices;
 mod found;
 mod host;
 mod input;
+mod origin;
 mod packages;
 mod reader;
 mod scan;
+mod text;
+mod tools;
 mod walk;
 mod workers;
 
+#[cfg(feature = "devices")]
+pub use devices::read_devices;
 pub use gpuport_core::*;
+pub use origin::Origin;
+pub use text::{decode_text, demangle, parse_size};
+pub use tools::*;
 pub use reader::{Progress, Reader};
 
 /// Reads a file, an archive or a folder with the default options.

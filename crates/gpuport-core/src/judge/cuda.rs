@@ -166,7 +166,7 @@ impl Load<'_> {
         // A wrong encoding is noticed before anything else.
         let (encoding, other): (Vec<_>, Vec<_>) = faults.partition(|fault| fault.kind == PtxFaultKind::Encoding);
         verdict.reasons.extend(encoding.into_iter().map(fault_reason));
-        if self.situation.environment.ptx_jit() == PtxJit::Disable {
+        if self.situation.environment.ptx_jit().is_disabled() {
             let reason = Reason::failure(ReasonCode::JitDisabled, "only PTX fits, and compiling it is disabled");
             let reason = reason.seen_as(JitCompilationDisabled).fixed_by("unset CUDA_DISABLE_PTX_JIT");
             verdict.reasons.push(reason.about(ptx.label).or_by(gencode(self.sm)));

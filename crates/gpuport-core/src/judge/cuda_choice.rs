@@ -23,7 +23,7 @@ impl Loader {
             Requirement::Cubin(cubin) if self.runs_cubin(cubin.label, gpu) => Some((cubin.label, Reverse(index))),
             _ => None,
         });
-        let cubin = cubins.max().map(|(_, Reverse(index))| index).filter(|_| is_bare || jit != PtxJit::Force);
+        let cubin = cubins.max().map(|(_, Reverse(index))| index).filter(|_| is_bare || !jit.is_forced());
         cubin.or_else(|| {
             // Bare PTX goes to the compiler whatever its target.
             let fitting = visible().filter_map(|(index, image)| Some((ptx_label(image)?, index)));

@@ -36,6 +36,7 @@ pub(super) struct Survey<'a> {
     /// The types of the registers in scope, by name; `%r<8>` is kept as `%r`.
     registers: HashMap<&'a str, &'a str>,
     outer_names: HashSet<&'a str>,
+    kernel_names: HashSet<&'a str>,
     offset: usize,
 }
 
@@ -128,7 +129,7 @@ impl<'a> Survey<'a> {
         if let Some((_, first_use)) = self.functions.get_mut(name) {
             first_use.get_or_insert(self.offset);
             if is_address_taken {
-                self.feature("address of a function");
+                self.feature(if self.kernel_names.contains(name) { "address of a kernel" } else { "address of a function" });
             }
         }
     }
@@ -136,6 +137,7 @@ impl<'a> Survey<'a> {
     fn function(&mut self, function: &Function<'a>) {
         self.functions.entry(function.name).or_default().0 |= function.has_body;
         self.definitions += usize::from(function.has_body);
+        self.kernel_names.extend(function.is_kernel().then_some(function.name));
         // A new map rather than a cleared one, which would cost the size of the largest function each time.
         self.registers = HashMap::default();
         self.signature(function);
@@ -180,7 +182,6 @@ impl<'a> Survey<'a> {
             Some("used_bytes_mask") => self.feature("pragma used_bytes_mask"),
             Some("enable_smem_spilling") => self.feature("pragma enable_smem_spilling"),
             Some("frequency") => self.feature("pragma frequency"),
-            Some("blocksareclusters") => self.feature("pragma blocksareclusters"),
             Some("mma_throughput") => self.feature("pragma mma_throughput"),
             _ => {}
         }
