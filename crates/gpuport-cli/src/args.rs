@@ -1,6 +1,6 @@
 //! The command line. Each command's own arguments are beside its code.
 
-use crate::commands::{check, gpus, inspect, list, ptx};
+use crate::commands::{about, check, diff, extract, gate, gpus, inspect, list, ptx, size};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use gpuport::{Limit, Limits};
 use std::ffi::OsString;
@@ -29,8 +29,19 @@ pub(crate) enum Command {
     List(list::Arguments),
     /// Describe PTX modules in depth
     Ptx(ptx::Arguments),
+    /// Hold a release to its promised targets and drivers
+    Gate(gate::Arguments),
+    /// Show what support was gained and lost between two builds
+    Diff(diff::Arguments),
+    /// Show where the bytes go
+    Size(size::Arguments),
+    /// Write the images out, decompressed
+    Extract(extract::Arguments),
     /// Show the catalog of GPUs
     Gpus(gpus::Arguments),
+    /// Print shell completions, the manual page or the JSON Schema
+    #[command(subcommand)]
+    Generate(about::Topic),
 }
 
 #[derive(Args)]
@@ -79,7 +90,9 @@ impl Options {
             (Limit::FalseStarts, self.max_false_starts),
             (Limit::PtxDepth, self.max_ptx_depth),
         ];
-        given.into_iter().fold(Limits::default(), |limits, (limit, value)| value.map_or(limits, |v| limits.with(limit, v)))
+        given
+            .into_iter()
+            .fold(Limits::default(), |limits, (limit, value)| value.map_or(limits, |v| limits.with(limit, v)))
     }
 }
 

@@ -53,7 +53,8 @@ impl Arguments {
 
     pub(crate) fn resolve(&self) -> Result<Vec<Named>, String> {
         let mut devices = Vec::new();
-        let versions = self.vulkan.iter().map(|&v| Device::vulkan(v)).chain(self.opencl.iter().map(|&v| Device::opencl(v)));
+        let versions =
+            self.vulkan.iter().map(|&v| Device::vulkan(v)).chain(self.opencl.iter().map(|&v| Device::opencl(v)));
         for device in versions.chain(self.profile.iter().cloned().map(Ok)) {
             devices.push(Named { environment: device.map_err(|error| error.to_string())?.into(), file: None });
         }
@@ -63,21 +64,26 @@ impl Arguments {
         let gpus = self.gpu.iter().map(|&gpu| gpu.into()).collect();
         let gpus: Vec<Environment> = if self.is_this_machine() { machine::environments()? } else { gpus };
         let drivers: Vec<Driver> = self.driver.iter().copied().chain(self.rocm.iter().map(|&v| v.into())).collect();
-        let is_for = |driver: &Driver, gpu: &Environment| gpu.api() == if driver.rocm().is_some() { Api::Rocm } else { Api::Cuda };
+        let is_for = |driver: &Driver, gpu: &Environment| {
+            gpu.api() == if driver.rocm().is_some() { Api::Rocm } else { Api::Cuda }
+        };
         if let Some(unused) = drivers.iter().find(|driver| !gpus.iter().any(|gpu| is_for(driver, gpu))) {
             let (flag, vendor) = if unused.rocm().is_some() { ("--rocm", "AMD") } else { ("--driver", "NVIDIA") };
             return Err(format!("{flag} {unused} needs an {vendor} GPU in --gpu"));
         }
         let with_drivers = gpus.iter().flat_map(|gpu| {
-            let each: Vec<_> = drivers.iter().filter(|driver| is_for(driver, gpu)).map(|&d| gpu.clone().with_driver(d)).collect();
+            let each: Vec<_> =
+                drivers.iter().filter(|driver| is_for(driver, gpu)).map(|&d| gpu.clone().with_driver(d)).collect();
             if each.is_empty() { vec![gpu.clone()] } else { each }
         });
         let all = with_drivers.map(|environment| Named { environment, file: None }).chain(devices);
-        Ok(all.map(|Named { environment, file }| {
-            let jit = self.ptx_jit.unwrap_or(environment.ptx_jit());
-            let environment = environment.with_ptx_jit(jit).with_host(self.host.unwrap_or_default());
-            Named { environment: environment.with_selective(&self.selective), file }
-        }).collect())
+        Ok(all
+            .map(|Named { environment, file }| {
+                let jit = self.ptx_jit.unwrap_or(environment.ptx_jit());
+                let environment = environment.with_ptx_jit(jit).with_host(self.host.unwrap_or_default());
+                Named { environment: environment.with_selective(&self.selective), file }
+            })
+            .collect())
     }
 }
 
@@ -95,7 +101,8 @@ fn described(path: &Path) -> Result<Vec<Named>, String> {
     let (mut found, mut pending) = (Vec::new(), std::collections::BTreeSet::from([path.to_owned()]));
     while let Some(next) = pending.pop_first() {
         if next.is_dir() && (next == path || !next.is_symlink()) {
-            let entries = std::fs::read_dir(&next).and_then(|list| list.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, _>>());
+            let entries = std::fs::read_dir(&next)
+                .and_then(|list| list.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, _>>());
             pending.extend(entries.map_err(|error| failed(&next, &error))?);
         } else if next.is_file() {
             // A `.json` file that cannot be read may be the device that matters; a README is not.

@@ -52,12 +52,20 @@ impl Inputs {
     }
 
     /// Gaps and paths that cannot be opened are told on standard error.
-    pub(crate) fn read_with(paths: &[PathBuf], reader: Reader, mut read: impl FnMut(&Reader, Origin<'_>) -> Result<Statement, Error>) -> Self {
+    pub(crate) fn read_with(
+        paths: &[PathBuf],
+        reader: Reader,
+        mut read: impl FnMut(&Reader, Origin<'_>) -> Result<Statement, Error>,
+    ) -> Self {
         let mut inputs = Self::default();
         for path in paths {
             let is_stdin = path.as_os_str() == "-";
             let bar = std::io::stderr().is_terminal().then(|| {
-                let template = if is_stdin { "reading {decimal_bytes}" } else { "reading {bar:40} {decimal_bytes} of {decimal_total_bytes}" };
+                let template = if is_stdin {
+                    "reading {decimal_bytes}"
+                } else {
+                    "reading {bar:40} {decimal_bytes} of {decimal_total_bytes}"
+                };
                 let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
                 let bar = ProgressBar::with_draw_target(Some(0), ProgressDrawTarget::hidden()).with_style(style);
                 Arc::new(Bar(bar, Instant::now(), Once::new()))

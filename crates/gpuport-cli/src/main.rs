@@ -37,6 +37,11 @@ fn run(cli: &Cli) -> Result<Status, String> {
         Command::Check(args) => commands::check::run(args, options)?.print(options),
         Command::List(args) => commands::list::run(args, options).print(options),
         Command::Ptx(args) => commands::ptx::run(args, options).print(options),
+        Command::Gate(args) => commands::gate::run(args, options)?.print(options),
+        Command::Diff(args) => commands::diff::run(args, options),
+        Command::Size(args) => commands::size::run(args, options).print(options),
+        Command::Extract(args) => commands::extract::run(args, options)?.print(options),
+        Command::Generate(topic) => commands::about::run(topic),
         Command::Gpus(args) => commands::gpus::run(args)?.print(options),
     })
 }

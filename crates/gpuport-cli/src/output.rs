@@ -45,19 +45,26 @@ pub(crate) trait Report {
 
     fn print(&self, options: &Options) -> Status {
         let status = if self.errors().is_empty() { self.status() } else { Status::Error };
-        let written = if options.json { print_json(self.json(), self.errors()) } else { to_stdout(|out| self.text(out)) };
-        match written {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => fail(&format!("cannot write: {error}"), false),
-            _ => status,
-        }
+        let written =
+            if options.json { print_json(self.json(), self.errors()) } else { to_stdout(|out| self.text(out)) };
+        finish(written, status)
     }
 }
 
-fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+/// A closed pipe is no error: the reader has what it wanted.
+pub(crate) fn finish(written: io::Result<()>, status: Status) -> Status {
+    match written {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => fail(&format!("cannot write: {error}"), false),
+        _ => status,
+    }
+}
+
+pub(crate) fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let stdout = io::stdout().lock();
     let is_coloured = anstream::AutoStream::choice(&stdout) != anstream::ColorChoice::Never;
     text::set_colour(is_coloured);
-    let stdout: Box<dyn Write> = if is_coloured { Box::new(anstream::AutoStream::always(stdout)) } else { Box::new(stdout) };
+    let stdout: Box<dyn Write> =
+        if is_coloured { Box::new(anstream::AutoStream::always(stdout)) } else { Box::new(stdout) };
     let mut out = BufWriter::with_capacity(64 << 10, stdout);
     write(&mut out)?;
     out.flush()

@@ -14,7 +14,8 @@ pub(crate) const BAD: Style = AnsiColor::Red.on_default();
 pub(crate) const DOUBT: Style = AnsiColor::Yellow.on_default();
 
 /// What no verdict covers. It is said once in each output.
-pub(crate) const CAVEAT: &str = "Loading is not working: launch limits, memory, run-time compilation and host code are not judged.";
+pub(crate) const CAVEAT: &str =
+    "Loading is not working: launch limits, memory, run-time compilation and host code are not judged.";
 
 static COLOUR: AtomicBool = AtomicBool::new(false);
 
@@ -41,7 +42,8 @@ pub(crate) fn plain(text: &str) -> Cow<'_, str> {
     if !is_command && !text.contains("##") && !text.contains(is_active) {
         return text.into();
     }
-    let escaped: String = text.chars().map(|c| if is_active(c) { c.escape_default().collect() } else { c.to_string() }).collect();
+    let escaped: String =
+        text.chars().map(|c| if is_active(c) { c.escape_default().collect() } else { c.to_string() }).collect();
     let escaped = escaped.replace("##[", "#\\#[").replace("##vso[", "#\\#vso[");
     (if is_command { escaped.replacen("::", "\\::", 1) } else { escaped }).into()
 }
@@ -122,4 +124,29 @@ pub(crate) fn table(out: &mut dyn Write, indent: &str, headings: &[&str], rows: 
         writeln!(out, "{}", line.trim_end())?;
     }
     Ok(())
+}
+
+/// `Hopper (sm_90), Blackwell (sm_100, sm_120)`
+pub(crate) fn gpu_list(gpus: &[gpuport::Gpu]) -> String {
+    let mut generations: indexmap::IndexMap<_, Vec<_>> = indexmap::IndexMap::new();
+    gpus.iter().for_each(|gpu| generations.entry(gpu.generation().unwrap_or_default()).or_default().push(gpu));
+    joined(generations.into_iter().map(|(generation, gpus)| format!("{generation} ({})", joined(gpus, ", "))), ", ")
+}
+
+/// A message with the line that it is about, and a mark under the first character of `after`.
+pub(crate) fn excerpt(title: &str, line: usize, before: &str, after: &str) -> String {
+    use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+    let [before, after] = [before, after].map(|text| plain(&text.replace('\t', " ")).into_owned());
+    let (text, end) = (format!("{before}{after}"), before.len() + after.chars().next().map_or(0, char::len_utf8));
+    let snippet = Snippet::source(&text).line_start(line).annotation(AnnotationKind::Primary.span(before.len()..end));
+    Renderer::plain().render(&[Level::ERROR.no_name().primary_title(plain(title)).element(snippet)])
+}
+
+/// An error in `text`, which is called `name`, with the place that it points at.
+pub(crate) fn pointed(name: &str, text: &str, error: &gpuport::Error) -> String {
+    let Some(offset) = error.offset() else { return format!("{name}: {error}") };
+    let (before, after) = text.split_at(text.floor_char_boundary(offset as usize));
+    let (line, start) = (before.matches('\n').count() + 1, before.rsplit('\n').next().unwrap_or_default());
+    let title = format!("{name}:{line}:{}: {}", start.chars().count() + 1, error.message());
+    excerpt(&title, line, start, after.lines().next().unwrap_or_default())
 }

@@ -60,8 +60,10 @@ impl Device {
 
     /// Only what this Vulkan version guarantees.
     pub fn vulkan(version: VulkanVersion) -> Result<Self, Error> {
-        let mut device = Self::profile(&format!("VP_LUNARG_minimum_requirements_{}_{}", version.major(), version.minor()))
-            .map_err(|_| Error::invalid_value(&version.to_string(), "a Vulkan version in the catalog, 1.0 to 1.4"))?;
+        let mut device =
+            Self::profile(&format!("VP_LUNARG_minimum_requirements_{}_{}", version.major(), version.minor())).map_err(
+                |_| Error::invalid_value(&version.to_string(), "a Vulkan version in the catalog, 1.0 to 1.4"),
+            )?;
         device.name = format!("Vulkan {version}");
         Ok(device)
     }
@@ -73,7 +75,9 @@ impl Device {
             (2, 1) => 1,
             (2, 2) => 3,
             (3, 1) => 5,
-            _ => return Err(Error::invalid_value(&version.to_string(), "an OpenCL version in the catalog, 1.0 to 3.1")),
+            _ => {
+                return Err(Error::invalid_value(&version.to_string(), "an OpenCL version in the catalog, 1.0 to 3.1"));
+            }
         };
         let spirv_versions = (0..spirv_versions).map(|minor| SpirvVersion::new(1, minor)).collect();
         let mut device = Self::new_opencl(format!("OpenCL {version}"), spirv_versions, Coverage::Promise);
@@ -99,7 +103,9 @@ impl Device {
         let is_meant = |full: &str| {
             let full = squash(full).replace("baseline", "");
             let short = full.replace("requirements", "").replace("vulkanprofile", "");
-            [full, short].iter().any(|full| ["", "vp", "vpkhr", "vplunarg"].iter().any(|p| *full == format!("{p}{typed}")))
+            [full, short]
+                .iter()
+                .any(|full| ["", "vp", "vpkhr", "vplunarg"].iter().any(|p| *full == format!("{p}{typed}")))
         };
         let Some([name, version, extensions, facts]) = vulkan::profiles().find(|[full, ..]| is_meant(full)) else {
             let names: Vec<_> = Self::profile_names().collect();

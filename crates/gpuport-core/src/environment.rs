@@ -131,7 +131,8 @@ impl Environment {
         };
         match (image.requirement(), self.gpu().and_then(Gpu::amd_target)) {
             (Requirement::Ptx(ptx), _) => {
-                let is_beaten = earlier.iter().rev().take(64).any(|other| is_usable_cubin(other) && !other.is_grouped());
+                let is_beaten =
+                    earlier.iter().rev().take(64).any(|other| is_usable_cubin(other) && !other.is_grouped());
                 sm.is_some_and(|sm| ptx.label.ptx_runs_on(sm)) && !is_beaten
             }
             (Requirement::AmdCodeObject(code), Some(gpu)) => code.target.processor().runs_on(gpu.processor()),
@@ -188,7 +189,7 @@ impl fmt::Display for Environment {
             PtxJit::Force if self.api() == Api::Cuda => f.write_str(", JIT forced"),
             PtxJit::Disable if self.api() == Api::Cuda => f.write_str(", JIT disabled"),
             PtxJit::ForceAndDisable if self.api() == Api::Cuda => f.write_str(", JIT forced and disabled"),
- _ => Ok(()),
+            _ => Ok(()),
         }
     }
 }

@@ -61,6 +61,13 @@ impl Module {
         Self { container, offset, size, images, role, complete: true, section, name, example_kernel, units }
     }
 
+    /// The module as it would be with only these images.
+    pub(crate) fn retaining(&self, keep: impl Fn(&Image) -> bool) -> Self {
+        let mut module = self.clone();
+        module.images.retain(keep);
+        module
+    }
+
     /// Overrides the role.
     #[must_use]
     pub fn with_role(self, role: Role) -> Self {

@@ -70,7 +70,9 @@ impl DriverError {
         match self {
             Self::NoDevice => "no CUDA-capable device is detected",
             Self::InvalidImage => "device kernel image is invalid",
-            Self::NoBinaryForGpu | Self::HipNoBinaryForGpu => "no kernel image is available for execution on the device",
+            Self::NoBinaryForGpu | Self::HipNoBinaryForGpu => {
+                "no kernel image is available for execution on the device"
+            }
             Self::InvalidPtx => "a PTX JIT compilation failed",
             Self::UnsupportedPtxVersion => "the provided PTX was compiled with an unsupported toolchain",
             Self::JitCompilationDisabled => "PTX JIT compilation was disabled",
@@ -93,7 +95,15 @@ pub struct Reason {
 
 impl Reason {
     pub(crate) fn failure(code: ReasonCode, message: impl Into<String>) -> Self {
-        Self { code, subject: None, message: message.into(), fix: None, certain: true, error: None, better_driver: None }
+        Self {
+            code,
+            subject: None,
+            message: message.into(),
+            fix: None,
+            certain: true,
+            error: None,
+            better_driver: None,
+        }
     }
 
     pub(crate) fn doubt(code: ReasonCode, message: impl Into<String>) -> Self {

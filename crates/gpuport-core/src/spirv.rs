@@ -168,7 +168,17 @@ impl EntryPoint {
         let [shared_memory, push_constants, descriptor_sets] = [Extent::Fixed(0); 3];
         let (workgroup_size, mesh_outputs, usages, atomic_features) = Default::default();
         let name = name.into();
-        Self { name, stage, workgroup_size, shared_memory, push_constants, descriptor_sets, mesh_outputs, usages, atomic_features }
+        Self {
+            name,
+            stage,
+            workgroup_size,
+            shared_memory,
+            push_constants,
+            descriptor_sets,
+            mesh_outputs,
+            usages,
+            atomic_features,
+        }
     }
 }
 
@@ -201,7 +211,17 @@ impl SpirvRequirement {
     pub fn new(version: SpirvVersion) -> Self {
         let (generator, big_endian, addressing_model, memory_model) = Default::default();
         let (capabilities, extensions, instruction_sets, entry_points) = Default::default();
-        Self { version, generator, big_endian, capabilities, extensions, instruction_sets, addressing_model, memory_model, entry_points }
+        Self {
+            version,
+            generator,
+            big_endian,
+            capabilities,
+            extensions,
+            instruction_sets,
+            addressing_model,
+            memory_model,
+            entry_points,
+        }
     }
 
     /// The declared capabilities, then those that they imply.

@@ -72,8 +72,13 @@ impl File {
         if !self.gaps.iter().any(|known| known.message() == gap.message()) {
             self.gaps.push(gap);
         }
-        let doubted = Self::new(self.path, self.modules.into_iter().map(Module::with_gap).collect(), self.gaps);
-        Self { host: self.host, runtimes: self.runtimes, package: self.package, ..doubted }
+        let modules = std::mem::take(&mut self.modules);
+        self.with_modules(modules.into_iter().map(Module::with_gap).collect())
+    }
+
+    fn with_modules(&self, modules: Vec<Module>) -> Self {
+        let fresh = Self::new(&self.path, modules, self.gaps.clone());
+        Self { host: self.host, runtimes: self.runtimes.clone(), package: self.package.clone(), ..fresh }
     }
 
     /// The path as it was given; a member is `a.whl!/pkg/lib.so`.
@@ -137,6 +142,13 @@ impl Statement {
     pub fn append(&mut self, other: Self) {
         self.files.extend(other.files);
         self.packages.extend(other.packages);
+    }
+
+    /// The statement as it would be with only these images.
+    #[must_use]
+    pub fn retaining(&self, keep: impl Fn(&Image) -> bool) -> Self {
+        let file = |file: &File| file.with_modules(file.modules.iter().map(|module| module.retaining(&keep)).collect());
+        Self { files: self.files.iter().map(file).collect(), packages: self.packages.clone() }
     }
 
     /// Every file that holds GPU code or has a gap.

@@ -60,12 +60,36 @@ macro_rules! version {
     };
 }
 
-version!(#[doc = "A PTX ISA version, as in `.version 8.7`."] PtxVersion, "a PTX version such as 8.7");
-version!(#[doc = "A CUDA toolkit release."] CudaVersion, "a CUDA version such as 12.4");
-version!(#[doc = "A ROCm release."] RocmVersion, "a ROCm version such as 6.3");
-version!(#[doc = "A SPIR-V version."] SpirvVersion, "a SPIR-V version such as 1.5");
-version!(#[doc = "A Vulkan API version."] VulkanVersion, "a Vulkan version such as 1.2");
-version!(#[doc = "An OpenCL API version."] OpenClVersion, "an OpenCL version such as 3.0");
+version!(
+    #[doc = "A PTX ISA version, as in `.version 8.7`."]
+    PtxVersion,
+    "a PTX version such as 8.7"
+);
+version!(
+    #[doc = "A CUDA toolkit release."]
+    CudaVersion,
+    "a CUDA version such as 12.4"
+);
+version!(
+    #[doc = "A ROCm release."]
+    RocmVersion,
+    "a ROCm version such as 6.3"
+);
+version!(
+    #[doc = "A SPIR-V version."]
+    SpirvVersion,
+    "a SPIR-V version such as 1.5"
+);
+version!(
+    #[doc = "A Vulkan API version."]
+    VulkanVersion,
+    "a Vulkan version such as 1.2"
+);
+version!(
+    #[doc = "An OpenCL API version."]
+    OpenClVersion,
+    "an OpenCL version such as 3.0"
+);
 
 /// The CUDA toolkit behind a file, as exactly as the part that was read tells it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -55,7 +55,11 @@ impl Header {
         let table_end = |offset: u64, count: u16, each: u16| offset.saturating_add(u64::from(count) * u64::from(each));
         let sections = table_end(elf.e_shoff.get(LE), elf.e_shnum.get(LE).max(1), elf.e_shentsize.get(LE));
         let segments = table_end(elf.e_phoff.get(LE), elf.e_phnum.get(LE), elf.e_phentsize.get(LE));
-        Ok(Self { requirement, virtual_target: (virtual_sm != 0).then(|| Sm::new(virtual_sm)), size: sections.max(segments) })
+        Ok(Self {
+            requirement,
+            virtual_target: (virtual_sm != 0).then(|| Sm::new(virtual_sm)),
+            size: sections.max(segments),
+        })
     }
 
     /// What the cubin asks of the GPU and the driver, as far as the header tells. From CUDA 13 on it omits `a`.

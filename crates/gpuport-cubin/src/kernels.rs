@@ -48,12 +48,14 @@ impl<'a> Cubin<'a> {
             if name_bytes > self.bytes.len() {
                 return Err(damaged("its kernel names overlap"));
             }
-            let text = symbols.symbol_section(LE, symbol, index).ok().flatten().and_then(|at| self.sections.section(at).ok());
+            let text =
+                symbols.symbol_section(LE, symbol, index).ok().flatten().and_then(|at| self.sections.section(at).ok());
             let mut kernel = Kernel::new(String::from_utf8_lossy(name));
             let in_section_header = text.map(|text| text.sh_info(LE) >> 24).filter(|&count| count != 0);
             kernel.registers = figures.get(&(REGISTER_COUNT, index.0)).copied().or(in_section_header);
             // All ones marks a stack of unknown size, as with recursion.
-            kernel.stack = Some(figures.get(&(MIN_STACK_SIZE, index.0)).copied().unwrap_or(0)).filter(|&n| n != u32::MAX);
+            kernel.stack =
+                Some(figures.get(&(MIN_STACK_SIZE, index.0)).copied().unwrap_or(0)).filter(|&n| n != u32::MAX);
             kernel.shared = Some(shared.get(name).copied().unwrap_or(0));
             kernel.constant_banks = banks.remove(name).unwrap_or_default();
             kernel.constant_banks.sort_unstable();
@@ -65,7 +67,8 @@ impl<'a> Cubin<'a> {
 
     /// Whether it defines no function and no variable, as the stub that the host link adds.
     pub fn is_empty(&self) -> bool {
-        let defines = |name: &[u8]| [&b".text."[..], b".nv.global", b".nv.constant"].iter().any(|p| name.starts_with(p));
+        let defines =
+            |name: &[u8]| [&b".text."[..], b".nv.global", b".nv.constant"].iter().any(|p| name.starts_with(p));
         !self.by_name.iter().any(|(name, section)| defines(name) && section.sh_size(LE) > 0)
     }
 

@@ -15,7 +15,9 @@ fn damaged(method: Compression, cause: impl std::fmt::Display) -> Error {
 /// Decompresses data that should come to `size` bytes. The caller bounds `size`.
 pub fn decode(method: Compression, stored: &[u8], size: u64) -> Result<Cow<'_, [u8]>, Error> {
     let decoded = match method {
-        Compression::Lz4 if size > stored.len() as u64 * LZ4_MAX_RATIO => return Err(damaged(method, "impossible size")),
+        Compression::Lz4 if size > stored.len() as u64 * LZ4_MAX_RATIO => {
+            return Err(damaged(method, "impossible size"));
+        }
         Compression::Lz4 => Cow::Owned(lz4_flex::decompress(stored, size as usize).map_err(|e| damaged(method, e))?),
         // One byte more shows whether the data goes on, and makes the decoder check the frame's end.
         _ => decode_start(method, stored, usize::try_from(size.saturating_add(1)).unwrap_or(usize::MAX))?,
@@ -32,7 +34,9 @@ pub fn decode(method: Compression, stored: &[u8], size: u64) -> Result<Cow<'_, [
 pub fn decode_start(method: Compression, stored: &[u8], length: usize) -> Result<Cow<'_, [u8]>, Error> {
     match method {
         Compression::None => Ok(Cow::Borrowed(&stored[..length.min(stored.len())])),
-        Compression::Lz4 => lz4_start(stored, length).map(Cow::Owned).ok_or_else(|| damaged(method, "bad back-reference")),
+        Compression::Lz4 => {
+            lz4_start(stored, length).map(Cow::Owned).ok_or_else(|| damaged(method, "bad back-reference"))
+        }
         Compression::Zstd => zstd_start(stored, length).map(Cow::Owned).map_err(|error| damaged(method, error)),
         _ => Err(Error::new(ErrorKind::Unsupported, "a compression method that gpuport does not know")),
     }
@@ -46,7 +50,8 @@ pub fn stored_bytes_for(method: Compression, length: usize) -> usize {
 /// `lz4_flex` decodes whole blocks only, and an entry is one block of up to 160 MB.
 fn lz4_start(stored: &[u8], length: usize) -> Option<Vec<u8>> {
     fn extended(nibble: u8, input: &mut &[u8]) -> usize {
-        let runs = if nibble == 15 { input.iter().position(|&byte| byte != 255).map_or(input.len(), |n| n + 1) } else { 0 };
+        let runs =
+            if nibble == 15 { input.iter().position(|&byte| byte != 255).map_or(input.len(), |n| n + 1) } else { 0 };
         let extra = input.split_off(..runs).unwrap_or_default();
         extra.iter().fold(nibble.into(), |sum: usize, &byte| sum.saturating_add(byte.into()))
     }

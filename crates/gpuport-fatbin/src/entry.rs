@@ -192,9 +192,11 @@ impl<'a> Entry<'a> {
         while rest.len() >= FIXED_SIZE {
             // A member's header does not state its own length: it ends after the last thing that it points at.
             let open = Self { header: rest };
-            let ends = open.identifier_range().into_iter().chain(open.descriptor()).map(|range| range.end.saturating_add(1));
+            let ends =
+                open.identifier_range().into_iter().chain(open.descriptor()).map(|range| range.end.saturating_add(1));
             let length = ends.fold(FIXED_SIZE, usize::max).min(rest.len() + 1).next_multiple_of(8);
-            let (header, after) = rest.split_at_checked(length).ok_or_else(|| damaged("a member overruns its group"))?;
+            let (header, after) =
+                rest.split_at_checked(length).ok_or_else(|| damaged("a member overruns its group"))?;
             let (member, start) = (Self { header }, open.field::<4>(4));
             let place = start..start.saturating_add(member.stored_size());
             let is_in_order = members.last().is_none_or(|(_, previous)| previous.end <= start);

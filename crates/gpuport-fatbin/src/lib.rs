@@ -43,8 +43,11 @@ pub fn entries(bytes: &[u8]) -> Result<impl Iterator<Item = Result<(Entry<'_>, &
     Ok(std::iter::from_fn(move || {
         let at = next.take().filter(|&at| (at as u64) < end)?;
         let stored = Entry::parse(&bytes[at..]).and_then(|entry| {
-            let payload = usize::try_from(entry.stored_size()).ok().and_then(|size| bytes[at + entry.header_size()..].get(..size));
-            let payload = payload.ok_or_else(|| Error::new(ErrorKind::Truncated, "the entry's payload is cut short"))?;
+            let payload = usize::try_from(entry.stored_size())
+                .ok()
+                .and_then(|size| bytes[at + entry.header_size()..].get(..size));
+            let payload =
+                payload.ok_or_else(|| Error::new(ErrorKind::Truncated, "the entry's payload is cut short"))?;
             next = Some(at + entry.header_size() + payload.len());
             Ok((entry, payload))
         });

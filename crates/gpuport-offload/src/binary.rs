@@ -12,7 +12,8 @@ const MAX_STRINGS: u64 = 64;
 
 /// The version, the total length, where the entries start, and how many there are.
 fn header(start: &[u8]) -> Option<[u64; 4]> {
-    let (version, size, entries_at, last) = (field::<4>(start, 4)?, field::<8>(start, 8)?, field::<8>(start, 16)?, field::<8>(start, 24)?);
+    let (version, size, entries_at, last) =
+        (field::<4>(start, 4)?, field::<8>(start, 8)?, field::<8>(start, 16)?, field::<8>(start, 24)?);
     let count = match version {
         1 if last == ENTRY_SIZE => 1,
         2 if (1..=MAX_ENTRIES).contains(&last) => last,

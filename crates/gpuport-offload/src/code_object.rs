@@ -55,7 +55,9 @@ impl<'a> CodeObject<'a> {
     pub fn requirement_labelled(&self, label: Option<Target>) -> Requirement {
         let version = self.bytes[8].saturating_add(2);
         // From version 4: 0 unsupported, 1 any, 2 off, 3 on.
-        let mode = |shift: u8| Some(self.bytes[49] >> shift & 3).filter(|&mode| version >= 4 && mode >= 2).map(|mode| mode == 3);
+        let mode = |shift: u8| {
+            Some(self.bytes[49] >> shift & 3).filter(|&mode| version >= 4 && mode >= 2).map(|mode| mode == 3)
+        };
         let labelled = if let Some(Target::Amd(target)) = label { Some(target.processor()) } else { None };
         match Gfx::from_elf_machine(self.bytes[48]).or(labelled) {
             Some(processor) => {
@@ -84,7 +86,8 @@ impl<'a> CodeObject<'a> {
             let mut kernel = Kernel::new(name.strip_suffix(".kd")?);
             let section = file.section_by_index(symbol.section_index()?).ok()?;
             let descriptor = section.data_range(symbol.address(), 8).ok().flatten().unwrap_or_default();
-            (kernel.shared, kernel.stack) = (field::<4>(descriptor, 0), field::<4>(descriptor, 4).map(|bytes| bytes as u32));
+            (kernel.shared, kernel.stack) =
+                (field::<4>(descriptor, 0), field::<4>(descriptor, 4).map(|bytes| bytes as u32));
             kernel.size = sizes.get(kernel.name.as_str()).map_or(0, |&size| size.min(self.bytes.len() as u64));
             Some(kernel)
         });

@@ -34,7 +34,9 @@ impl Label {
         match id.split_once('-') {
             Some(("host", _)) => Self::Host,
             // The triple has three fields or four, so the target is found by its spelling.
-            Some((_, rest)) => Self::new(rest, rest.find("-gfx").or(rest.find("-sm_")).map_or("", |at| &rest[at + 1..])),
+            Some((_, rest)) => {
+                Self::new(rest, rest.find("-gfx").or(rest.find("-sm_")).map_or("", |at| &rest[at + 1..]))
+            }
             None => Self::Other,
         }
     }

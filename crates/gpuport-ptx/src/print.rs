@@ -4,7 +4,10 @@ use crate::ast::{Declaration, Function, Item, Operand, Qualifier, Spanned, State
 use std::fmt::{Display, Formatter, Result};
 
 fn separated<T: Display>(f: &mut Formatter<'_>, items: impl IntoIterator<Item = T>, separator: &str) -> Result {
-    items.into_iter().enumerate().try_for_each(|(index, item)| write!(f, "{}{item}", if index > 0 { separator } else { "" }))
+    items
+        .into_iter()
+        .enumerate()
+        .try_for_each(|(index, item)| write!(f, "{}{item}", if index > 0 { separator } else { "" }))
 }
 
 fn enclosed<T: Display>(f: &mut Formatter<'_>, open: &str, items: impl IntoIterator<Item = T>, close: &str) -> Result {

@@ -83,16 +83,19 @@ impl<'a> Source<'a> {
         while start.starts_with("#line") {
             start = grammar::blank(start.split_once('\n').map_or("", |(_, rest)| rest));
         }
-        let is_followed_by = |word, next: fn(&str) -> bool| start.strip_prefix(word).map(grammar::blank).is_some_and(next);
+        let is_followed_by =
+            |word, next: fn(&str) -> bool| start.strip_prefix(word).map(grammar::blank).is_some_and(next);
         is_followed_by(".version", |rest| rest.starts_with(|c: char| c.is_ascii_digit()))
             || is_followed_by(".target", |rest| rest.starts_with("sm_") || rest.starts_with("compute_"))
     }
 
     /// Reads the header and nothing after it.
     pub fn header(&self) -> Result<Header, Error> {
-        let mut statements = self.statements().filter(|s| !matches!(s, Ok(s) if matches!(s.node, Statement::Verbatim(_))));
+        let mut statements =
+            self.statements().filter(|s| !matches!(s, Ok(s) if matches!(s.node, Statement::Verbatim(_))));
         let mut end = 0;
-        let mut next = || statements.next().transpose().map(|s| s.map(|s| (std::mem::replace(&mut end, s.end), s.node)));
+        let mut next =
+            || statements.next().transpose().map(|s| s.map(|s| (std::mem::replace(&mut end, s.end), s.node)));
         let missing = |what, at: u32| Error::new(ErrorKind::Syntax, format!("expected {what}")).at(at.into());
         let Some((_, Statement::Version(version))) = next()? else { return Err(missing("`.version` first", 0)) };
         let (target, options) = match next()? {

@@ -29,7 +29,17 @@ impl<'a> Statements<'a> {
     pub(crate) fn new(source: &'a Source<'a>) -> Self {
         let max_depth = source.limits.get(Limit::PtxDepth).min(DEEPEST) as u32;
         let (depth, in_section, errors, finished, pending_block, spare_operands) = Default::default();
-        Self { source, rest: blank(source.text()), max_depth, depth, in_section, errors, finished, pending_block, spare_operands }
+        Self {
+            source,
+            rest: blank(source.text()),
+            max_depth,
+            depth,
+            in_section,
+            errors,
+            finished,
+            pending_block,
+            spare_operands,
+        }
     }
 
     /// Hands back a statement that is done with, so that the next one reuses its memory.
@@ -68,18 +78,21 @@ impl<'a> Statements<'a> {
         self.errors += 1;
         let (read, bad) = self.rest.split_at(self.rest.len() - failure.remaining);
         let Some(found) = bad.chars().next().filter(|_| !bad.starts_with("/*")) else {
-            let message = if bad.is_empty() { "the text ends inside a statement" } else { "this comment is never closed" };
+            let message =
+                if bad.is_empty() { "the text ends inside a statement" } else { "this comment is never closed" };
             return self.stop(Error::new(ErrorKind::Truncated, message), failure.remaining);
         };
         if failure.expected == LESS_NESTING {
             return self.too_deep(failure.remaining);
         }
         if self.errors == MAX_ERRORS {
-            return self.stop(Error::new(ErrorKind::Syntax, "too many errors; the rest was not read"), failure.remaining);
+            return self
+                .stop(Error::new(ErrorKind::Syntax, "too many errors; the rest was not read"), failure.remaining);
         }
         let is_function_head = self.depth == 0 && (read.contains(".entry") || read.contains(".func"));
         let mut open = read.matches('{').count().saturating_sub(read.matches('}').count());
-        let ends_at_line = self.in_section || [".loc", ".file", ".version", ".target", ".address_size", "#"].iter().any(|d| self.rest.starts_with(d));
+        let ends_at_line = self.in_section
+            || [".loc", ".file", ".version", ".target", ".address_size", "#"].iter().any(|d| self.rest.starts_with(d));
         let resume = bad.bytes().enumerate().find_map(|(at, byte)| match byte {
             b';' => Some(at + 1),
             b'\n' if ends_at_line => Some(at + 1),
@@ -132,8 +145,11 @@ impl<'a> Iterator for Statements<'a> {
         }
         let grammar = Grammar { end, depth: self.max_depth - self.depth };
         let is_resumed = std::mem::take(&mut self.pending_block);
-        let parsed =
-            if is_resumed { Ok((input, Statement::Block)) } else { grammar.statement(input, self.in_section, &mut self.spare_operands) };
+        let parsed = if is_resumed {
+            Ok((input, Statement::Block))
+        } else {
+            grammar.statement(input, self.in_section, &mut self.spare_operands)
+        };
         let (rest, statement) = match parsed {
             Ok(parsed) => parsed,
             Err(nom::Err::Error(failure) | nom::Err::Failure(failure)) => return Some(Err(self.recover(failure))),
@@ -145,7 +161,9 @@ impl<'a> Iterator for Statements<'a> {
                 return Some(Err(self.misplaced("an instruction outside any function", input.len())));
             }
             Statement::Instruction(_) => {}
-            Statement::End if self.depth == 0 => return Some(Err(self.misplaced("this `}` closes nothing", input.len()))),
+            Statement::End if self.depth == 0 => {
+                return Some(Err(self.misplaced("this `}` closes nothing", input.len())));
+            }
             Statement::End => (self.depth, self.in_section) = (self.depth - 1, false),
             _ if !statement.opens_body() => {}
             _ if self.depth == self.max_depth => return Some(Err(self.too_deep(input.len()))),

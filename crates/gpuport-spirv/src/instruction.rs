@@ -32,7 +32,9 @@ impl<'a> Words<'a> {
 
     #[inline]
     pub(crate) fn get(self, index: usize) -> Option<u32> {
-        self.words.get(index).map(|&word| if self.big_endian { u32::from_be_bytes(word) } else { u32::from_le_bytes(word) })
+        self.words
+            .get(index)
+            .map(|&word| if self.big_endian { u32::from_be_bytes(word) } else { u32::from_le_bytes(word) })
     }
 
     #[inline]
@@ -72,6 +74,10 @@ pub(crate) static RESULTS: LazyLock<Vec<Defines>> = LazyLock::new(|| {
     results
 });
 
+pub(crate) fn is_known(opcode: u16) -> bool {
+    RESULTS.get(usize::from(opcode)).is_some_and(|&defines| defines != Defines::Unknown)
+}
+
 impl<'a> Instruction<'a> {
     /// The opcode's number.
     pub fn opcode(&self) -> u16 {
@@ -110,7 +116,8 @@ impl<'a> Instruction<'a> {
 
     /// The string that starts at this operand.
     pub(crate) fn string(&self, from: usize) -> String {
-        let bytes: Vec<u8> = self.operands().skip(from).flat_map(u32::to_le_bytes).take_while(|&byte| byte != 0).collect();
+        let bytes: Vec<u8> =
+            self.operands().skip(from).flat_map(u32::to_le_bytes).take_while(|&byte| byte != 0).collect();
         String::from_utf8_lossy(&bytes).into()
     }
 }

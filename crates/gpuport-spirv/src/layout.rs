@@ -60,7 +60,9 @@ impl Layouts {
             Op::Decorate => return self.decorate(word(0), None, word(1), word(2)),
             Op::MemberDecorate => return self.decorate(word(0), Some(word(1)), word(2), word(3)),
             Op::Constant => Extent::Fixed(u64::from(word(2)) | u64::from(word(3)) << 32),
-            Op::ConstantTrue | Op::ConstantFalse | Op::ConstantNull => Extent::Fixed((opcode == Op::ConstantTrue).into()),
+            Op::ConstantTrue | Op::ConstantFalse | Op::ConstantNull => {
+                Extent::Fixed((opcode == Op::ConstantTrue).into())
+            }
             Op::SpecConstant => Extent::Default(u64::from(word(2)) | u64::from(word(3)) << 32),
             Op::SpecConstantTrue | Op::SpecConstantFalse => Extent::Default((opcode == Op::SpecConstantTrue).into()),
             Op::SpecConstantOp => self.evaluate(instruction, outline).unwrap_or(Extent::Unknown),
@@ -90,7 +92,10 @@ impl Layouts {
             Op::TypePointer | Op::TypeForwardPointer => scalar(8),
             Op::TypeVector => {
                 let element = self.size(word(1));
-                Size { bytes: times(element.bytes, word(2)), alignment: element.alignment.saturating_mul(if word(2) == 2 { 2 } else { 4 }) }
+                Size {
+                    bytes: times(element.bytes, word(2)),
+                    alignment: element.alignment.saturating_mul(if word(2) == 2 { 2 } else { 4 }),
+                }
             }
             Op::TypeMatrix => {
                 let column = self.size(word(1));
@@ -101,16 +106,17 @@ impl Layouts {
                     set.extend(set.contains(&word(1)).then_some(id));
                 }
                 let element = self.size(word(1));
-                let stride = self.decoration(id, None, Decoration::ArrayStride).map(|stride| Extent::Fixed(stride.into()));
+                let stride =
+                    self.decoration(id, None, Decoration::ArrayStride).map(|stride| Extent::Fixed(stride.into()));
                 let stride = stride.unwrap_or_else(|| element.padded_to(element.alignment));
                 Size { bytes: stride.combine(self.value(word(2)), u64::saturating_mul), ..element }
             }
             Op::TypeStruct => self.struct_size(instruction, outline),
             // A storage image that is not an input attachment.
             Op::TypeImage if word(6) == 2 && word(2) != 6 => {
- self.writable.insert(id);
- return;
- }
+                self.writable.insert(id);
+                return;
+            }
             _ => return,
         };
         self.sizes.insert(id, size);
@@ -123,12 +129,15 @@ impl Layouts {
             let stated = |decoration| self.decoration(id, Some(index), decoration);
             let mut size = self.size(member);
             let matrix = || outline.definition(member).filter(|member| member.known_opcode() == Some(Op::TypeMatrix));
-            if let Some((stride, matrix)) = stated(Decoration::MatrixStride).and_then(|stride| Some((stride, matrix()?))) {
+            if let Some((stride, matrix)) =
+                stated(Decoration::MatrixStride).and_then(|stride| Some((stride, matrix()?)))
+            {
                 let rows = || outline.definition(matrix.word(1)).map_or(4, |column| column.word(2));
                 let lines = if stated(Decoration::RowMajor).is_some() { rows() } else { matrix.word(2) };
                 size.bytes = times(Extent::Fixed(stride.into()), lines);
             }
-            let start = stated(Decoration::Offset).map_or_else(|| whole.padded_to(size.alignment), |at| Extent::Fixed(at.into()));
+            let start = stated(Decoration::Offset)
+                .map_or_else(|| whole.padded_to(size.alignment), |at| Extent::Fixed(at.into()));
             let bytes = whole.bytes.combine(start.combine(size.bytes, u64::saturating_add), u64::max);
             whole = Size { bytes, alignment: whole.alignment.max(size.alignment) };
             if stated(Decoration::NonWritable).is_none() {

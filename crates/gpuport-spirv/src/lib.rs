@@ -71,27 +71,28 @@ impl<'a> Module<'a> {
     /// `None` if the module may go on beyond `bytes`, unless `is_all` says that there is no more.
     pub fn measure(bytes: &[u8], is_all: bool) -> Option<usize> {
         let words = Words::new(bytes);
-        let (mut at, mut in_function, mut last_function_end) = (HEADER_WORDS, false, None);
-        loop {
-            let Some(first) = words.get(at) else {
-                return is_all.then(|| last_function_end.filter(|_| !in_function).map_or(bytes.len(), |end| end * 4));
-            };
+        let (mut at, mut in_function, mut last_function_end, mut first_oddity) = (HEADER_WORDS, false, None, None);
+        let stop = loop {
+            let Some(first) = words.get(at) else { break is_all.then_some(bytes.len())? };
             let (count, opcode) = ((first >> 16) as usize, first as u16);
+            let starts_function = (opcode, count) == (op::FUNCTION, 5);
             let is_between_functions = last_function_end.is_some() && !in_function;
-            let may_follow = matches!((opcode, count), (op::FUNCTION, 5) | (op::LINE, 4) | (op::NO_LINE, 1) | (op::EXT_INST, 5..));
-            if is_between_functions && !may_follow {
-                return last_function_end.map(|end| end * 4);
-            }
+            let may_follow = matches!((opcode, count), (op::LINE, 4) | (op::NO_LINE, 1) | (op::EXT_INST, 5..));
             // The next module's magic number would read as an instruction.
-            if count == 0 || first == MAGIC {
-                return Some(at * 4);
+            if count == 0 || first == MAGIC || (is_between_functions && !starts_function && !may_follow) {
+                break at * 4;
+            }
+            if !in_function && (at + count > words.len() || !instruction::is_known(opcode)) {
+                first_oddity.get_or_insert(at * 4);
             }
             at += count;
-            in_function = (in_function || opcode == op::FUNCTION) && opcode != op::FUNCTION_END;
-            if opcode == op::FUNCTION_END {
-                last_function_end = Some(at.min(words.len()));
+            in_function = (in_function || starts_function) && opcode != op::FUNCTION_END;
+            if (opcode, count) == (op::FUNCTION_END, 1) {
+                last_function_end = Some(at * 4);
             }
-        }
+        };
+        // A module without functions has nothing to mark its end, so the first odd word is taken for it.
+        Some(if in_function { stop } else { last_function_end.or(first_oddity).unwrap_or(stop) })
     }
 
     /// Its SPIR-V version.

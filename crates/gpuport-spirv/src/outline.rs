@@ -32,7 +32,13 @@ impl<'a> Outline<'a> {
         let mut requirement = SpirvRequirement::new(module.version());
         (requirement.generator, requirement.big_endian) = (words.get(2).unwrap_or(0), words.big_endian);
         let definitions = vec![0; words.len().min(words.get(3).unwrap_or(0) as usize)];
-        let mut outline = Self { module, requirement, entry_functions: Vec::new(), definitions, sparse_definitions: HashMap::default() };
+        let mut outline = Self {
+            module,
+            requirement,
+            entry_functions: Vec::new(),
+            definitions,
+            sparse_definitions: HashMap::default(),
+        };
         let (mut capabilities, mut extensions) = (IndexSet::new(), IndexSet::new());
         let (mut functions_used, mut others_used) = (Vec::new(), Vec::new());
         let (mut has_memory_model, mut has_unknown, mut in_function) = (false, false, false);
@@ -50,7 +56,8 @@ impl<'a> Outline<'a> {
                 IMPORT => requirement.instruction_sets.push(instruction.string(1)),
                 MEMORY_MODEL => {
                     has_memory_model = true;
-                    (requirement.addressing_model, requirement.memory_model) = (instruction.word(0), instruction.word(1));
+                    (requirement.addressing_model, requirement.memory_model) =
+                        (instruction.word(0), instruction.word(1));
                 }
                 ENTRY_POINT => {
                     requirement.entry_points.push(EntryPoint::new(instruction.string(2), Stage(instruction.word(0))));
@@ -64,12 +71,15 @@ impl<'a> Outline<'a> {
             }
         }
         // An unknown opcode may define any id but a function's.
-        let used = outline.entry_functions.iter().chain(&functions_used).chain(others_used.iter().filter(|_| !has_unknown));
+        let used =
+            outline.entry_functions.iter().chain(&functions_used).chain(others_used.iter().filter(|_| !has_unknown));
         let lacks = match used.copied().find(|&id| outline.position(id).is_none()) {
             _ if in_function => "the end of its last function".into(),
             _ if !has_memory_model => "a memory model".into(),
             Some(id) => format!("the definition of id {id}"),
-            None if outline.entry_functions.is_empty() && !capabilities.contains(&Capability::LINKAGE) => "an entry point".into(),
+            None if outline.entry_functions.is_empty() && !capabilities.contains(&Capability::LINKAGE) => {
+                "an entry point".into()
+            }
             None => {
                 outline.requirement.capabilities.extend(capabilities);
                 outline.requirement.extensions.extend(extensions);

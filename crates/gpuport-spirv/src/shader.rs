@@ -82,7 +82,9 @@ impl<'a> Shader<'a> {
     fn global(&mut self, instruction: Instruction<'a>) {
         self.first_function = instruction.at + 1;
         match instruction.known_opcode() {
-            Some(Op::ExecutionMode | Op::ExecutionModeId) => self.modes.entry(instruction.word(0)).or_default().push(instruction),
+            Some(Op::ExecutionMode | Op::ExecutionModeId) => {
+                self.modes.entry(instruction.word(0)).or_default().push(instruction)
+            }
             Some(Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV) => self.has_cooperative_matrix = true,
             Some(opcode) => self.layouts.add(opcode, instruction, &self.outline),
             None => {}
@@ -102,8 +104,13 @@ impl<'a> Shader<'a> {
         let word = |index| instruction.word(index);
         let Some(opcode) = instruction.known_opcode() else { return };
         match opcode {
-            Op::Load | Op::AccessChain | Op::InBoundsAccessChain | Op::PtrAccessChain | Op::ArrayLength
-            | Op::ImageTexelPointer | Op::CopyObject => self.touch(word(2), body),
+            Op::Load
+            | Op::AccessChain
+            | Op::InBoundsAccessChain
+            | Op::PtrAccessChain
+            | Op::ArrayLength
+            | Op::ImageTexelPointer
+            | Op::CopyObject => self.touch(word(2), body),
             Op::Store => self.touch(word(0), body),
             Op::CopyMemory => [0, 1].into_iter().for_each(|index| self.touch(word(index), body)),
             Op::FunctionCall => {
@@ -167,7 +174,9 @@ impl<'a> Shader<'a> {
         // Atomics on vectors of halves have a capability of their own.
         let is_vector = self.outline.definition(pointee).is_some_and(|it| it.known_opcode() == Some(Op::TypeVector));
         match self.scalar(pointee).filter(|_| !is_vector) {
-            Some((true, bits @ (16 | 32 | 64))) => body.atomic_features.insert(format!("shader{place}Float{bits}{operation}")),
+            Some((true, bits @ (16 | 32 | 64))) => {
+                body.atomic_features.insert(format!("shader{place}Float{bits}{operation}"))
+            }
             Some((false, 64)) => body.atomic_features.insert(format!("shader{place}Int64Atomics")),
             _ => false,
         };
@@ -177,10 +186,13 @@ impl<'a> Shader<'a> {
         for &variable in &body.variables {
             self.variable(variable, entry, &mut body.usages);
         }
-        let three = |from: &Instruction<'_>, value: &dyn Fn(u32) -> Extent| [2, 3, 4].map(|index| value(from.word(index)));
+        let three =
+            |from: &Instruction<'_>, value: &dyn Fn(u32) -> Extent| [2, 3, 4].map(|index| value(from.word(index)));
         for mode in self.modes.get(&function).into_iter().flatten() {
             match ExecutionMode::from_u32(mode.word(1)) {
-                Some(ExecutionMode::LocalSize) => entry.workgroup_size = Some(three(mode, &|size| Extent::Fixed(size.into()))),
+                Some(ExecutionMode::LocalSize) => {
+                    entry.workgroup_size = Some(three(mode, &|size| Extent::Fixed(size.into())))
+                }
                 Some(ExecutionMode::LocalSizeId) => {
                     entry.workgroup_size = Some(three(mode, &|id| self.layouts.value(id)));
                     body.usages.insert(Usage::LocalSizeId);
@@ -190,10 +202,14 @@ impl<'a> Shader<'a> {
                 _ => {}
             }
         }
-        let has_workgroups = entry.stage.name().is_some_and(|name| ["GLCompute", "Task", "Mesh"].iter().any(|s| name.starts_with(s)));
-        if let Some(constant) = self.layouts.workgroup_size.and_then(|id| self.outline.definition(id)).filter(|_| has_workgroups) {
+        let has_workgroups =
+            entry.stage.name().is_some_and(|name| ["GLCompute", "Task", "Mesh"].iter().any(|s| name.starts_with(s)));
+        if let Some(constant) =
+            self.layouts.workgroup_size.and_then(|id| self.outline.definition(id)).filter(|_| has_workgroups)
+        {
             let is_listed = matches!(constant.known_opcode(), Some(Op::ConstantComposite | Op::SpecConstantComposite));
-            entry.workgroup_size = Some(three(&constant, &|id| if is_listed { self.layouts.value(id) } else { Extent::Unknown }));
+            entry.workgroup_size =
+                Some(three(&constant, &|id| if is_listed { self.layouts.value(id) } else { Extent::Unknown }));
         }
         body.usages.extend(self.has_cooperative_matrix.then_some(Usage::CooperativeMatrix));
         entry.usages.extend(body.usages);
@@ -210,7 +226,8 @@ impl<'a> Shader<'a> {
             StorageClass::Workgroup => {
                 // Explicit blocks all alias one another.
                 let is_block = layouts.decoration(pointee, None, Decoration::Block).is_some();
-                entry.shared_memory = entry.shared_memory.combine(size, if is_block { u64::max } else { u64::saturating_add });
+                entry.shared_memory =
+                    entry.shared_memory.combine(size, if is_block { u64::max } else { u64::saturating_add });
                 let has_initializer = self.outline.definition(id).is_some_and(|variable| variable.word(3) != 0);
                 return usages.extend(has_initializer.then_some(Usage::WorkgroupInitializer));
             }
@@ -219,7 +236,10 @@ impl<'a> Shader<'a> {
             StorageClass::Uniform => layouts.buffer_blocks.contains(&pointee),
             _ => false,
         };
-        if is_storage && layouts.writable.contains(&pointee) && layouts.decoration(id, None, Decoration::NonWritable).is_none() {
+        if is_storage
+            && layouts.writable.contains(&pointee)
+            && layouts.decoration(id, None, Decoration::NonWritable).is_none()
+        {
             usages.insert(Usage::WritableStorage);
         }
     }

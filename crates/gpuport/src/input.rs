@@ -48,7 +48,10 @@ impl<'a> Input<'a> {
 
     pub(crate) fn stream(reader: impl Read + 'a) -> Self {
         let (buffer, start, filled, is_done, error, kept) = Default::default();
-        Self { origin: Origin::Stream(Stream { reader: Box::new(reader), buffer, start, filled, is_done, error, kept }), floor: 0 }
+        Self {
+            origin: Origin::Stream(Stream { reader: Box::new(reader), buffer, start, filled, is_done, error, kept }),
+            floor: 0,
+        }
     }
 
     pub(crate) fn as_memory(&self) -> Option<&'a [u8]> {
@@ -95,7 +98,9 @@ impl<'a> Input<'a> {
     /// Reads a stream to its end, which is where its checksum is.
     pub(crate) fn finish(self) -> Remains<'a> {
         match self.origin {
-            Origin::Memory(bytes) => Remains { length: bytes.len() as u64, pieces: vec![(0, bytes.into())], error: None },
+            Origin::Memory(bytes) => {
+                Remains { length: bytes.len() as u64, pieces: vec![(0, bytes.into())], error: None }
+            }
             Origin::Stream(mut stream) => {
                 stream.fill(u64::MAX, u64::MAX);
                 let pieces = stream.kept.into_iter().map(|(range, bytes)| (range.start, bytes.into())).collect();
@@ -132,7 +137,9 @@ impl Stream<'_> {
                     self.is_done = count == 0;
                 }
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => (self.is_done, self.error) = (true, Some(Error::from(error).at(self.start + self.filled as u64))),
+                Err(error) => {
+                    (self.is_done, self.error) = (true, Some(Error::from(error).at(self.start + self.filled as u64)))
+                }
             }
         }
     }

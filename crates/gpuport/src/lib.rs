@@ -22,6 +22,7 @@
 //! | `offload` | Offload bundles and binaries, AMD code objects |
 //! | `archives` | Zip, tar, conda and Debian packages; without it they are gaps |
 //! | `devices` | Reading Vulkan and OpenCL device descriptions |
+//! | `settings` | Reading a [gate]'s settings from TOML |
 //! | `threads`, `mmap` | The [`Reader`] options of those names |
 //! | `zstd` | The C zstd decoder; without it there is no C code |
 //! | `serde` | Serialization of targets, versions, GPUs and the named enums |
@@ -49,9 +50,9 @@ mod workers;
 pub use devices::read_devices;
 pub use gpuport_core::*;
 pub use origin::Origin;
+pub use reader::{Progress, Reader};
 pub use text::{decode_text, demangle, parse_size};
 pub use tools::*;
-pub use reader::{Progress, Reader};
 
 /// Reads a file, an archive or a folder with the default options.
 ///

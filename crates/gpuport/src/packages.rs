@@ -10,9 +10,37 @@ const MAX_MANIFEST: u64 = 32 << 20;
 
 /// Packages whose names start so hold GPU code.
 const GPU_PACKAGES: &[&str] = &[
-    "nvidia", "cuda", "cudnn", "cupy", "cutensor", "nccl", "tensorrt", "torch", "pytorch", "triton", "jax-cuda",
-    "jax-rocm", "rocm", "rocblas", "hip", "miopen", "onemkl-sycl", "intel-sycl", "libcublas", "libcudart", "libcudnn",
-    "libcufft", "libcurand", "libcusolver", "libcusparse", "libnccl", "libnpp", "libnv", "libroc", "libamdhip", "libtorch",
+    "nvidia",
+    "cuda",
+    "cudnn",
+    "cupy",
+    "cutensor",
+    "nccl",
+    "tensorrt",
+    "torch",
+    "pytorch",
+    "triton",
+    "jax-cuda",
+    "jax-rocm",
+    "rocm",
+    "rocblas",
+    "hip",
+    "miopen",
+    "onemkl-sycl",
+    "intel-sycl",
+    "libcublas",
+    "libcudart",
+    "libcudnn",
+    "libcufft",
+    "libcurand",
+    "libcusolver",
+    "libcusparse",
+    "libnccl",
+    "libnpp",
+    "libnv",
+    "libroc",
+    "libamdhip",
+    "libtorch",
 ];
 
 /// What one metadata file says. Several can describe one package.
@@ -34,8 +62,12 @@ fn fields<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = &'a str> {
 
 fn gpu_dependencies<'a>(requirements: impl Iterator<Item = &'a str>) -> Vec<String> {
     let required = requirements.filter(|requirement| !requirement.replace(' ', "").contains("extra=="));
-    let names = required.filter_map(|text| text.trim().split(|c: char| !c.is_alphanumeric() && !"-_.+".contains(c)).next());
-    names.filter(|name| GPU_PACKAGES.iter().any(|start| name.to_lowercase().starts_with(start))).map(String::from).collect()
+    let names =
+        required.filter_map(|text| text.trim().split(|c: char| !c.is_alphanumeric() && !"-_.+".contains(c)).next());
+    names
+        .filter(|name| GPU_PACKAGES.iter().any(|start| name.to_lowercase().starts_with(start)))
+        .map(String::from)
+        .collect()
 }
 
 impl Manifest {
@@ -53,7 +85,8 @@ impl Manifest {
                 package.gpu_dependencies = gpu_dependencies(fields(&text, "Requires-Dist"));
             }
             (Some(_), "WHEEL") => {
-                let hosts: Vec<Host> = fields(&text(), "Tag").filter_map(|tag| tag.rsplit('-').next()?.parse().ok()).collect();
+                let hosts: Vec<Host> =
+                    fields(&text(), "Tag").filter_map(|tag| tag.rsplit('-').next()?.parse().ok()).collect();
                 package.host = hosts.first().copied().filter(|first| hosts.iter().all(|host| host == first))?;
             }
             (Some(stem), "RECORD") => {
@@ -69,7 +102,9 @@ impl Manifest {
                 package.gpu_dependencies = gpu_dependencies(first(&text, "Depends").split(','));
             }
             #[cfg(feature = "archives")]
-            _ if (folder_name == "conda-meta" && name.ends_with(".json")) || (folder_name, name) == ("info", "index.json") => {
+            _ if (folder_name == "conda-meta" && name.ends_with(".json"))
+                || (folder_name, name) == ("info", "index.json") =>
+            {
                 manifest.read_conda(path, &text())?;
             }
             _ => return None,
@@ -138,7 +173,9 @@ pub(crate) fn attach(mut found: Found) -> Statement {
     found.runtimes.sort_by_key(|&(_, runtime)| runtime);
     for (path, runtime) in &found.runtimes {
         let is_same_vendor = |known: &Runtime| std::mem::discriminant(known) == std::mem::discriminant(runtime);
-        if let Some(package) = owner(path).map(|index| &mut packages[index]).filter(|p| !p.runtimes.iter().any(is_same_vendor)) {
+        if let Some(package) =
+            owner(path).map(|index| &mut packages[index]).filter(|p| !p.runtimes.iter().any(is_same_vendor))
+        {
             package.runtimes.push(*runtime);
         }
     }

@@ -118,7 +118,12 @@ impl Reader {
         self.visit_stream(name, stream, None)
     }
 
-    fn context<'a>(&'a self, visitor: Option<&'a dyn Visitor>, workers: &'a Workers, budget: &'a Budget) -> Context<'a> {
+    fn context<'a>(
+        &'a self,
+        visitor: Option<&'a dyn Visitor>,
+        workers: &'a Workers,
+        budget: &'a Budget,
+    ) -> Context<'a> {
         Context { options: self, visitor, workers, budget, depth: 0 }
     }
 
@@ -176,11 +181,18 @@ impl Reader {
         match Format::of(&start) {
             // A zip file without a readable directory is salvaged as a stream.
             #[cfg(feature = "archives")]
-            Some(Format::Zip) if let Some(found) = archive::read_zip_file(context, &name, file.try_clone()?) => return Ok(found),
+            Some(Format::Zip) if let Some(found) = archive::read_zip_file(context, &name, file.try_clone()?) => {
+                return Ok(found);
+            }
             _ if is_small => return Ok(in_memory(&start)),
             // Archives are read through once, so mapping them would only raise the resident size.
             #[cfg(feature = "mmap")]
-            None | Some(Format::Ar) if self.mapping && let Ok(mapped) = map(&file) => return Ok(in_memory(&mapped)),
+            None | Some(Format::Ar)
+                if self.mapping
+                    && let Ok(mapped) = map(&file) =>
+            {
+                return Ok(in_memory(&mapped));
+            }
             _ => {}
         }
         file.rewind()?;

@@ -23,7 +23,10 @@ pub fn parse_size(text: &str) -> Result<u64, crate::Error> {
     let power = ["", "k", "m", "g", "t"].iter().position(|known| *known == prefix);
     let bytes = number.trim().parse::<f64>().ok().filter(|number| *number >= 0.0).zip(power);
     bytes.map(|(number, power)| (number * base.powi(power as i32)).round() as u64).ok_or_else(|| {
-        crate::Error::new(crate::ErrorKind::InvalidValue, format!("`{}` is not a size such as 500MB or 2GiB", text.escape_debug()))
+        crate::Error::new(
+            crate::ErrorKind::InvalidValue,
+            format!("`{}` is not a size such as 500MB or 2GiB", text.escape_debug()),
+        )
     })
 }
 
@@ -44,4 +47,3 @@ pub fn demangle(name: &str) -> std::borrow::Cow<'_, str> {
         _ => name.into(),
     }
 }
-

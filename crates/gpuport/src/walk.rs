@@ -34,7 +34,9 @@ pub(crate) fn folder(root: &Path) -> Result<(Vec<(PathBuf, u64)>, Found), Error>
                 // A link that leads nowhere hides nothing.
                 match entry.path().canonicalize() {
                     Ok(target) => _ = pending.insert((true, entry.path()), target),
-                    Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => gap(&entry.path(), error.into()),
+                    Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => {
+                        gap(&entry.path(), error.into())
+                    }
                     Err(_) => {}
                 }
             }

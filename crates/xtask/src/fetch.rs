@@ -37,6 +37,7 @@ const PACKAGES: &[(&str, Origin)] = &[
     ("cuda", Origin::Pip("nvidia-cuda-nvcc==13.5.37 nvidia-nvvm==13.5.37 nvidia-cuda-crt==13.5.37 \
         nvidia-cuda-runtime==13.5.37 nvidia-cuda-cccl")),
     ("cuobjdump", Origin::Pip("nvidia-cuda-cuobjdump==13.4.92")),
+    ("triton", Origin::Pip("triton")),
     ("vk-xml", Origin::Pip("vulkan-object==1.4.366")),
     ("vulkan", Origin::Conda("spirv-tools glslang mesa-lavapipe vulkan-validation-layers vulkan-tools libvulkan-headers")),
 ];
@@ -47,7 +48,9 @@ pub(crate) fn run(names: &[String]) -> Result<()> {
         ensure!(PACKAGES.iter().any(|(known, _)| known == name), "nothing to fetch is named {name}");
     }
     let mut failed = Vec::new();
-    for (name, origin) in PACKAGES.iter().filter(|(name, _)| names.is_empty() || names.iter().any(|wanted| wanted == name)) {
+    for (name, origin) in
+        PACKAGES.iter().filter(|(name, _)| names.is_empty() || names.iter().any(|wanted| wanted == name))
+    {
         let is_tool = matches!(origin, Origin::Pip(_) | Origin::Conda(_));
         let folder = root().join("real").join(if is_tool { "tools" } else { "unpacked" }).join(name);
         if folder.exists() {
@@ -73,11 +76,19 @@ fn fetch(origin: &Origin, downloads: &Path, folder: &Path) -> Result<()> {
         command
     };
     let mut download = match *origin {
-        Origin::Pip(packages) => return execute(command(&format!("python3 -m pip install --no-deps {packages} --target")).arg(folder)).map(drop),
-        Origin::Conda(packages) => return execute(command(&format!("micromamba create -y -c conda-forge {packages} -p")).arg(folder)).map(drop),
+        Origin::Pip(packages) => {
+            return execute(command(&format!("python3 -m pip install --no-deps {packages} --target")).arg(folder))
+                .map(drop);
+        }
+        Origin::Conda(packages) => {
+            return execute(command(&format!("micromamba create -y -c conda-forge {packages} -p")).arg(folder))
+                .map(drop);
+        }
         Origin::Wheel(package, platforms) => {
             let platforms = platforms.replace(' ', " --platform ");
-            command(&format!("python3 -m pip download --no-deps --only-binary=:all: --python-version 3.12 --platform {platforms} {package}"))
+            command(&format!(
+                "python3 -m pip download --no-deps --only-binary=:all: --python-version 3.12 --platform {platforms} {package}"
+            ))
         }
         Origin::Npm(package) => command(&format!("npm pack {package}")),
         Origin::Debian(package) => command(&format!("apt-get download {package}")),

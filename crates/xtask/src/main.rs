@@ -1,8 +1,11 @@
 //! Tasks for gpuport's developers. Run them as `cargo xtask TASK`.
 
+mod cuda_driver;
 mod fetch;
 mod ptx;
+mod record;
 mod shell;
+mod vulkan_check;
 mod vulkan_tables;
 
 use clap::Parser;
@@ -17,6 +20,25 @@ enum Task {
     },
     /// Derive the table of PTX requirements from ptxas
     PtxTable,
+    /// Hold the table, the printer and the lowered headers against ptxas
+    PtxCheck {
+        /// Which random sample to draw
+        #[arg(long, default_value_t = 1)]
+        seed: u64,
+        /// Keep some of ptxas's answers in the corpus
+        #[arg(long)]
+        record: bool,
+    },
+    /// Hold verdicts against the Khronos validation layer on lavapipe
+    VulkanCheck {
+        /// Files that hold SPIR-V [default: the corpus and ggml]
+        paths: Vec<PathBuf>,
+    },
+    /// Load the corpus through this machine's NVIDIA driver, and report where our verdicts differ
+    Record(record::Arguments),
+    /// Load one batch for `record`
+    #[command(hide = true)]
+    Load,
     /// Derive what enables each SPIR-V capability from vk.xml and Khronos's grammar
     VulkanTables {
         /// spirv.core.grammar.json, from KhronosGroup/SPIRV-Headers
@@ -33,6 +55,10 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Fetch { names } => fetch::run(&names),
         Task::PtxTable => ptx::table::generate(),
+        Task::PtxCheck { seed, record } => ptx::check::run(seed, record),
+        Task::VulkanCheck { paths } => vulkan_check::run(paths),
+        Task::Record(arguments) => record::run(&arguments),
+        Task::Load => cuda_driver::serve(),
         Task::VulkanTables { grammar } => vulkan_tables::generate(&grammar),
         Task::VulkanProfiles { folder } => vulkan_tables::generate_profiles(&folder),
     }

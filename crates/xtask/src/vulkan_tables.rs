@@ -49,22 +49,40 @@ fn version(name: &str) -> Option<String> {
 impl<'a> Registry<'a> {
     fn read(xml: &'a Document<'a>) -> Self {
         let mut registry = Self::default();
-        let named = |tag| xml.descendants().filter(move |node| node.has_tag_name(tag)).filter_map(|n| Some((n.attribute("name")?, n)));
+        let named = |tag| {
+            xml.descendants().filter(move |node| node.has_tag_name(tag)).filter_map(|n| Some((n.attribute("name")?, n)))
+        };
         for (name, node) in named("type").filter(|(_, node)| node.attribute("category") == Some("struct")) {
-            let members = node.children().filter_map(|member| member.children().find(|part| part.has_tag_name("name"))?.text());
+            let members =
+                node.children().filter_map(|member| member.children().find(|part| part.has_tag_name("name"))?.text());
             match node.attribute("alias") {
                 Some(alias) => _ = registry.aliases.insert(name, alias),
-                None => _ = registry.members.insert(name, members.filter(|name| !["sType", "pNext"].contains(name)).collect()),
+                None => {
+                    _ = registry
+                        .members
+                        .insert(name, members.filter(|name| !["sType", "pNext"].contains(name)).collect())
+                }
             }
         }
         for (name, node) in named("feature").chain(named("extension")).filter(|(_, node)| is_for_vulkan(node)) {
-            let required = node.children().filter(|list| list.has_tag_name("require") && is_for_vulkan(list)).flat_map(|list| list.children());
+            let required = node
+                .children()
+                .filter(|list| list.has_tag_name("require") && is_for_vulkan(list))
+                .flat_map(|list| list.children());
             for held in required.filter(|each| each.has_tag_name("type")).filter_map(|each| each.attribute("name")) {
-                registry.providers.entry(registry.resolve(held)).or_default().insert(version(name).unwrap_or(name.into()));
+                registry
+                    .providers
+                    .entry(registry.resolve(held))
+                    .or_default()
+                    .insert(version(name).unwrap_or(name.into()));
             }
         }
-        registry.bits = named("enum").filter_map(|(name, node)| Some((name, 1 << node.attribute("bitpos")?.parse::<u8>().ok()?))).collect();
-        let aliased: Vec<_> = named("enum").filter_map(|(name, node)| Some((name, *registry.bits.get(node.attribute("alias")?)?))).collect();
+        registry.bits = named("enum")
+            .filter_map(|(name, node)| Some((name, 1 << node.attribute("bitpos")?.parse::<u8>().ok()?)))
+            .collect();
+        let aliased: Vec<_> = named("enum")
+            .filter_map(|(name, node)| Some((name, *registry.bits.get(node.attribute("alias")?)?)))
+            .collect();
         registry.bits.extend(aliased);
         registry
     }
@@ -82,7 +100,9 @@ impl<'a> Registry<'a> {
         let (holder, bare) = (self.resolve(holder), member.split('[').next().unwrap_or(member));
         let mut places = vec![(holder, member.to_owned())];
         if self.is_core(holder) {
-            let siblings = self.members.iter().filter(|(name, members)| name.starts_with("VkPhysicalDevice") && self.is_core(name) && members.contains(&bare));
+            let siblings = self.members.iter().filter(|(name, members)| {
+                name.starts_with("VkPhysicalDevice") && self.is_core(name) && members.contains(&bare)
+            });
             places = siblings.map(|(&name, _)| (name, member.to_owned())).collect();
             if let Some(rest) = member.strip_prefix("subgroup").filter(|_| holder.ends_with("11Properties")) {
                 places.push(("VkPhysicalDeviceSubgroupProperties", rest[..1].to_lowercase() + &rest[1..]));
@@ -92,7 +112,8 @@ impl<'a> Registry<'a> {
             return key.clone();
         }
         let vendor = &holder[holder.trim_end_matches(char::is_uppercase).len()..];
-        let keys = [member.to_owned(), member.replacen(bare, &format!("{bare}{vendor}"), 1), format!("{member}({holder})")];
+        let keys =
+            [member.to_owned(), member.replacen(bare, &format!("{bare}{vendor}"), 1), format!("{member}({holder})")];
         let key = keys.into_iter().find(|key| !self.facts.contains_key(key)).unwrap_or_default();
         self.facts.insert(key.clone(), places);
         key
@@ -102,11 +123,18 @@ impl<'a> Registry<'a> {
         let mut ways = IndexSet::new();
         for enable in node.children().filter(Node::is_element) {
             let field = |name| enable.attribute(name);
-            ways.insert(match (field("struct").or(field("property")), field("feature").or(field("member")), field("value")) {
-                (Some(holder), Some(member), None | Some("VK_TRUE")) => self.fact(holder, member),
-                (Some(holder), Some(member), Some(bit)) => format!("{}&{}", self.fact(holder, member), self.bits.get(bit).context(bit.to_owned())?),
-                _ => field("version").and_then(version).or(field("extension").map(String::from)).context("an empty enable")?,
-            });
+            ways.insert(
+                match (field("struct").or(field("property")), field("feature").or(field("member")), field("value")) {
+                    (Some(holder), Some(member), None | Some("VK_TRUE")) => self.fact(holder, member),
+                    (Some(holder), Some(member), Some(bit)) => {
+                        format!("{}&{}", self.fact(holder, member), self.bits.get(bit).context(bit.to_owned())?)
+                    }
+                    _ => field("version")
+                        .and_then(version)
+                        .or(field("extension").map(String::from))
+                        .context("an empty enable")?,
+                },
+            );
         }
         Ok(Vec::from_iter(ways))
     }
@@ -132,20 +160,27 @@ pub(crate) fn generate(grammar: &Path) -> Result<()> {
     let (xml, grammar): (_, Value) = (Document::parse(&text)?, serde_json::from_slice(&fs::read(grammar)?)?);
     let mut registry = Registry::read(&xml);
     for (holder, members) in MORE_FACTS {
-        let (&holder, all) = registry.members.get_key_value(format!("VkPhysicalDevice{holder}").as_str()).context(*holder)?;
+        let (&holder, all) =
+            registry.members.get_key_value(format!("VkPhysicalDevice{holder}").as_str()).context(*holder)?;
         for member in if *members == "*" { all.clone() } else { members.split_whitespace().collect() } {
-            let axes = member.strip_suffix("[]").map_or(vec![member.into()], |name| (0..3).map(|axis| format!("{name}[{axis}]")).collect());
+            let axes = member
+                .strip_suffix("[]")
+                .map_or(vec![member.into()], |name| (0..3).map(|axis| format!("{name}[{axis}]")).collect());
             axes.iter().for_each(|member| _ = registry.fact(holder, member));
         }
     }
     let list = |value: &'_ Value| value.as_array().cloned().unwrap_or_default();
     let kinds = list(&grammar["operand_kinds"]);
-    let capabilities = list(&kinds.iter().find(|kind| kind["kind"] == "Capability").context("no capabilities")?["enumerants"]);
-    let number_of = |name: &Value| capabilities.iter().find(|c| c["enumerant"] == *name || list(&c["aliases"]).contains(name)).map(|c| &c["value"]);
+    let capabilities =
+        list(&kinds.iter().find(|kind| kind["kind"] == "Capability").context("no capabilities")?["enumerants"]);
+    let number_of = |name: &Value| {
+        capabilities.iter().find(|c| c["enumerant"] == *name || list(&c["aliases"]).contains(name)).map(|c| &c["value"])
+    };
     let (mut lines, mut enables) = (Vec::new(), HashMap::<&Value, IndexSet<String>>::new());
     for node in xml.descendants() {
         let name = node.attribute("name").unwrap_or_default();
-        match (node.tag_name().name(), node.has_tag_name("spirvcapability").then(|| number_of(&name.into())).flatten()) {
+        match (node.tag_name().name(), node.has_tag_name("spirvcapability").then(|| number_of(&name.into())).flatten())
+        {
             ("spirvextension", _) => lines.push(format!("extension\t{name}\t{}", registry.enables(node)?.join(" "))),
             (_, Some(number)) => enables.entry(number).or_default().extend(registry.enables(node)?),
             ("spirvcapability", None) => eprintln!("warning: the grammar has no capability {name}"),
@@ -153,19 +188,26 @@ pub(crate) fn generate(grammar: &Path) -> Result<()> {
         }
     }
     for capability in &capabilities {
-        let implies: Vec<_> = list(&capability["capabilities"]).iter().filter_map(number_of).map(Value::to_string).collect();
+        let implies: Vec<_> =
+            list(&capability["capabilities"]).iter().filter_map(number_of).map(Value::to_string).collect();
         let ways = Vec::from_iter(enables.remove(&capability["value"]).unwrap_or_default());
         let name = capability["enumerant"].as_str().context("a nameless capability")?;
         lines.push(format!("capability\t{}\t{name}\t{}\t{}", capability["value"], implies.join(" "), ways.join(" ")));
     }
     lines.extend(registry.facts.iter().map(|(key, places)| registry.fact_line(key, places)));
-    write("vulkan.tsv", "`cargo xtask vulkan-tables` from vk.xml 1.4.366 and the SPIR-V grammar, by The Khronos Group", &lines)
+    write(
+        "vulkan.tsv",
+        "`cargo xtask vulkan-tables` from vk.xml 1.4.366 and the SPIR-V grammar, by The Khronos Group",
+        &lines,
+    )
 }
 
 /// A profile takes in its version's guarantees and its parents from the table, so those are passed in from the folder.
 pub(crate) fn generate_profiles(folder: &Path) -> Result<()> {
     let mut merged = serde_json::json!({ "capabilities": {}, "profiles": {} });
-    for (index, path) in entries(folder)?.iter().filter(|path| path.extension().is_some_and(|ending| ending == "json")).enumerate() {
+    for (index, path) in
+        entries(folder)?.iter().filter(|path| path.extension().is_some_and(|ending| ending == "json")).enumerate()
+    {
         // Files reuse the names of blocks.
         let json: Value = serde_json::from_slice(&fs::read(path)?)?;
         let renamed = |name: &str| format!("{index}/{name}");
@@ -187,15 +229,23 @@ pub(crate) fn generate_profiles(folder: &Path) -> Result<()> {
     }
     let line = |device: &gpuport::Device| {
         let mut extensions: Vec<_> = device.extensions().collect();
-        let mut facts: Vec<_> = device.facts().filter(|&(_, value)| value != 0).map(|(key, value)| format!("{key}={value}")).collect();
+        let mut facts: Vec<_> =
+            device.facts().filter(|&(_, value)| value != 0).map(|(key, value)| format!("{key}={value}")).collect();
         extensions.sort_unstable();
         facts.sort();
         let version = device.vulkan_version().map(|version| version.to_string()).unwrap_or_default();
         format!("{}\t{version}\t{}\t{}", device.name(), extensions.join(" "), facts.join(" "))
     };
     let lines: Vec<_> = gpuport::read_devices(merged.to_string().as_bytes())?.iter().map(line).collect();
-    ensure!(lines.iter().any(|line| line.contains("minimum_requirements")), "the folder lacks the minimum requirements");
-    write("profiles.tsv", "`cargo xtask vulkan-profiles` from KhronosGroup/Vulkan-Profiles, by The Khronos Group, LunarG and Google", &lines)
+    ensure!(
+        lines.iter().any(|line| line.contains("minimum_requirements")),
+        "the folder lacks the minimum requirements"
+    );
+    write(
+        "profiles.tsv",
+        "`cargo xtask vulkan-profiles` from KhronosGroup/Vulkan-Profiles, by The Khronos Group, LunarG and Google",
+        &lines,
+    )
 }
 
 fn write(name: &str, origin: &str, lines: &[String]) -> Result<()> {

@@ -21,7 +21,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Gpus, String> {
     let name = arguments.name.join(" ");
     let is_meant = |gpu: &Gpu| name.is_empty() || gpu.generation().is_some_and(|own| own.eq_ignore_ascii_case(&name));
     let generation: Vec<_> = Gpu::all().filter(is_meant).collect();
-    Ok(Gpus(if generation.is_empty() { vec![name.parse::<Gpu>().map_err(|error| error.to_string())?] } else { generation }))
+    Ok(Gpus(if generation.is_empty() {
+        vec![name.parse::<Gpu>().map_err(|error| error.to_string())?]
+    } else {
+        generation
+    }))
 }
 
 fn drivers(gpu: Gpu) -> String {
@@ -44,21 +48,36 @@ impl Report for Gpus {
         if let [gpu] = self.0[..] {
             let generation = gpu.generation().unwrap_or("not in the catalog");
             let rows = [
-                ("GPU", Some(joined([gpu.product(), Some(&gpu.to_string()), Some(generation)].into_iter().flatten(), ", "))),
+                (
+                    "GPU",
+                    Some(joined([gpu.product(), Some(&gpu.to_string()), Some(generation)].into_iter().flatten(), ", ")),
+                ),
                 ("Capability", gpu.sm().map(|_| chip(gpu))),
                 ("Drivers", Some(drivers(gpu))),
                 ("Source", gpu.source().map(|source| format!("{}: {}", source.evidence(), source.name()))),
                 ("Host", string(gpu.host_cpu())),
                 ("Products", Some(joined(gpu.products(), ", ")).filter(|names| !names.is_empty())),
             ];
-            let rows: Vec<_> = rows.into_iter().filter_map(|(label, value)| Some(vec![paint(DIM, label), value?])).collect();
+            let rows: Vec<_> =
+                rows.into_iter().filter_map(|(label, value)| Some(vec![paint(DIM, label), value?])).collect();
             table(out, "", &["", ""], &rows)?;
         } else {
             let row = |&gpu: &Gpu| {
                 let generation = gpu.generation().unwrap_or_default().into();
-                vec![gpu.to_string(), generation, drivers(gpu), joined(evidence(gpu), ""), joined(gpu.products().take(3), ", ")]
+                vec![
+                    gpu.to_string(),
+                    generation,
+                    drivers(gpu),
+                    joined(evidence(gpu), ""),
+                    joined(gpu.products().take(3), ", "),
+                ]
             };
-            table(out, "", &["GPU", "Generation", "Drivers", "Evidence", "Such as"], &self.0.iter().map(row).collect::<Vec<_>>())?;
+            table(
+                out,
+                "",
+                &["GPU", "Generation", "Drivers", "Evidence", "Such as"],
+                &self.0.iter().map(row).collect::<Vec<_>>(),
+            )?;
         }
         writeln!(out, "{}", paint(DIM, format_args!("Catalog of {}.", catalog::DATE)))
     }

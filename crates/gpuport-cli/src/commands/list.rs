@@ -57,7 +57,8 @@ type Selected<'a> = (&'a Module, Vec<(usize, &'a Image)>);
 
 impl Listing {
     fn modules<'a>(&self, file: &'a File) -> Vec<Selected<'a>> {
-        let images = |module: &'a Module| module.images().iter().enumerate().filter(|(_, i)| self.filter.takes(i)).collect();
+        let images =
+            |module: &'a Module| module.images().iter().enumerate().filter(|(_, i)| self.filter.takes(i)).collect();
         let all = file.modules().iter().map(|module| (module, images(module)));
         all.filter(|(_, images): &Selected<'_>| !images.is_empty() || self.filter.takes_all()).collect()
     }
@@ -68,22 +69,45 @@ impl Listing {
 
     fn write_module(&self, (module, images): &Selected<'_>, out: &mut dyn Write) -> io::Result<()> {
         let role = Some(module.role()).filter(|&role| role != Role::Loadable).map(|role| role.as_str());
-        let details = [module.section(), module.name(), role].into_iter().flatten().map(|text| format!("  {}", shortened(text, 200)));
+        let details = [module.section(), module.name(), role]
+            .into_iter()
+            .flatten()
+            .map(|text| format!("  {}", shortened(text, 200)));
         writeln!(out, "  module at {:#x}{}", module.offset(), joined(details, ""))?;
         // A module's images mostly share their kernels, and demangling is the slow part.
         let mut names = HashMap::new();
-        let mut name_of = |mangled| names.entry(mangled).or_insert_with(|| plain(&gpuport::demangle(mangled)).into_owned()).clone();
+        let mut name_of =
+            |mangled| names.entry(mangled).or_insert_with(|| plain(&gpuport::demangle(mangled)).into_owned()).clone();
         for (index, image) in images {
             let (target, version) = (joined(image.target(), ""), version_of(image).unwrap_or_default());
-            let (stored, size, debug) = (grouped(image.stored_size()), grouped(image.size()), if image.is_debug() { "  debug" } else { "" });
-            writeln!(out, "    {index:>2}  {:<6} {target:<8} {version:<5} {:<5} {stored:>11} {size:>12} bytes{debug}", image.kind(), image.compression())?;
+            let (stored, size, debug) =
+                (grouped(image.stored_size()), grouped(image.size()), if image.is_debug() { "  debug" } else { "" });
+            writeln!(
+                out,
+                "    {index:>2}  {:<6} {target:<8} {version:<5} {:<5} {stored:>11} {size:>12} bytes{debug}",
+                image.kind(),
+                image.compression()
+            )?;
             for kernel in self.kernels(image).into_iter().flatten() {
-                let (registers, shared, stack) = (figure(kernel.registers), figure(kernel.shared), figure(kernel.stack));
-                writeln!(out, "          registers {registers:>3}  shared {shared:>6}  stack {stack:>5}  {}", name_of(&kernel.name))?;
+                let (registers, shared, stack) =
+                    (figure(kernel.registers), figure(kernel.shared), figure(kernel.stack));
+                writeln!(
+                    out,
+                    "          registers {registers:>3}  shared {shared:>6}  stack {stack:>5}  {}",
+                    name_of(&kernel.name)
+                )?;
             }
         }
-        for uneven in gpuport::filter::uneven_kernels(module).iter().filter(|uneven| self.filter.takes_kernel(uneven.name)) {
-            writeln!(out, "    {} {}: {}", paint(DOUBT, "missing for"), joined(&uneven.missing, ", "), name_of(uneven.name))?;
+        for uneven in
+            gpuport::filter::uneven_kernels(module).iter().filter(|uneven| self.filter.takes_kernel(uneven.name))
+        {
+            writeln!(
+                out,
+                "    {} {}: {}",
+                paint(DOUBT, "missing for"),
+                joined(&uneven.missing, ", "),
+                name_of(uneven.name)
+            )?;
         }
         Ok(())
     }
@@ -108,7 +132,8 @@ impl Listing {
             debug: image.is_debug(),
             kernels: self.kernels(image).map(|kernels| kernels.map(kernel).collect()),
         });
-        let uneven = gpuport::filter::uneven_kernels(module).into_iter().filter(|uneven| self.filter.takes_kernel(uneven.name));
+        let uneven =
+            gpuport::filter::uneven_kernels(module).into_iter().filter(|uneven| self.filter.takes_kernel(uneven.name));
         ListedModule {
             offset: module.offset(),
             size: module.size(),
@@ -117,7 +142,9 @@ impl Listing {
             section: module.section(),
             name: module.name(),
             images: images.collect(),
-            uneven_kernels: uneven.map(|uneven| UnevenKernel { name: uneven.name, missing: strings(uneven.missing) }).collect(),
+            uneven_kernels: uneven
+                .map(|uneven| UnevenKernel { name: uneven.name, missing: strings(uneven.missing) })
+                .collect(),
         }
     }
 }
@@ -149,8 +176,9 @@ impl Report for Listing {
     }
 
     fn json(&self) -> impl Serialize {
-        let files = self.inputs.statement.files().iter().map(|file| {
-            ListedFile { head: file.into(), modules: self.modules(file).into_iter().map(|each| self.module_json(each)).collect() }
+        let files = self.inputs.statement.files().iter().map(|file| ListedFile {
+            head: file.into(),
+            modules: self.modules(file).into_iter().map(|each| self.module_json(each)).collect(),
         });
         List { files: files.collect() }
     }

@@ -5,7 +5,6 @@ use crate::inputs::{self, Inputs, Paths};
 use crate::json::{FileHead, PathError, string};
 use crate::output::{Report, Status};
 use crate::text::{BOLD, DIM, counted, grouped, joined, kernel_name, paint, plain, some_of, table};
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use gpuport::catalog::first_driver_for_ptx;
 use gpuport::ptx::{self, Analysis, Feature, Header};
 use schemars::JsonSchema;
@@ -34,17 +33,18 @@ pub(crate) fn run(arguments: &Arguments, options: &Options) -> Reports {
     });
     for report in &reports {
         // Nothing can be done about a closed standard error.
-        _ = report.errors.iter().take(ERRORS_SHOWN).try_for_each(|error| writeln!(io::stderr(), "{}\n", annotated(report, error)));
+        _ = report
+            .errors
+            .iter()
+            .take(ERRORS_SHOWN)
+            .try_for_each(|error| writeln!(io::stderr(), "{}\n", annotated(report, error)));
     }
     Reports { inputs, reports }
 }
 
 fn annotated(report: &ptx::Report, error: &ptx::SyntaxError) -> String {
-    let [before, after] = [&error.excerpt.0, &error.excerpt.1].map(|text| plain(&text.replace('\t', " ")).into_owned());
-    let (line, end) = (format!("{before}{after}"), before.len() + after.chars().next().map_or(0, char::len_utf8));
-    let snippet = Snippet::source(&line).line_start(error.line).annotation(AnnotationKind::Primary.span(before.len()..end));
-    let title = format!("{}:{}:{}: {}", plain(&report.path), error.line, error.column, plain(&error.message));
-    Renderer::plain().render(&[Level::ERROR.primary_title(title).element(snippet)])
+    let title = format!("error: {}:{}:{}: {}", report.path, error.line, error.column, error.message);
+    crate::text::excerpt(&title, error.line, &error.excerpt.0, &error.excerpt.1)
 }
 
 fn instructions(analysis: &Analysis) -> impl Iterator<Item = &Feature> {
@@ -69,46 +69,75 @@ fn needs(analysis: &Analysis, declared: Header) -> Vec<(&'static str, String)> {
     let mut lines = Vec::new();
     if let Some(lowest) = analysis.lowest_version() {
         let (has, needs) = (declared.version, lowest.version);
-        lines.push(("Version", match driver(lowest).zip(driver(declared)) {
-            Some((old, new)) if needs < has => format!("declares {has} but needs only {needs}: it would load on driver {old} instead of {new}"),
-            _ if needs == has => format!("needs the {has} that it declares"),
-            _ => format!("declares {has} but needs {needs}"),
-        }));
+        lines.push((
+            "Version",
+            match driver(lowest).zip(driver(declared)) {
+                Some((old, new)) if needs < has => {
+                    format!("declares {has} but needs only {needs}: it would load on driver {old} instead of {new}")
+                }
+                _ if needs == has => format!("needs the {has} that it declares"),
+                _ => format!("declares {has} but needs {needs}"),
+            },
+        ));
         let forcing = placed(analysis.forcing_version(lowest));
-        lines.push(("", format!("forced by {}", if forcing.is_empty() { declared.target.to_string() } else { forcing })));
+        lines.push((
+            "",
+            format!("forced by {}", if forcing.is_empty() { declared.target.to_string() } else { forcing }),
+        ));
     }
     if let Some(lowest) = analysis.lowest_header() {
         let (has, needs) = (declared.target, lowest.target);
-        lines.push(("Target", if has == needs {
-            format!("needs the {has} that it declares")
-        } else {
-            format!("declares {has} but needs {needs}, with .version {}", lowest.version)
-        }));
-        lines.extend(Some(placed(analysis.forcing_target(lowest))).filter(|text| !text.is_empty()).map(|text| ("", format!("forced by {text}"))));
+        lines.push((
+            "Target",
+            if has == needs {
+                format!("needs the {has} that it declares")
+            } else {
+                format!("declares {has} but needs {needs}, with .version {}", lowest.version)
+            },
+        ));
+        lines.extend(
+            Some(placed(analysis.forcing_target(lowest)))
+                .filter(|text| !text.is_empty())
+                .map(|text| ("", format!("forced by {text}"))),
+        );
     }
     lines
 }
 
 fn write(report: &ptx::Report, out: &mut dyn Write) -> io::Result<()> {
     let (analysis, header) = (&report.analysis, report.analysis.header());
-    let place = if report.offset > 0 || report.image > 0 { format!(" at {:#x}, image {}", report.offset, report.image) } else { String::new() };
-    let declared = header.map_or_else(|| "no header".into(), |header| format!("PTX {} for {}", header.version, header.target));
-    let sizes = [counted(analysis.kernels().len(), "kernel"), counted(instructions(analysis).map(Feature::count).sum::<u64>(), "instruction")];
+    let place = if report.offset > 0 || report.image > 0 {
+        format!(" at {:#x}, image {}", report.offset, report.image)
+    } else {
+        String::new()
+    };
+    let declared =
+        header.map_or_else(|| "no header".into(), |header| format!("PTX {} for {}", header.version, header.target));
+    let sizes = [
+        counted(analysis.kernels().len(), "kernel"),
+        counted(instructions(analysis).map(Feature::count).sum::<u64>(), "instruction"),
+    ];
     writeln!(out, "{}{place}: {declared}; {}", paint(BOLD, plain(&report.path)), sizes.join(", "))?;
     let mix = analysis.instruction_mix().into_iter().map(|(opcode, count)| format!("{opcode} {}", grouped(count)));
-    let mut lines = vec![("Kernels", some_of(analysis.kernels().iter().take(2).map(|k| kernel_name(&k.name)), 2)), ("Mix", some_of(mix, 8))];
+    let mut lines = vec![
+        ("Kernels", some_of(analysis.kernels().iter().take(2).map(|k| kernel_name(&k.name)), 2)),
+        ("Mix", some_of(mix, 8)),
+    ];
     lines.extend(header.into_iter().flat_map(|header| needs(analysis, header)));
     lines.push(("Unknown", placed(unknown(analysis))));
     lines.extend(faults(analysis).iter().map(|message| ("Refused", plain(message).into())));
     lines.push(("Errors", joined(Some(report.errors.len()).filter(|&count| count > 0), "")));
-    let rows = lines.into_iter().filter(|(_, text)| !text.is_empty()).map(|(label, text)| vec![paint(DIM, label), text]);
+    let rows =
+        lines.into_iter().filter(|(_, text)| !text.is_empty()).map(|(label, text)| vec![paint(DIM, label), text]);
     table(out, "  ", &["", ""], &rows.collect::<Vec<_>>())
 }
 
 fn module_json(report: &ptx::Report) -> PtxModule<'_> {
     let (analysis, header) = (&report.analysis, report.analysis.header());
     let uses = |features: &mut dyn Iterator<Item = &Feature>| {
-        features.map(|feature| PtxUse { name: feature.name().into(), line: feature.line(), count: feature.count() }).collect()
+        features
+            .map(|feature| PtxUse { name: feature.name().into(), line: feature.line(), count: feature.count() })
+            .collect()
     };
     let needed = |header: Header| NeededHeader {
         version: header.version.to_string(),
@@ -117,7 +146,8 @@ fn module_json(report: &ptx::Report) -> PtxModule<'_> {
         version_forced_by: uses(&mut analysis.forcing_version(header)),
         target_forced_by: uses(&mut analysis.forcing_target(header)),
     };
-    let errors = report.errors.iter().map(|error| PtxError { line: error.line, column: error.column, message: &error.message });
+    let errors =
+        report.errors.iter().map(|error| PtxError { line: error.line, column: error.column, message: &error.message });
     PtxModule {
         offset: report.offset,
         image: report.image,
@@ -155,7 +185,11 @@ impl Report for Reports {
         let mut by_path: std::collections::HashMap<&str, Vec<_>> = std::collections::HashMap::new();
         self.reports.iter().for_each(|report| by_path.entry(&report.path).or_default().push(module_json(report)));
         let files = self.inputs.statement.files().iter();
-        Ptx { files: files.map(|file| PtxFile { head: file.into(), modules: by_path.remove(file.path()).unwrap_or_default() }).collect() }
+        Ptx {
+            files: files
+                .map(|file| PtxFile { head: file.into(), modules: by_path.remove(file.path()).unwrap_or_default() })
+                .collect(),
+        }
     }
 }
 

@@ -235,6 +235,8 @@ impl Architecture {
     /// Windows numbers run above their branch (582 is of branch 580), so a GPU lasts until the next branch.
     pub(crate) fn is_dropped_by(&self, driver: Driver) -> bool {
         let branches = RELEASES.iter().filter_map(|release| release.linux.nvidia_branch().map(Driver::branch));
-        self.last_branch.and_then(|last| branches.into_iter().find(|&b| b > last)).is_some_and(|b| driver.is_at_least(b))
+        self.last_branch
+            .and_then(|last| branches.into_iter().find(|&b| b > last))
+            .is_some_and(|b| driver.is_at_least(b))
     }
 }

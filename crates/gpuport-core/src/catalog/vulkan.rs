@@ -65,7 +65,9 @@ static TABLES: LazyLock<Tables> = LazyLock::new(|| {
             ["extension", name, ways] => _ = tables.extensions.insert(name, enables(ways)),
             ["fact", key, providers, places] => {
                 tables.providers.insert(key, enables(providers));
-                tables.keys.extend(places.split(' ').filter_map(|place| place.split_once('.')).map(|place| (place, key)));
+                tables
+                    .keys
+                    .extend(places.split(' ').filter_map(|place| place.split_once('.')).map(|place| (place, key)));
             }
             _ => {}
         }
@@ -75,7 +77,9 @@ static TABLES: LazyLock<Tables> = LazyLock::new(|| {
 
 /// Guarantees of Vulkan versions and profiles: name, API version, extensions, facts.
 pub(crate) fn profiles() -> impl Iterator<Item = [&'static str; 4]> {
-    include_str!("../../data/profiles.tsv").lines().filter_map(|line| line.split('\t').collect::<Vec<_>>().try_into().ok())
+    include_str!("../../data/profiles.tsv")
+        .lines()
+        .filter_map(|line| line.split('\t').collect::<Vec<_>>().try_into().ok())
 }
 
 pub(crate) fn capability(capability: Capability) -> Option<&'static KnownCapability> {

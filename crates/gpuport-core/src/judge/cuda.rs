@@ -6,7 +6,9 @@ use super::{holdings, stands_alone, unknown_kind};
 use crate::DriverError::{InvalidImage, InvalidPtx, JitCompilationDisabled, NoBinaryForGpu, UnsupportedPtxVersion};
 use crate::catalog::{self, GROUPS_READ_FROM, GROUPS_UNCERTAIN_FROM, ORIN_MAY_SHARE_FROM};
 use crate::{Compression, Container, CubinRequirement, Image, ImageKind, Module, ModuleVerdict, PtxFault};
-use crate::{PtxFaultKind, PtxJit, PtxRequirement, Reason, ReasonCode, Requirement, Route, Runtime, Sm, Suffix, Toolkit};
+use crate::{
+    PtxFaultKind, PtxJit, PtxRequirement, Reason, ReasonCode, Requirement, Route, Runtime, Sm, Suffix, Toolkit,
+};
 
 /// Where the driver's behaviour is not known, judges both ways and only answers if they agree.
 pub(super) fn judge(module: &Module, sm: Sm, situation: &Situation<'_>) -> ModuleVerdict {
@@ -27,7 +29,10 @@ pub(super) fn judge(module: &Module, sm: Sm, situation: &Situation<'_>) -> Modul
         doubt("from CUDA 13.2 the linker takes desktop 8.x cubins for this GPU; whether the driver does is not known")
             .fixed_by(gencode(sm))
     } else {
-        situation.advise(doubt("driver 580 skips --concat groups and 595 reads them; this one is untested"), GROUPS_READ_FROM)
+        situation.advise(
+            doubt("driver 580 skips --concat groups and 595 reads them; this one is untested"),
+            GROUPS_READ_FROM,
+        )
     })
 }
 
@@ -142,7 +147,13 @@ impl Load<'_> {
         }
     }
 
-    fn require_toolkit(&self, verdict: &mut ModuleVerdict, toolkit: Toolkit, what: &str, too_old: impl Fn(Reason) -> Reason) {
+    fn require_toolkit(
+        &self,
+        verdict: &mut ModuleVerdict,
+        toolkit: Toolkit,
+        what: &str,
+        too_old: impl Fn(Reason) -> Reason,
+    ) {
         match catalog::toolkit_floor(toolkit) {
             Some(floor) => self.situation.require(verdict, floor.on(self.situation.os()), too_old, what),
             None => verdict.reasons.push(too_old(self.after_catalog(ReasonCode::DriverTooOld, what))),
@@ -175,10 +186,12 @@ impl Load<'_> {
         verdict.reasons.extend(self.refuse_target(ptx).map(|reason| reason.seen_as(InvalidPtx)));
         verdict.reasons.extend(other.into_iter().map(fault_reason));
         if ptx.largest_shared > catalog::static_shared_known_to_load(self.sm) {
-            let message = format!("whether {} takes {} bytes of static shared memory is not known", self.sm, ptx.largest_shared);
+            let message =
+                format!("whether {} takes {} bytes of static shared memory is not known", self.sm, ptx.largest_shared);
             verdict.reasons.push(Reason::doubt(ReasonCode::LimitExceeded, message).about(".shared"));
         }
-        let is_ranked_against_plain = |image: &Image| image.target() == Some(crate::Target::Cuda(ptx.label.sm().into()));
+        let is_ranked_against_plain =
+            |image: &Image| image.target() == Some(crate::Target::Cuda(ptx.label.sm().into()));
         let mut others = self.module.images().iter().filter(|image| image.kind() == ImageKind::Ptx);
         if ptx.label.suffix() == Suffix::Family && others.any(is_ranked_against_plain) {
             verdict.inferred.push("`f` PTX is chosen over plain PTX: taken from what nvlink does".into());

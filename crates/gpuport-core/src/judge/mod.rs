@@ -66,7 +66,11 @@ pub(crate) fn statement<'a>(statement: &'a Statement, environment: &Environment)
     best.unwrap_or(Verdict { files: Vec::new() })
 }
 
-fn with_driver<'a>(statement: &'a Statement, environment: &Environment, driver: Option<DriverUnderTest>) -> Verdict<'a> {
+fn with_driver<'a>(
+    statement: &'a Statement,
+    environment: &Environment,
+    driver: Option<DriverUnderTest>,
+) -> Verdict<'a> {
     let mut files: Vec<_> = statement.files().iter().map(|each| file(each, environment, driver)).collect();
     let mut libraries: IndexMap<&str, Vec<usize>> = IndexMap::new();
     if files.iter().any(|verdict| verdict.tally.fails > 0) {
@@ -203,6 +207,9 @@ fn holdings(module: &Module) -> String {
         let targets: Vec<_> = targets.iter().take(32).map(ToString::to_string).collect();
         format!("{kind} {}", targets.join(", "))
     };
+    if by_kind.is_empty() {
+        return "no images".into();
+    }
     by_kind.into_iter().map(describe).collect::<Vec<_>>().join("; ")
 }
 

@@ -83,7 +83,8 @@ fn features(entry: &EntryPoint) -> impl Iterator<Item = Need<'_>> {
         };
         Some(need(usage.to_string(), way))
     });
-    let for_atomics = entry.atomic_features.iter().map(move |key| need("an atomic operation".into(), Enable::Fact(key)));
+    let for_atomics =
+        entry.atomic_features.iter().map(move |key| need("an atomic operation".into(), Enable::Fact(key)));
     for_stage.into_iter().chain(for_usages).chain(for_atomics)
 }
 

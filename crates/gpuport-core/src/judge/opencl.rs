@@ -57,7 +57,9 @@ pub(super) fn judge(module: &SpirvRequirement, device: &Device) -> ModuleVerdict
     }
     let capabilities = module.capabilities.iter().map(|each| (ReasonCode::CapabilityMissing, each.to_string()));
     let extensions = module.extensions.iter().map(|name| (ReasonCode::ExtensionMissing, name.clone()));
-    reasons.extend(capabilities.chain(extensions).filter_map(|(code, name)| Some(unmet(code, &name, device)?.about(name))));
+    reasons.extend(
+        capabilities.chain(extensions).filter_map(|(code, name)| Some(unmet(code, &name, device)?.about(name))),
+    );
     ModuleVerdict { reasons, ..verdict }
 }
 
@@ -77,11 +79,15 @@ fn unmet(code: ReasonCode, name: &str, device: &Device) -> Option<Reason> {
         return None;
     }
     let Some((_, ways)) = RULES.iter().find(|(names, _)| names.split(' ').any(|known| known == name)) else {
-        return Some(Reason::doubt(ReasonCode::NotGuaranteed, format!("OpenCL's specification has no rule for {name}")));
+        return Some(Reason::doubt(
+            ReasonCode::NotGuaranteed,
+            format!("OpenCL's specification has no rule for {name}"),
+        ));
     };
     let ways: Vec<_> = ways.split_whitespace().collect();
     let message = format!("{name} needs {}", ways.join(" or "));
-    let offers = |way: &&str| device.offers(if way.starts_with("cl") { Enable::Extension(way) } else { Enable::Fact(way) });
+    let offers =
+        |way: &&str| device.offers(if way.starts_with("cl") { Enable::Extension(way) } else { Enable::Fact(way) });
     match any(ways.iter().map(offers)) {
         Some(false) if !ways.is_empty() => Some(Reason::failure(code, message)),
         None => Some(not_guaranteed(&message, device)),

@@ -30,13 +30,17 @@ pub(super) fn judge(module: &Module, situation: &Situation<'_>) -> ModuleVerdict
 /// A mode that either side leaves open fits.
 fn fits(code: AmdTarget, gpu: AmdTarget) -> bool {
     let agree = |code: Option<bool>, gpu: Option<bool>| code.zip(gpu).is_none_or(|(code, gpu)| code == gpu);
-    code.processor().runs_on(gpu.processor()) && agree(code.xnack(), gpu.xnack()) && agree(code.sramecc(), gpu.sramecc())
+    code.processor().runs_on(gpu.processor())
+        && agree(code.xnack(), gpu.xnack())
+        && agree(code.sramecc(), gpu.sramecc())
 }
 
 /// Code for the very processor comes before generic code.
 fn choose(module: &Module, gpu: AmdTarget) -> Option<usize> {
     let fitting = module.images().iter().enumerate().filter_map(|(index, image)| match image.requirement() {
-        Requirement::AmdCodeObject(code) if fits(code.target, gpu) => Some((code.target.processor().is_generic(), index)),
+        Requirement::AmdCodeObject(code) if fits(code.target, gpu) => {
+            Some((code.target.processor().is_generic(), index))
+        }
         _ => None,
     });
     fitting.min().map(|(_, index)| index)
@@ -87,9 +91,11 @@ fn nothing_fits(module: &Module, gpu: AmdTarget) -> Reason {
     };
     match module.images().iter().find(may_load) {
         Some(image) => unknown_kind(Some(image)),
-        None => Reason::failure(ReasonCode::NoCompatibleImage, format!("nothing runs on {gpu} among {}", holdings(module)))
-            .about(gpu)
-            .seen_as(DriverError::HipNoBinaryForGpu)
-            .fixed_by(format!("build with --offload-arch={gpu}")),
+        None => {
+            Reason::failure(ReasonCode::NoCompatibleImage, format!("nothing runs on {gpu} among {}", holdings(module)))
+                .about(gpu)
+                .seen_as(DriverError::HipNoBinaryForGpu)
+                .fixed_by(format!("build with --offload-arch={gpu}"))
+        }
     }
 }

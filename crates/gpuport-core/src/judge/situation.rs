@@ -72,11 +72,15 @@ impl Situation<'_> {
             return Some(Reason::doubt(ReasonCode::NotInCatalog, message).about(gpu));
         }
         if let Some(first) = gpu.first_driver().filter(|&first| !self.has(first)) {
-            return Some(lacks(format!("{} is older than {}", driver.in_words(), gpu.in_words())).fixed_by_driver(first));
+            return Some(
+                lacks(format!("{} is older than {}", driver.in_words(), gpu.in_words())).fixed_by_driver(first),
+            );
         }
         let architecture = catalog::architecture_of(gpu.sm()?)?;
         let last = architecture.last_branch.filter(|_| architecture.is_dropped_by(driver))?;
-        Some(lacks(format!("driver {driver} no longer supports {}", gpu.in_words())).fixed_by(format!("stay on {last}")))
+        Some(
+            lacks(format!("driver {driver} no longer supports {}", gpu.in_words())).fixed_by(format!("stay on {last}")),
+        )
     }
 
     /// A verdict that holds what is known of the GPU and the driver, and nothing yet of the module.
@@ -101,7 +105,13 @@ impl Situation<'_> {
     }
 
     /// Raises the verdict's floor. If the driver is under it, adds the reason that `too_old` gives.
-    pub(super) fn require(&self, verdict: &mut ModuleVerdict, floor: Driver, too_old: impl FnOnce(Reason) -> Reason, what: &str) {
+    pub(super) fn require(
+        &self,
+        verdict: &mut ModuleVerdict,
+        floor: Driver,
+        too_old: impl FnOnce(Reason) -> Reason,
+        what: &str,
+    ) {
         self.raise_floor(verdict, floor);
         if !self.has(floor) {
             let reason = Reason::failure(ReasonCode::DriverTooOld, format!("{what} needs {}", floor.in_words()));
@@ -112,7 +122,9 @@ impl Situation<'_> {
     /// Advises a later driver, unless the GPU was dropped before it.
     pub(super) fn advise(&self, reason: Reason, floor: Driver) -> Reason {
         match self.gpu.last_driver() {
-            Some(last) if !last.is_at_least(floor) => reason.fixed_by(format!("no driver after {last} supports this GPU")),
+            Some(last) if !last.is_at_least(floor) => {
+                reason.fixed_by(format!("no driver after {last} supports this GPU"))
+            }
             _ => reason.fixed_by_driver(floor),
         }
     }

@@ -25,7 +25,8 @@ pub(super) fn judge(module: &SpirvRequirement, device: &Device) -> ModuleVerdict
 }
 
 pub(super) fn wrong_byte_order(module: &SpirvRequirement) -> Option<Reason> {
-    let reason = Reason::failure(ReasonCode::InvalidSpirv, "its words are big-endian, and drivers take the host's order");
+    let reason =
+        Reason::failure(ReasonCode::InvalidSpirv, "its words are big-endian, and drivers take the host's order");
     module.big_endian.then(|| reason.fixed_by("swap the bytes of each word before loading it"))
 }
 
@@ -63,7 +64,8 @@ fn version(module: &SpirvRequirement, device: &Device) -> Option<Reason> {
 }
 
 pub(super) fn not_guaranteed(need: &str, device: &Device) -> Reason {
-    let silence = if device.coverage() == Coverage::Promise { "is not guaranteed" } else { "the device file does not mention" };
+    let silence =
+        if device.coverage() == Coverage::Promise { "is not guaranteed" } else { "the device file does not mention" };
     Reason::doubt(ReasonCode::NotGuaranteed, format!("{need}, which {silence}"))
 }
 
@@ -106,12 +108,14 @@ fn limits(entry: &EntryPoint) -> Vec<(String, Extent)> {
     }
     if let Some(size) = entry.workgroup_size {
         limits.extend((0..3).map(|axis| (format!("max{stage}WorkGroupSize{vendor}[{axis}]"), size[axis])));
-        let product = size.into_iter().fold(Extent::Fixed(1), |product, axis| product.combine(axis, u64::saturating_mul));
+        let product =
+            size.into_iter().fold(Extent::Fixed(1), |product, axis| product.combine(axis, u64::saturating_mul));
         limits.push((format!("max{stage}WorkGroupInvocations{vendor}"), product));
     }
     if stage == "Mesh" {
         let outputs = ["Vertices", "Primitives"].iter().zip(entry.mesh_outputs);
-        limits.extend(outputs.map(|(what, count)| (format!("maxMeshOutput{what}{vendor}"), Extent::Fixed(count.into()))));
+        limits
+            .extend(outputs.map(|(what, count)| (format!("maxMeshOutput{what}{vendor}"), Extent::Fixed(count.into()))));
     }
     limits
 }

@@ -9,9 +9,7 @@ use nom::combinator::{opt, verify};
 use nom::multi::many_m_n;
 use nom::sequence::{delimited, preceded, terminated};
 
-fn commas<'a, T>(
-    item: impl Fn(&'a str) -> Parsed<'a, T>,
-) -> impl Parser<&'a str, Output = Vec<T>, Error = Failure> {
+fn commas<'a, T>(item: impl Fn(&'a str) -> Parsed<'a, T>) -> impl Parser<&'a str, Output = Vec<T>, Error = Failure> {
     move |mut input: &'a str| {
         let mut items = Vec::new();
         loop {
@@ -39,7 +37,9 @@ impl Grammar {
         let end = || symbol(b';');
         match word {
             "loc" => self.location(rest),
-            "b8" | "b16" | "b32" | "b64" if in_section => self.values(rest).map(|(rest, v)| (rest, Statement::Data(word, v))),
+            "b8" | "b16" | "b32" | "b64" if in_section => {
+                self.values(rest).map(|(rest, v)| (rest, Statement::Data(word, v)))
+            }
             "version" => version(rest),
             "target" => target(rest),
             "address_size" => verify(small_integer, |bits| matches!(bits, 32 | 64))
@@ -54,9 +54,13 @@ impl Grammar {
                 symbol(b'{').map(|()| Statement::Section(written(rest, after))).parse(after)
             }
             "pragma" => terminated(commas(string), end()).map(Statement::Pragma).parse(rest),
-            "alias" => (name, symbol(b','), name, end()).map(|(new, (), old, ())| Statement::Alias(new, old)).parse(rest),
+            "alias" => {
+                (name, symbol(b','), name, end()).map(|(new, (), old, ())| Statement::Alias(new, old)).parse(rest)
+            }
             "calltargets" => terminated(|input| self.values(input), end()).map(Statement::CallTargets).parse(rest),
-            "branchtargets" => terminated(commas(|i| self.variable(i)), end()).map(Statement::BranchTargets).parse(rest),
+            "branchtargets" => {
+                terminated(commas(|i| self.variable(i)), end()).map(Statement::BranchTargets).parse(rest)
+            }
             "callprototype" => self.function(Vec::new(), rest).map(|(rest, f)| (rest, Statement::CallPrototype(f))),
             _ if is_linkage(word) || is_state_space(word) || matches!(word, "entry" | "func") => self.definition(input),
             _ => {
@@ -71,8 +75,10 @@ impl Grammar {
     fn location(self, input: &str) -> Parsed<'_, Statement<'_>> {
         let position = || (small_integer, small_integer, small_integer).map(<[u32; 3]>::from);
         let (rest, position_of_code) = position().parse(input)?;
-        let inlined = (preceded(keyword("function_name"), |i| self.operand(i)), preceded(keyword("inlined_at"), position()));
-        let (rest, inlined) = if rest.starts_with(',') { inlined.map(Box::new).map(Some).parse(rest)? } else { (rest, None) };
+        let inlined =
+            (preceded(keyword("function_name"), |i| self.operand(i)), preceded(keyword("inlined_at"), position()));
+        let (rest, inlined) =
+            if rest.starts_with(',') { inlined.map(Box::new).map(Some).parse(rest)? } else { (rest, None) };
         Ok((rest, Statement::Location(SourceLocation { position: position_of_code, inlined })))
     }
 
@@ -107,14 +113,17 @@ impl Grammar {
 
     fn attribute_list(self, input: &str) -> Parsed<'_, ()> {
         let numbers = || delimited(symbol(b'('), commas(|input| self.operand(input)), symbol(b')'));
-        delimited(symbol(b'('), commas(|input| (dotted, opt(numbers())).parse(input)), symbol(b')')).map(drop).parse(input)
+        delimited(symbol(b'('), commas(|input| (dotted, opt(numbers())).parse(input)), symbol(b')'))
+            .map(drop)
+            .parse(input)
     }
 
     fn variable(self, input: &str) -> Parsed<'_, Variable<'_>> {
         let (mut rest, (name, count)) = (name, opt(delimited(symbol(b'<'), integer, symbol(b'>')))).parse(input)?;
         let mut variable = Variable { name, count, dimensions: Vec::new(), initializer: None };
         while let Some((inside, ())) = symbol(b'[')(rest).ok().filter(|_| variable.dimensions.len() < MAX_LIST) {
-            let (after, size) = if inside.starts_with(']') { (inside, None) } else { (|i| self.operand(i)).map(Some).parse(inside)? };
+            let (after, size) =
+                if inside.starts_with(']') { (inside, None) } else { (|i| self.operand(i)).map(Some).parse(inside)? };
             variable.dimensions.push(size);
             rest = symbol(b']')(after)?.0;
         }
@@ -134,7 +143,8 @@ impl Grammar {
             let (rest, variable) = self.variable(rest)?;
             Ok((rest, Declaration { qualifiers, variables: vec![variable] }))
         };
-        let (rest, list) = if inside.starts_with(')') { (inside, Vec::new()) } else { commas(parameter).parse(inside)? };
+        let (rest, list) =
+            if inside.starts_with(')') { (inside, Vec::new()) } else { commas(parameter).parse(inside)? };
         Ok((symbol(b')')(rest)?.0, Some(list)))
     }
 

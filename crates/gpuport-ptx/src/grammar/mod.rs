@@ -82,7 +82,9 @@ impl Grammar {
             [b'{', ..] => return Ok((blank(&input[1..]), Statement::Block)),
             [b'}', ..] => return Ok((blank(&input[1..]), Statement::End)),
             [b'#', ..] | [b'@', b'@', ..] => return token::verbatim_line.map(Statement::Verbatim).parse(input),
-            [b'@', ..] => (symbol(b'@'), opt(symbol(b'!')), name).map(|(_, not, p)| Some((p, not.is_some()))).parse(input)?,
+            [b'@', ..] => {
+                (symbol(b'@'), opt(symbol(b'!')), name).map(|(_, not, p)| Some((p, not.is_some()))).parse(input)?
+            }
             _ => (input, None),
         };
         let (mut rest, mnemonic) = mnemonic(rest)?;

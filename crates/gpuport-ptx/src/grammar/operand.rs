@@ -72,10 +72,15 @@ impl Grammar {
             self = self.deeper(rest)?;
             let right;
             (rest, right) = self.binary(blank(&rest[operator.len()..]), strength)?;
-            let is_result = |side: &Node<'_>| matches!(side.node, Operand::Name(_) | Operand::Sink | Operand::Vector(_));
+            let is_result =
+                |side: &Node<'_>| matches!(side.node, Operand::Name(_) | Operand::Sink | Operand::Vector(_));
             let is_pair = operator == "|" && is_result(&left) && is_result(&right);
             let sides = Box::new([left, right]);
-            left = self.spanned(input, rest, if is_pair { Operand::Pair(sides) } else { Operand::Binary(operator, sides) });
+            left = self.spanned(
+                input,
+                rest,
+                if is_pair { Operand::Pair(sides) } else { Operand::Binary(operator, sides) },
+            );
         }
         Ok((rest, left))
     }
@@ -113,7 +118,8 @@ impl Grammar {
 
     fn suffixed<'a>(self, head: &'a str, input: &'a str) -> Parsed<'a, Operand<'a>> {
         let inner = self.deeper(input)?;
-        let within = |open, close| delimited(symbol(open), move |input| inner.operand(input), symbol(close)).map(Box::new);
+        let within =
+            |open, close| delimited(symbol(open), move |input| inner.operand(input), symbol(close)).map(Box::new);
         if input.starts_with('(') {
             within(b'(', b')').map(|argument| Operand::Apply(head, argument)).parse(input)
         } else {
@@ -141,7 +147,8 @@ impl Grammar {
         if let Ok((next, ())) = symbol(b',')(rest) {
             rest = self.operands_into(next, &mut more)?.0;
         }
-        let (rest, unified) = preceded(symbol(b']'), opt(terminated(tag(".unified"), |i| Ok((blank(i), ()))))).parse(rest)?;
+        let (rest, unified) =
+            preceded(symbol(b']'), opt(terminated(tag(".unified"), |i| Ok((blank(i), ()))))).parse(rest)?;
         Ok((rest, Operand::Address(Address { base, offset, more: more.into(), unified: unified.is_some() })))
     }
 

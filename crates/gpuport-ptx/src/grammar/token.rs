@@ -110,6 +110,10 @@ fn qualified_end(bytes: &[u8], from: usize, class: u8) -> usize {
     let mut end = run(bytes, from, class);
     while bytes[end..].starts_with(b"::") {
         end = run(bytes, end + 2, class);
+        // A ratio, as in `.sp::2:4`.
+        if matches!(bytes[end - 1..], [b'0'..=b'9', b':', b'0'..=b'9', ..]) {
+            end = run(bytes, end + 1, class);
+        }
     }
     end
 }
@@ -201,7 +205,9 @@ pub(super) fn integer(input: &str) -> Parsed<'_, &str> {
 
 pub(super) fn small_integer(input: &str) -> Parsed<'_, u32> {
     let (rest, text) = integer(input)?;
-    integer_value(text).and_then(|value| value.try_into().ok()).map_or(expected(input, "a smaller integer"), |n| Ok((rest, n)))
+    integer_value(text)
+        .and_then(|value| value.try_into().ok())
+        .map_or(expected(input, "a smaller integer"), |n| Ok((rest, n)))
 }
 
 /// A string, without its quotes. A backslash is nothing special: Windows paths are written as they are.

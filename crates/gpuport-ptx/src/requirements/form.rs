@@ -15,14 +15,22 @@ pub(super) struct Shape {
 pub(super) fn shape_of<'t>(instruction: &Instruction<'_>, register_type: impl Fn(&str) -> Option<&'t str>) -> Shape {
     let operand = |index: usize| instruction.operands.get(index).map(|operand| &operand.node);
     let type_of = |index| if let Some(Operand::Name(name)) = operand(index) { register_type(name) } else { None };
-    let mnemonic = instruction.mnemonic;
+    let (mnemonic, last) = (instruction.mnemonic, instruction.operands.len().wrapping_sub(1));
     let mark = match (mnemonic.as_bytes().first_chunk(), operand(0)) {
         (Some(b"ld."), _) if matches!(operand(1), Some(Operand::Address(a)) if a.unified) => Some("#unified"),
         (Some(b"mba"), Some(Operand::Sink)) => Some("#sink"),
         (Some(b"tex" | b"tld" | b"mba"), Some(Operand::Pair(_))) => Some("#pair"),
         (Some(b"ato"), Some(Operand::Sink)) => Some("#sink"),
         (Some(b"cp."), _) if type_of(3) == Some("pred") => Some("#pred"),
-        (Some(b"st."), _) if mnemonic.starts_with("st.bulk") && type_of(1).is_some_and(|t| t.ends_with("32")) => Some("#32"),
+        (Some(b"st."), _) if mnemonic.starts_with("st.bulk") && type_of(1).is_some_and(|t| t.ends_with("32")) => {
+            Some("#32")
+        }
+        // An immediate after the predicate scales the accumulator.
+        (Some(b"tcg"), _)
+            if matches!(operand(last), Some(Operand::Integer(_))) && type_of(last.wrapping_sub(1)) == Some("pred") =>
+        {
+            Some("#scaled")
+        }
         // The operands of a call vary, and matter only in whether it is indirect.
         (Some(b"cal"), _) => {
             let is_name = |operand: &&crate::ast::Spanned<Operand<'_>>| matches!(operand.node, Operand::Name(_));

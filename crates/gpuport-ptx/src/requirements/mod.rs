@@ -67,12 +67,17 @@ impl Feature {
         let gate = self.gate.clone().or_else(|| TABLE.widest_gate_of(self.opcode.as_ref()?)).unwrap_or_else(Gate::open);
         let versions: Vec<_> = gate.versions(header.target).collect();
         let needs = match versions[..] {
-            [first, ..] if first > header.version => format!("needs .version {first}, and the module has {}", header.version),
+            [first, ..] if first > header.version => {
+                format!("needs .version {first}, and the module has {}", header.version)
+            }
             [.., last] => format!("is not allowed on {} after .version {last}", header.target),
             [] => {
-                let allowed: Vec<_> = TABLE.targets.iter().filter(|&&target| gate.versions(target).next().is_some()).collect();
-                let is_covered = |target: CudaTarget| allowed.iter().any(|&&wider| wider != target && covers(wider, target));
-                let widest: Vec<_> = allowed.iter().filter(|target| !is_covered(***target)).map(ToString::to_string).collect();
+                let allowed: Vec<_> =
+                    TABLE.targets.iter().filter(|&&target| gate.versions(target).next().is_some()).collect();
+                let is_covered =
+                    |target: CudaTarget| allowed.iter().any(|&&wider| wider != target && covers(wider, target));
+                let widest: Vec<_> =
+                    allowed.iter().filter(|target| !is_covered(***target)).map(ToString::to_string).collect();
                 format!("is not allowed on {}; it needs {}", header.target, widest.join(" or "))
             }
         };
@@ -112,11 +117,23 @@ impl Analysis {
             counted = used.first_offset;
             let (opcode, words) = used.key;
             let gate = TABLE.gate_of(&opcode, &words);
-            let name = if used.is_instruction || opcode.is_empty() { used.name.chars().take(200).collect() } else { opcode.clone() };
+            let name = if used.is_instruction || opcode.is_empty() {
+                used.name.chars().take(200).collect()
+            } else {
+                opcode.clone()
+            };
             Feature { name, opcode: used.is_instruction.then_some(opcode), line, count: used.count, gate }
         });
         let is_empty = survey.definitions == 0 && survey.errors.is_empty();
-        Self { header: header.ok(), features: features.collect(), kernels: survey.kernels, is_empty, largest_shared: survey.largest_shared, errors: survey.errors, text_faults }
+        Self {
+            header: header.ok(),
+            features: features.collect(),
+            kernels: survey.kernels,
+            is_empty,
+            largest_shared: survey.largest_shared,
+            errors: survey.errors,
+            text_faults,
+        }
     }
 
     /// The header, unless it is missing or bad.
@@ -182,14 +199,19 @@ impl Analysis {
     pub fn forcing_version(&self, header: Header) -> impl Iterator<Item = &Feature> {
         let lower = TABLE.versions.iter().copied().rfind(|&version| version < header.version);
         let lower = lower.filter(|&version| Some(version) >= header.target.first_ptx_version());
-        self.features.iter().filter(move |feature| lower.is_some_and(|v| feature.is_allowed(header.target, v) == Some(false)))
+        self.features
+            .iter()
+            .filter(move |feature| lower.is_some_and(|v| feature.is_allowed(header.target, v) == Some(false)))
     }
 
     /// The features that rule out the next wider `.target` than this header's.
     pub fn forcing_target(&self, header: Header) -> impl Iterator<Item = &Feature> {
-        let wider = TABLE.targets.iter().copied().filter(|&target| target != header.target && covers(target, header.target));
+        let wider =
+            TABLE.targets.iter().copied().filter(|&target| target != header.target && covers(target, header.target));
         let wider = wider.max_by_key(|target| (target.suffix(), target.sm()));
-        self.features.iter().filter(move |feature| wider.is_some_and(|w| feature.targets().all(|(target, _)| target != w)))
+        self.features
+            .iter()
+            .filter(move |feature| wider.is_some_and(|w| feature.targets().all(|(target, _)| target != w)))
     }
 
     /// What it asks of the GPU and the driver, with everything that stops it from compiling.
@@ -229,19 +251,29 @@ impl Analysis {
 fn text_faults(source: &Source<'_>, survey: &Survey<'_>) -> Vec<PtxFault> {
     let (mut faults, text) = (Vec::new(), source.text());
     if let Some(encoding) = source.encoding {
-        faults.push(PtxFault::new(PtxFaultKind::Encoding, "encoding", format!("the driver refuses PTX with {encoding}")));
+        faults.push(PtxFault::new(
+            PtxFaultKind::Encoding,
+            "encoding",
+            format!("the driver refuses PTX with {encoding}"),
+        ));
     }
     if let Some(at) = (!text.is_ascii()).then(|| text.bytes().position(|byte| !byte.is_ascii())).flatten() {
-        let message = format!("line {}: the driver refuses a non-ASCII character, even in a comment", source.locate(at).line);
+        let message =
+            format!("line {}: the driver refuses a non-ASCII character, even in a comment", source.locate(at).line);
         faults.push(PtxFault::new(PtxFaultKind::NonAscii, "encoding", message));
     }
-    let undefined = survey.functions.iter().filter_map(|(&name, &(defined, used))| Some((name, used.filter(|_| !defined)?)));
+    let undefined =
+        survey.functions.iter().filter_map(|(&name, &(defined, used))| Some((name, used.filter(|_| !defined)?)));
     let unresolved = undefined.filter(|(name, _)| !matches!(*name, "vprintf" | "malloc" | "free" | "__assertfail"));
     for (name, offset) in unresolved.take(MAX_FAULTS) {
         let message = format!("line {}: {name} is called and not defined", source.locate(offset).line);
         // The driver supplies some of NVIDIA's own functions, and does not publish which.
         let may_be_supplied = ["cuda", "__cuda", "cnp", "vfprintf", "__profile"].iter().any(|p| name.starts_with(p));
-        faults.push(PtxFault::new(if may_be_supplied { PtxFaultKind::Unknown } else { PtxFaultKind::Unresolved }, name, message));
+        faults.push(PtxFault::new(
+            if may_be_supplied { PtxFaultKind::Unknown } else { PtxFaultKind::Unresolved },
+            name,
+            message,
+        ));
     }
     faults
 }

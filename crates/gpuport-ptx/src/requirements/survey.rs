@@ -83,7 +83,8 @@ impl<'a> Survey<'a> {
             return;
         }
         let is_instruction = shape.is_some();
-        let (name, shape, key) = if self.uses.len() < MAX_USES { (name, shape, key()) } else { ("…", None, Default::default()) };
+        let (name, shape, key) =
+            if self.uses.len() < MAX_USES { (name, shape, key()) } else { ("…", None, Default::default()) };
         let first = Use { name, key, first_offset: self.offset, count: 0, is_instruction };
         self.uses.entry((name, shape)).or_insert(first).count += 1;
     }
@@ -129,7 +130,11 @@ impl<'a> Survey<'a> {
         if let Some((_, first_use)) = self.functions.get_mut(name) {
             first_use.get_or_insert(self.offset);
             if is_address_taken {
-                self.feature(if self.kernel_names.contains(name) { "address of a kernel" } else { "address of a function" });
+                self.feature(if self.kernel_names.contains(name) {
+                    "address of a kernel"
+                } else {
+                    "address of a function"
+                });
             }
         }
     }
@@ -161,12 +166,15 @@ impl<'a> Survey<'a> {
         match qualifier.name {
             "attribute" => {
                 let words = qualifier.arguments.split('.').skip(1);
-                words.for_each(|word| self.dotted(word.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or(word)));
+                words.for_each(|word| {
+                    self.dotted(word.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or(word))
+                });
             }
             "pragma" => qualifier.arguments.split('"').skip(1).step_by(2).for_each(|text| self.pragma(text)),
             // These are as old as PTX, and frequent.
             "align" | "entry" | "func" | "visible" | "extern" | "pred" | "v2" | "v4" => {}
-            "b8" | "b16" | "b32" | "b64" | "u8" | "u16" | "u32" | "u64" | "s8" | "s16" | "s32" | "s64" | "f32" | "f64" => {}
+            "b8" | "b16" | "b32" | "b64" | "u8" | "u16" | "u32" | "u64" | "s8" | "s16" | "s32" | "s64" | "f32"
+            | "f64" => {}
             name if is_state_space(name) && name != "tex" && !name.contains(':') => {}
             name => self.dotted(name),
         }
@@ -274,8 +282,10 @@ impl<'a> Survey<'a> {
 /// The bytes of the largest variable declared, where its dimensions are plain numbers.
 fn size_of(declaration: &Declaration<'_>) -> u64 {
     let bits = declaration.element_type().and_then(|name| name.get(1..)?.parse::<u64>().ok()).unwrap_or(32);
-    let lanes = [("v2", 2), ("v4", 4)].into_iter().find(|(name, _)| declaration.has(name)).map_or(1, |(_, lanes)| lanes);
-    let length = |size: &Spanned<Operand<'_>>| if let Operand::Integer(text) = size.node { integer_value(text) } else { None };
+    let lanes =
+        [("v2", 2), ("v4", 4)].into_iter().find(|(name, _)| declaration.has(name)).map_or(1, |(_, lanes)| lanes);
+    let length =
+        |size: &Spanned<Operand<'_>>| if let Operand::Integer(text) = size.node { integer_value(text) } else { None };
     let sizes = declaration.variables.iter().map(|variable| {
         variable.dimensions.iter().flatten().filter_map(length).fold(bits / 8 * lanes, u64::saturating_mul)
     });

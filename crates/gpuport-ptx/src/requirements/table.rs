@@ -54,15 +54,20 @@ impl Table {
 
     /// Where any form of the opcode is allowed.
     pub(super) fn widest_gate_of(&self, opcode: &str) -> Option<Gate> {
-        let indices: std::collections::BTreeSet<usize> = self.patterns.get(opcode)?.iter().map(|&(_, gate)| gate).collect();
+        let indices: std::collections::BTreeSet<usize> =
+            self.patterns.get(opcode)?.iter().map(|&(_, gate)| gate).collect();
         let gates = indices.into_iter().filter_map(|index| self.gate(index));
         gates.reduce(|all, next| Gate(all.0.iter().zip(next.0).map(|(a, b)| a | b).collect()))
     }
 
     /// Reads ranges such as `sm_80-sm_121=7.0-9.5`.
     fn gate(&self, index: usize) -> Option<Gate> {
-        fn positions<T: std::str::FromStr + PartialEq>(range: &str, all: &[T]) -> Option<std::ops::RangeInclusive<usize>> {
-            let position = |name: &str| name.parse().ok().and_then(|value: T| all.iter().position(|each| *each == value));
+        fn positions<T: std::str::FromStr + PartialEq>(
+            range: &str,
+            all: &[T],
+        ) -> Option<std::ops::RangeInclusive<usize>> {
+            let position =
+                |name: &str| name.parse().ok().and_then(|value: T| all.iter().position(|each| *each == value));
             let (first, last) = range.split_once('-')?;
             Some(position(first)?..=position(last)?)
         }
@@ -89,7 +94,8 @@ impl Gate {
     /// The versions that allow it under this target, oldest first.
     pub(super) fn versions(&self, target: CudaTarget) -> impl Iterator<Item = PtxVersion> + use<> {
         let (mask, first) = (self.mask(target).unwrap_or(0), target.first_ptx_version());
-        let allowed = TABLE.versions.iter().enumerate().filter(move |&(bit, &v)| mask >> bit & 1 == 1 && Some(v) >= first);
+        let allowed =
+            TABLE.versions.iter().enumerate().filter(move |&(bit, &v)| mask >> bit & 1 == 1 && Some(v) >= first);
         allowed.map(|(_, &version)| version)
     }
 

@@ -18,8 +18,10 @@ pub(super) fn read(context: Context<'_>, path: &str, input: &mut Input<'_>, foun
             [] | [b'\n'] => return Ok(()),
             ref header => header.to_vec(),
         };
-        let size = number(header.get(48..58).unwrap_or_default()).filter(|_| header.ends_with(b"`\n") && header.len() == 60);
-        let mut size = size.ok_or_else(|| Error::new(ErrorKind::Damaged, "no member header where one should start").at(at))?;
+        let size =
+            number(header.get(48..58).unwrap_or_default()).filter(|_| header.ends_with(b"`\n") && header.len() == 60);
+        let mut size =
+            size.ok_or_else(|| Error::new(ErrorKind::Damaged, "no member header where one should start").at(at))?;
         let (mut start, end) = (at + HEADER_SIZE, at + HEADER_SIZE + size);
         let name = match header[..16].trim_ascii_end() {
             b"//" => {
@@ -44,7 +46,8 @@ pub(super) fn read(context: Context<'_>, path: &str, input: &mut Input<'_>, foun
             let name = name.unwrap_or_else(|| format!("member at {at}").into_bytes());
             let member = member_path(context, path, name.strip_suffix(b"/").unwrap_or(&name))?;
             let in_memory = input.as_memory().and_then(|bytes| bytes.get(start as usize..usize::try_from(end).ok()?));
-            let member_input = in_memory.map_or_else(|| Input::stream(exactly(input.cursor(start), size)), Input::memory);
+            let member_input =
+                in_memory.map_or_else(|| Input::stream(exactly(input.cursor(start), size)), Input::memory);
             found.add(context.read(&member, member_input));
         }
         if !input.reaches(end) {

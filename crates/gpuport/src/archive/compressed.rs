@@ -9,14 +9,20 @@ use std::io::{BufRead, Read};
 /// An xz header can ask for a window of 4 GiB. Level 9 uses 64 MiB.
 const MAX_XZ_MEMORY_KIB: u32 = 300 << 10;
 
-pub(super) fn decoder<'a>(format: Format, input: impl BufRead + 'a, budget: &'a Budget) -> Result<Box<dyn Read + 'a>, Error> {
+pub(super) fn decoder<'a>(
+    format: Format,
+    input: impl BufRead + 'a,
+    budget: &'a Budget,
+) -> Result<Box<dyn Read + 'a>, Error> {
     Ok(match format {
         Format::Gzip => {
             let members = concatenated(input, |input| Ok(flate2::bufread::GzDecoder::new(input)), |d| d.into_inner());
             Box::new(budget.metered("gzip", members.map_err(|error| decoding_error("gzip", error))?))
         }
         Format::Bzip2 => Box::new(budget.metered("bzip2", bzip2::bufread::MultiBzDecoder::new(input))),
-        Format::Xz => Box::new(budget.metered("xz", lzma_rust2::XzReader::new_mem_limit(input, true, MAX_XZ_MEMORY_KIB))),
+        Format::Xz => {
+            Box::new(budget.metered("xz", lzma_rust2::XzReader::new_mem_limit(input, true, MAX_XZ_MEMORY_KIB)))
+        }
         _ => {
             let frames = concatenated(input, ZstdFrame::new, ZstdFrame::into_inner);
             Box::new(budget.metered("zstd", frames.map_err(|error| decoding_error("zstd", error))?))

@@ -40,7 +40,9 @@ impl Format {
             [b'7', b'z', 0xbc, 0xaf, 0x27, 0x1c, ..] => Self::Unreadable("a 7z archive"),
             [0xed, 0xab, 0xee, 0xdb, ..] => Self::Unreadable("an RPM package"),
             [b'R', b'a', b'r', b'!', 0x1a, 7, ..] => Self::Unreadable("a RAR archive"),
-            _ if start.starts_with(b"hsqs") && start.get(28..30) == Some(&[4, 0]) => Self::Unreadable("a SquashFS image"),
+            _ if start.starts_with(b"hsqs") && start.get(28..30) == Some(&[4, 0]) => {
+                Self::Unreadable("a SquashFS image")
+            }
             _ if start.starts_with(b"!<thin>\n") => Self::Unreadable("a thin archive, whose members are other files"),
             _ if matches!(start.get(257..263), Some(b"ustar\0" | b"ustar ")) => Self::Tar,
             _ => return None,
@@ -49,10 +51,18 @@ impl Format {
 }
 
 /// Adds what the members hold to `found`. An error is about the archive as a whole.
-pub(crate) fn read(context: Context<'_>, format: Format, path: &str, input: &mut Input<'_>, found: &mut Found) -> Result<(), Error> {
+pub(crate) fn read(
+    context: Context<'_>,
+    format: Format,
+    path: &str,
+    input: &mut Input<'_>,
+    found: &mut Found,
+) -> Result<(), Error> {
     match format {
         Format::Ar => ar::read(context, path, input, found),
-        Format::Unreadable(what) => Err(Error::new(ErrorKind::Unsupported, format!("{what}, which gpuport cannot open"))),
+        Format::Unreadable(what) => {
+            Err(Error::new(ErrorKind::Unsupported, format!("{what}, which gpuport cannot open")))
+        }
         #[cfg(feature = "archives")]
         Format::Zip => zip::read_stream(context, path, input, found),
         #[cfg(feature = "archives")]
@@ -63,7 +73,9 @@ pub(crate) fn read(context: Context<'_>, format: Format, path: &str, input: &mut
             Ok(())
         }
         #[cfg(not(feature = "archives"))]
-        _ => Err(Error::new(ErrorKind::Unsupported, "an archive, and gpuport was built without its `archives` feature")),
+        _ => {
+            Err(Error::new(ErrorKind::Unsupported, "an archive, and gpuport was built without its `archives` feature"))
+        }
     }
 }
 
@@ -97,13 +109,16 @@ fn read_tar(context: Context<'_>, path: &str, input: &mut Input<'_>, found: &mut
     let mut cursor = input.cursor(0);
     let mut archive = tar::Archive::new(crate::budget::ReadWith(|buffer: &mut [u8]| {
         let count = cursor.read(buffer)?;
-        allowed.set(allowed.get().checked_sub(count as u64).ok_or_else(|| std::io::Error::other("a header of over 16 MiB"))?);
+        allowed.set(
+            allowed.get().checked_sub(count as u64).ok_or_else(|| std::io::Error::other("a header of over 16 MiB"))?,
+        );
         Ok(count)
     }));
     for entry in archive.entries().map_err(damaged)? {
         let entry = entry.map_err(damaged)?;
         allowed.set(entry.size().saturating_add(MAX_HEADER_BYTES));
-        let (member, size, kind) = (member_path(context, path, &entry.path_bytes())?, entry.size(), entry.header().entry_type());
+        let (member, size, kind) =
+            (member_path(context, path, &entry.path_bytes())?, entry.size(), entry.header().entry_type());
         if kind.is_gnu_sparse() {
             found.add(context.read(&member, Input::stream(context.budget.metered("tar", exactly(entry, size)))));
         } else if kind.is_file() || kind.is_contiguous() {
@@ -113,7 +128,10 @@ fn read_tar(context: Context<'_>, path: &str, input: &mut Input<'_>, found: &mut
     }
     // A tar file that is cut between two members reads as a shorter one, but for its closing blocks of zeros.
     let end = cursor.position;
-    if input.get(end.saturating_sub(512), 512).iter().all(|&byte| byte == 0) && end >= 1024 && !input.get(end, 1).is_empty() {
+    if input.get(end.saturating_sub(512), 512).iter().all(|&byte| byte == 0)
+        && end >= 1024
+        && !input.get(end, 1).is_empty()
+    {
         return Ok(());
     }
     Err(Error::new(ErrorKind::Truncated, "the tar archive lacks its end marker, so members may be missing").at(end))

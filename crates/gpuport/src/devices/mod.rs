@@ -17,8 +17,9 @@ use serde_json::Value;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn read_devices(bytes: &[u8]) -> Result<Vec<Device>, Error> {
-    let json: Value = serde_json::from_slice(&strict_json(decode_text(bytes)))
-        .map_err(|error| Error::new(ErrorKind::Syntax, format!("not a device description: it is not JSON ({error})")))?;
+    let json: Value = serde_json::from_slice(&strict_json(decode_text(bytes))).map_err(|error| {
+        Error::new(ErrorKind::Syntax, format!("not a device description: it is not JSON ({error})"))
+    })?;
     let has = |key: &str| json.get(key).is_some();
     let devices = if json["profiles"].is_object() && has("capabilities") {
         profiles::read(&json)?
@@ -32,7 +33,8 @@ pub fn read_devices(bytes: &[u8]) -> Result<Vec<Device>, Error> {
         Vec::new()
     };
     let kinds = "vulkaninfo --json, a Vulkan profile, a gpuinfo.org report or clinfo --json";
-    let none = || Error::new(ErrorKind::WrongFormat, format!("not a device description: it has no device as in {kinds}"));
+    let none =
+        || Error::new(ErrorKind::WrongFormat, format!("not a device description: it has no device as in {kinds}"));
     Some(devices).filter(|devices| !devices.is_empty()).ok_or_else(none)
 }
 

@@ -22,7 +22,9 @@ fn read_block(block: &Value) -> Device {
     let name = block["properties"]["VkPhysicalDeviceProperties"]["deviceName"].as_str().unwrap_or_default();
     let mut device = Device::new_vulkan(name, VulkanVersion::new(1, 0), coverage);
     members(&block["extensions"]).for_each(|(extension, _)| device.add_extension(extension));
-    members(&block["features"]).chain(members(&block["properties"])).for_each(|(name, value)| add_struct(&mut device, name, value));
+    members(&block["features"])
+        .chain(members(&block["properties"]))
+        .for_each(|(name, value)| add_struct(&mut device, name, value));
     device
 }
 
@@ -37,7 +39,8 @@ fn add_shared(device: &mut Device, alternatives: &[&Device]) {
     extensions.into_iter().for_each(|name| device.add_extension(name));
     for (key, value) in first.facts() {
         let weaker = |a: u64, b: u64| if key.starts_with("max") { a.min(b) } else { a & b };
-        let shared = others.iter().try_fold(value, |all, other| Some(weaker(all, other.facts().find(|fact| fact.0 == key)?.1)));
+        let shared =
+            others.iter().try_fold(value, |all, other| Some(weaker(all, other.facts().find(|fact| fact.0 == key)?.1)));
         shared.into_iter().for_each(|value| device.add_fact(key, value));
     }
 }
@@ -65,7 +68,8 @@ fn profile(json: &Value, blocks: &HashMap<&str, Device>, name: &str) -> Result<D
                 pending.extend(items(&profile["profiles"]).filter_map(Value::as_str).take(MAX_PROFILES));
                 for entry in items(&profile["capabilities"]).take(256) {
                     let names = entry.as_str().into_iter().chain(items(entry).filter_map(Value::as_str).take(16));
-                    let block = |name| blocks.get(name).ok_or_else(|| lacks(&format!("the capabilities named `{name}`")));
+                    let block =
+                        |name| blocks.get(name).ok_or_else(|| lacks(&format!("the capabilities named `{name}`")));
                     add_shared(&mut device, &names.map(block).collect::<Result<Vec<_>, _>>()?);
                 }
             }

@@ -26,10 +26,16 @@ fn add_member(device: &mut Device, holder: &str, member: &str, value: &Value) {
     match value {
         Value::Object(_) if member == "limits" => add_struct(device, "VkPhysicalDeviceLimits", value),
         Value::Array(list) if list.iter().all(|item| number(item).is_none()) => {
-            device.add_member(holder, member, list.iter().filter_map(Value::as_str).map(flag).fold(0, |all, bit| all | bit));
+            device.add_member(
+                holder,
+                member,
+                list.iter().filter_map(Value::as_str).map(flag).fold(0, |all, bit| all | bit),
+            );
         }
         Value::Array(list) => {
-            (0..).zip(list.iter().take(3)).for_each(|(axis, item)| add_member(device, holder, &format!("{member}[{axis}]"), item));
+            (0..)
+                .zip(list.iter().take(3))
+                .for_each(|(axis, item)| add_member(device, holder, &format!("{member}[{axis}]"), item));
         }
         _ => number(value).into_iter().for_each(|value| device.add_member(holder, member, value)),
     }
@@ -49,7 +55,8 @@ pub(super) fn api_version(value: &Value) -> Option<VulkanVersion> {
 fn device(properties: &Value, extensions: &Value) -> Result<Device, Error> {
     let version = api_version(&properties["apiVersion"]).ok_or_else(|| lacks("an apiVersion"))?;
     let coverage = if extensions.is_array() { Coverage::Complete } else { Coverage::Lossy };
-    let mut device = Device::new_vulkan(properties["deviceName"].as_str().unwrap_or("unnamed device"), version, coverage);
+    let mut device =
+        Device::new_vulkan(properties["deviceName"].as_str().unwrap_or("unnamed device"), version, coverage);
     items(extensions).filter_map(|each| each["extensionName"].as_str()).for_each(|name| device.add_extension(name));
     add_struct(&mut device, "VkPhysicalDeviceProperties", properties);
     Ok(device)

@@ -34,14 +34,16 @@ fn plan_of<Elf: FileHeader<Endian = Endianness>>(head: &[u8]) -> Option<(Kind, V
         return None;
     }
     let table: u64 = header.e_shoff(endian).into();
-    let mut ranges = vec![0..KEPT_START, table.saturating_sub(KEPT_AROUND_TABLE)..table.saturating_add(KEPT_AROUND_TABLE)];
+    let mut ranges =
+        vec![0..KEPT_START, table.saturating_sub(KEPT_AROUND_TABLE)..table.saturating_add(KEPT_AROUND_TABLE)];
     let segments = header.program_headers(endian, head).unwrap_or_default().iter();
     let is_needed = |segment: &&Elf::ProgramHeader| match segment.p_type(endian) {
         elf::PT_LOAD => segment.p_flags(endian).contains(elf::PF_W),
         kind => kind == elf::PT_DYNAMIC,
     };
     for whole in segments.filter(is_needed).take(6).map(|segment| range(segment.file_range(endian))) {
-        ranges.extend((whole.end > KEPT_START).then(|| whole.start.max(whole.end.saturating_sub(KEPT_DATA))..whole.end));
+        ranges
+            .extend((whole.end > KEPT_START).then(|| whole.start.max(whole.end.saturating_sub(KEPT_DATA))..whole.end));
     }
     Some((Kind::Elf(table), ranges))
 }
@@ -97,21 +99,30 @@ fn describe_as<Elf: FileHeader<Endian = Endianness>>(remains: &Remains<'_>, want
     binary.sections = stored.filter_map(|(range, section)| Some((range, name(section)?))).collect();
 
     let dynamic = segments.iter().find_map(|segment| segment.dynamic(endian, remains).ok()?).unwrap_or_default();
-    let values = |tag| dynamic.iter().take(HEAD as usize).filter(move |entry| entry.d_tag(endian) == tag).map(|e| e.d_val(endian).into());
+    let values = |tag| {
+        dynamic
+            .iter()
+            .take(HEAD as usize)
+            .filter(move |entry| entry.d_tag(endian) == tag)
+            .map(|e| e.d_val(endian).into())
+    };
     if let Some(strings) = values(elf::DT_STRTAB).next().and_then(offset_of) {
-        binary.runtimes = values(elf::DT_NEEDED).filter_map(|name: u64| remains.runtime_at(strings.checked_add(name)?)).collect();
+        binary.runtimes =
+            values(elf::DT_NEEDED).filter_map(|name: u64| remains.runtime_at(strings.checked_add(name)?)).collect();
     }
     if !wanted.symbols_at.is_empty() {
         binary.symbols = symbols(remains, endian, &sections, &wanted.symbols_at);
     }
-    let records = binary.sections.iter().find(|(_, name)| &**name == ".nvFatBinSegment").map(|(range, _)| range.clone());
+    let records =
+        binary.sections.iter().find(|(_, name)| &**name == ".nvFatBinSegment").map(|(range, _)| range.clone());
     if let Some(records) = records.filter(|_| wanted.units) {
         // Some linkers leave a pointer zero, and put its value in a relocation.
         let is_dynamic = |section: &&Elf::SectionHeader| sections.section_name(endian, section) == Ok(b".rela.dyn");
         let relocations = sections.iter().find(is_dynamic).and_then(|section| section.rela(endian, remains).ok()?);
         let relative = relocations.into_iter().flat_map(|(all, _)| all).filter(|rela| rela.r_sym(endian, false) == 0);
-        let addends: HashMap<u64, u64> =
-            relative.filter_map(|rela| Some((offset_of(rela.r_offset(endian).into())?, rela.r_addend(endian).into() as u64))).collect();
+        let addends: HashMap<u64, u64> = relative
+            .filter_map(|rela| Some((offset_of(rela.r_offset(endian).into())?, rela.r_addend(endian).into() as u64)))
+            .collect();
         let pointer = |at| addends.get(&at).copied().or_else(|| remains.u64_at(at)).filter(|&address| address != 0);
         binary.units = linked_units(remains, records, |at| offset_of(pointer(at)?));
     }
@@ -126,12 +137,17 @@ fn symbols<'a, Elf: FileHeader<Endian = Endianness>, R: ReadRef<'a>>(
     offsets: &[u64],
 ) -> HashMap<u64, String> {
     let mut names = HashMap::new();
-    for table in [elf::SHT_DYNSYM, elf::SHT_SYMTAB].into_iter().filter_map(|kind| sections.symbols(endian, data, kind).ok()) {
-        let objects = table.enumerate().filter(|(_, symbol)| symbol.st_type() == elf::STT_OBJECT || symbol.st_bind() != elf::STB_LOCAL);
+    for table in
+        [elf::SHT_DYNSYM, elf::SHT_SYMTAB].into_iter().filter_map(|kind| sections.symbols(endian, data, kind).ok())
+    {
+        let objects = table
+            .enumerate()
+            .filter(|(_, symbol)| symbol.st_type() == elf::STT_OBJECT || symbol.st_bind() != elf::STB_LOCAL);
         names.extend(objects.filter_map(|(index, symbol)| {
             let section = sections.section(table.symbol_section(endian, symbol, index).ok()??).ok()?;
             let within = symbol.st_value(endian).into().checked_sub(section.sh_addr(endian).into())?;
-            let offset = section.file_range(endian)?.0.checked_add(within).filter(|at| offsets.binary_search(at).is_ok())?;
+            let offset =
+                section.file_range(endian)?.0.checked_add(within).filter(|at| offsets.binary_search(at).is_ok())?;
             Some((offset, String::from_utf8_lossy(table.symbol_name(endian, symbol).ok()?).into_owned()))
         }));
     }

@@ -80,7 +80,10 @@ impl Kind {
 impl Remains<'_> {
     /// The longest run of bytes at hand from this offset.
     fn tail(&self, offset: u64) -> &[u8] {
-        let tails = self.pieces.iter().filter_map(|(start, bytes)| bytes.get(usize::try_from(offset.checked_sub(*start)?).ok()?..));
+        let tails = self
+            .pieces
+            .iter()
+            .filter_map(|(start, bytes)| bytes.get(usize::try_from(offset.checked_sub(*start)?).ok()?..));
         tails.max_by_key(|tail| tail.len()).unwrap_or_default()
     }
 
@@ -91,7 +94,8 @@ impl Remains<'_> {
     /// The runtime named at this offset, as `libcudart.so.12`, `libcudart-1a2b.so.11.0` or `cudart64_110.dll`.
     fn runtime_at(&self, offset: u64) -> Option<Runtime> {
         let name = self.read_bytes_at_until(offset..offset.saturating_add(MAX_RUNTIME_NAME), 0).ok()?;
-        let name = std::str::from_utf8(name).ok().filter(|name| RUNTIME_NAMES.iter().any(|start| name.starts_with(start)))?;
+        let name =
+            std::str::from_utf8(name).ok().filter(|name| RUNTIME_NAMES.iter().any(|start| name.starts_with(start)))?;
         let version = name.split_once(".so.").or_else(|| name.split_once("64_"))?.1;
         let mut numbers = version.split(['.', '-', '_']).map(|number| number.parse::<u16>().ok());
         let (major, minor) = match (numbers.next()??, numbers.next().flatten()) {
@@ -128,7 +132,11 @@ impl<'a> ReadRef<'a> for &'a Remains<'_> {
 ///
 /// Each is the magic, version 2, a pointer to the linked fat binary, and a pointer to a list of its units' records.
 /// `follow` reads the pointer at a file offset, and gives the file offset that it points at.
-fn linked_units(remains: &Remains<'_>, records: Range<u64>, follow: impl Fn(u64) -> Option<u64>) -> HashMap<u64, Vec<u64>> {
+fn linked_units(
+    remains: &Remains<'_>,
+    records: Range<u64>,
+    follow: impl Fn(u64) -> Option<u64>,
+) -> HashMap<u64, Vec<u64>> {
     const LINKED_RECORD: &[u8] = b"\xb1\x43\x62\x46\x02\0\0\0";
     let bytes = remains.read_bytes_at(records.start, records.end.saturating_sub(records.start)).unwrap_or_default();
     // No real file has more units than records, however many lists point at them.

@@ -55,10 +55,15 @@ pub(super) fn plan(head: &[u8]) -> Option<(Kind, Vec<Range<u64>>)> {
             let image = Image::parse(head)?;
             let data = image.sections().filter(|(_, name)| matches!(*name, b".data" | b".nvFatBi")).take(2);
             let data = data.map(|(range, _)| range.start..range.end.min(range.start + KEPT_DATA));
-            return Some((Kind::Pe, [0..HEAD].into_iter().chain(image.imports.map(|at| at..at + HEAD)).chain(data).collect()));
+            return Some((
+                Kind::Pe,
+                [0..HEAD].into_iter().chain(image.imports.map(|at| at..at + HEAD)).chain(data).collect(),
+            ));
         }
         // Two bytes are all the magic that an object has, so it must also lack an optional header.
-        FileKind::Coff if head.get(16..18) == Some(&[0, 0]) => ImageFileHeader::parse(head, &mut 0).ok()?.pointer_to_symbol_table(),
+        FileKind::Coff if head.get(16..18) == Some(&[0, 0]) => {
+            ImageFileHeader::parse(head, &mut 0).ok()?.pointer_to_symbol_table()
+        }
         FileKind::CoffBig => AnonObjectHeaderBigobj::parse(head, &mut 0).ok()?.pointer_to_symbol_table(),
         _ => return None,
     };
@@ -92,7 +97,8 @@ pub(super) fn describe_image(remains: &Remains<'_>, wanted: &Wanted) -> HostBina
     });
     binary.runtimes = names.filter_map(|name| remains.runtime_at(name)).collect();
     if let Some((records, _)) = image.sections().find(|(_, name)| wanted.units && *name == b".nvFatBi") {
-        binary.units = linked_units(remains, records, |at| image.offset_of(remains.u64_at(at)?.checked_sub(image.base)?));
+        binary.units =
+            linked_units(remains, records, |at| image.offset_of(remains.u64_at(at)?.checked_sub(image.base)?));
     }
     binary
 }

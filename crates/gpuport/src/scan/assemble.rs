@@ -78,10 +78,14 @@ fn place(mut module: Module, binary: &mut HostBinary) -> Module {
 fn unread_sections(binary: &HostBinary, covered: &[Range<u64>], gaps: &[Error]) -> Vec<Error> {
     let is_gpu_section = |name: &str| GPU_SECTIONS.iter().any(|&(start, is_read)| is_read && name.starts_with(start));
     let sections = binary.sections.iter().filter(|(_, name)| is_gpu_section(name)).take(super::MAX_GAPS);
-    let unexplained = sections.filter(|(range, _)| !gaps.iter().filter_map(Error::offset).any(|at| range.contains(&at)));
+    let unexplained =
+        sections.filter(|(range, _)| !gaps.iter().filter_map(Error::offset).any(|at| range.contains(&at)));
     let first_hole = |section: &Range<u64>| {
         let mut at = section.start;
-        for next in covered[covered.partition_point(|range| range.end <= section.start)..].iter().take_while(|r| r.start < section.end) {
+        for next in covered[covered.partition_point(|range| range.end <= section.start)..]
+            .iter()
+            .take_while(|r| r.start < section.end)
+        {
             if next.start >= at.saturating_add(SMALLEST_CONTAINER) {
                 return Some(at..next.start);
             }
@@ -91,7 +95,10 @@ fn unread_sections(binary: &HostBinary, covered: &[Range<u64>], gaps: &[Error]) 
     };
     let holes = unexplained.filter_map(|(range, name)| Some((first_hole(range)?, name)));
     let gap = |(hole, name): (Range<u64>, _)| {
-        let message = format!("{} bytes of section {name} are damaged, or of a kind that gpuport does not know", hole.end - hole.start);
+        let message = format!(
+            "{} bytes of section {name} are damaged, or of a kind that gpuport does not know",
+            hole.end - hole.start
+        );
         Error::new(ErrorKind::Damaged, message).at(hole.start)
     };
     holes.map(gap).collect()

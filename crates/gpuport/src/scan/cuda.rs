@@ -16,7 +16,8 @@ pub(super) fn fat_binary(scan: &mut Scan<'_, '_>, start: u64) -> Option<u64> {
     let head = scan.input.get(start, HEADER_SIZE as u64 + 8);
     let size = gpuport_fatbin::entries_size(head);
     // CUDA's own tools hold the magic number as a constant. Within a file, an entry must follow it too.
-    let has_entry = || Entry::peek_header_size(&head[HEADER_SIZE..]).map_or_else(|e| e.kind() == ErrorKind::Truncated, |_| true);
+    let has_entry =
+        || Entry::peek_header_size(&head[HEADER_SIZE..]).map_or_else(|e| e.kind() == ErrorKind::Truncated, |_| true);
     if start != 0 && !size.as_ref().is_ok_and(|&size| size == 0 || has_entry()) {
         return None;
     }
@@ -74,19 +75,29 @@ fn image_of(found: &mut Findings<'_>, draft: &mut Draft, entry: &Entry<'_>, at: 
     if draft.name.is_none() && entry.kind() != EntryKind::RELOCATABLE_PTX {
         draft.name = entry.identifier().map(|name| name.trim_end_matches('\0').trim().into());
     }
-    draft.is_link_input |= entry.kind() == EntryKind::PTX && entry.options().is_some_and(|o| o.contains("--compile-only"));
+    draft.is_link_input |=
+        entry.kind() == EntryKind::PTX && entry.options().is_some_and(|o| o.contains("--compile-only"));
     image
 }
 
-fn group(found: &mut Findings<'_>, input: &mut Input<'_>, draft: &mut Draft, group: &Entry<'_>, stored: Stored) -> Result<(), Error> {
+fn group(
+    found: &mut Findings<'_>,
+    input: &mut Input<'_>,
+    draft: &mut Draft,
+    group: &Entry<'_>,
+    stored: Stored,
+) -> Result<(), Error> {
     let members = group.members()?;
     let shares = shares(group.stored_size(), members.iter().map(|(member, _)| member.size()));
     let images = members.iter().zip(shares).map(|((member, _), share)| {
         image_of(found, draft, member, stored.offset).with_storage(group.compression(), share).with_grouped(true)
     });
     let images: Vec<Image> = images.collect();
-    if group.is_obfuscated() || (stored.size > SMALL_GROUP && images.iter().all(|i| draft.wanted(found.context, i).is_none())) {
-        let start = if group.is_obfuscated() { Default::default() } else { stored.start(found.context, input, 4096)? };
+    if group.is_obfuscated()
+        || (stored.size > SMALL_GROUP && images.iter().all(|i| draft.wanted(found.context, i).is_none()))
+    {
+        let start =
+            if group.is_obfuscated() { Default::default() } else { stored.start(found.context, input, 4096)? };
         let first = images.first().and_then(|image| payload::from_start(image, &start).ok());
         let contents = first.map_or(Contents::Something, |(_, contents)| contents);
         images.into_iter().for_each(|image| draft.add_read(found, image, contents.clone()));

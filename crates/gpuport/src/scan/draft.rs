@@ -57,7 +57,9 @@ impl Stored {
         context.budget.limits.check(Limit::ImageSize, self.size.max(self.length))?;
         let stored = input.get(self.offset, self.length);
         match self.compression {
-            _ if (stored.len() as u64) < self.length => Err(Error::new(ErrorKind::Truncated, "the file ends inside an image")),
+            _ if (stored.len() as u64) < self.length => {
+                Err(Error::new(ErrorKind::Truncated, "the file ends inside an image"))
+            }
             #[cfg(feature = "cuda")]
             method if method != Compression::None => {
                 context.budget.spend(Limit::DecodedSize, self.size)?;
@@ -67,7 +69,12 @@ impl Stored {
         }
     }
 
-    pub(super) fn start<'i>(self, context: Context<'_>, input: &'i mut Input<'_>, length: usize) -> Result<Cow<'i, [u8]>, Error> {
+    pub(super) fn start<'i>(
+        self,
+        context: Context<'_>,
+        input: &'i mut Input<'_>,
+        length: usize,
+    ) -> Result<Cow<'i, [u8]>, Error> {
         #[cfg(feature = "cuda")]
         if self.compression != Compression::None {
             use gpuport_fatbin::compression::{decode_start, stored_bytes_for};
@@ -87,8 +94,8 @@ impl Draft {
     }
 
     pub(super) fn offset(&self) -> u64 {
- self.offset
- }
+        self.offset
+    }
 
     pub(super) fn gap(&mut self, found: &mut Findings<'_>, error: Error) {
         self.has_gap = true;
@@ -130,7 +137,10 @@ impl Draft {
                 Some(depth) if self.is_in_place && input.as_memory().is_some() => {
                     found.deferred.push(Deferred { module: found.modules.len(), index, stored, depth });
                 }
-                Some(depth) => image = read_whole(found, self.offset, &Deferred { module: 0, index, stored, depth }, &image, input)?,
+                Some(depth) => {
+                    image =
+                        read_whole(found, self.offset, &Deferred { module: 0, index, stored, depth }, &image, input)?
+                }
                 None => {}
             }
             Ok((image, contents))
@@ -142,7 +152,13 @@ impl Draft {
         self.add_read(found, image, contents);
     }
 
-    fn outline(&self, context: Context<'_>, input: &mut Input<'_>, image: &Image, stored: Stored) -> Result<(Image, Contents), Error> {
+    fn outline(
+        &self,
+        context: Context<'_>,
+        input: &mut Input<'_>,
+        image: &Image,
+        stored: Stored,
+    ) -> Result<(Image, Contents), Error> {
         let is_cubin_with_toolkit = matches!(image.requirement(), Requirement::Cubin(cubin) if cubin.toolkit.is_some());
         let needs_name = !matches!(self.contents, Contents::Kernel(_));
         let is_cheap_whole = match (image.kind(), stored.compression) {
@@ -155,7 +171,8 @@ impl Draft {
         if is_cheap_whole {
             return payload::from_whole(image, &stored.whole(context, input)?, Depth::Outline, context.budget.limits);
         }
-        let is_label_enough = stored.compression == Compression::Zstd && (is_cubin_with_toolkit || image.kind() == ImageKind::Ptx);
+        let is_label_enough =
+            stored.compression == Compression::Zstd && (is_cubin_with_toolkit || image.kind() == ImageKind::Ptx);
         if !matches!(image.kind(), ImageKind::Cubin | ImageKind::Ptx) {
             return Ok((image.clone(), Contents::Something));
         } else if is_label_enough && !needs_name {
@@ -163,7 +180,10 @@ impl Draft {
             let damaged = || Error::new(ErrorKind::Damaged, "damaged zstd data: no frame starts here");
             return is_frame.then(|| (image.clone(), Contents::Something)).ok_or_else(damaged);
         }
-        let mut read = payload::from_start(image, &stored.start(context, input, if needs_name { NAME_SEARCH[0] } else { HEADER })?)?;
+        let mut read = payload::from_start(
+            image,
+            &stored.start(context, input, if needs_name { NAME_SEARCH[0] } else { HEADER })?,
+        )?;
         // If the first image has no kernel so far in, the others will not either.
         if needs_name && read.1 == Contents::Something && self.images.is_empty() {
             read = payload::from_start(image, &stored.start(context, input, NAME_SEARCH[1])?)?;
@@ -196,7 +216,13 @@ fn in_image(error: Error, module_offset: u64, index: usize) -> Error {
     Error::new(error.kind(), format!("image {index} of the module here: {}", error.message())).at(module_offset)
 }
 
-fn read_whole(found: &Findings<'_>, module_offset: u64, job: &Deferred, image: &Image, input: &mut Input<'_>) -> Result<Image, Error> {
+fn read_whole(
+    found: &Findings<'_>,
+    module_offset: u64,
+    job: &Deferred,
+    image: &Image,
+    input: &mut Input<'_>,
+) -> Result<Image, Error> {
     let (context, bytes) = (found.context, job.stored.whole(found.context, input)?);
     let image = match job.depth {
         Some(depth) => payload::from_whole(image, &bytes, depth, context.budget.limits)?.0,
@@ -213,7 +239,10 @@ pub(super) fn run_deferred(found: &mut Findings<'_>, bytes: &[u8]) {
     let jobs = std::mem::take(&mut found.deferred);
     let results = found.context.workers.map(jobs, |job| {
         let module = found.modules.get(job.module)?;
-        Some((read_whole(found, module.offset(), &job, module.images().get(job.index)?, &mut Input::memory(bytes)), job))
+        Some((
+            read_whole(found, module.offset(), &job, module.images().get(job.index)?, &mut Input::memory(bytes)),
+            job,
+        ))
     });
     let mut damaged = std::collections::HashSet::new();
     for (result, job) in results.into_iter().flatten() {

@@ -57,9 +57,11 @@ static PROBES: &[(&[u8], Probe)] = &[
 
 /// The position and index of the first magic number. SIMD where the processor has it.
 fn find_magic(window: &[u8]) -> Option<(usize, usize)> {
-    static SIMD: LazyLock<Option<packed::Searcher>> = LazyLock::new(|| packed::Searcher::new(PROBES.iter().map(|p| p.0)));
-    static PORTABLE: LazyLock<Option<AhoCorasick>> =
-        LazyLock::new(|| AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(PROBES.iter().map(|p| p.0)).ok());
+    static SIMD: LazyLock<Option<packed::Searcher>> =
+        LazyLock::new(|| packed::Searcher::new(PROBES.iter().map(|p| p.0)));
+    static PORTABLE: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+        AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(PROBES.iter().map(|p| p.0)).ok()
+    });
     let found = SIMD.as_ref().map_or_else(|| PORTABLE.as_ref()?.find(window), |searcher| searcher.find(window))?;
     Some((found.start(), found.pattern().as_usize()))
 }

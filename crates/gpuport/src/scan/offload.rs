@@ -4,7 +4,9 @@ use super::draft::{Draft, Stored};
 use super::{Findings, Scan, cuda, spirv};
 use crate::budget::decoding_error;
 use crate::input::Input;
-use crate::{Compression, Container, CubinRequirement, Error, ErrorKind, Image, Limit, PtxRequirement, Requirement, Target};
+use crate::{
+    Compression, Container, CubinRequirement, Error, ErrorKind, Image, Limit, PtxRequirement, Requirement, Target,
+};
 use gpuport_offload::{CodeObject, CompressedBundle, Entry, Label};
 use std::io::Read;
 
@@ -28,7 +30,13 @@ fn require_end(scan: &mut Scan<'_, '_>, draft: &mut Draft, at: u64, end: u64) {
 }
 
 /// Tells an image's form from its own bytes: containers label cubins as objects, and SPIR-V as anything.
-fn identify(found: &Findings<'_>, input: &mut Input<'_>, draft: &mut Draft, label: Label, stored: &mut Stored) -> Result<Image, Error> {
+fn identify(
+    found: &Findings<'_>,
+    input: &mut Input<'_>,
+    draft: &mut Draft,
+    label: Label,
+    stored: &mut Stored,
+) -> Result<Image, Error> {
     let start = stored.start(found.context, input, 4096)?.into_owned();
     let requirement = if start.starts_with(b"BC\xc0\xde") {
         Requirement::LlvmBitcode(label.target())
@@ -43,7 +51,11 @@ fn identify(found: &Findings<'_>, input: &mut Input<'_>, draft: &mut Draft, labe
         object.requirement_labelled(label.target())
     } else if gpuport_cubin::Header::is_start(&start) {
         let own = gpuport_cubin::Header::parse(&start)?.requirement().target;
-        Requirement::Cubin(CubinRequirement::new(if let Some(Target::Cuda(target)) = label.target() { target } else { own }))
+        Requirement::Cubin(CubinRequirement::new(if let Some(Target::Cuda(target)) = label.target() {
+            target
+        } else {
+            own
+        }))
     } else if let Ok(header) = gpuport_ptx::Source::new(&start).header() {
         Requirement::Ptx(PtxRequirement::new(header.target, header.version))
     } else if let Some(within) = (0..start.len()).find(|&within| gpuport_spirv::Module::is_start(&start[within..])) {
@@ -59,13 +71,26 @@ fn identify(found: &Findings<'_>, input: &mut Input<'_>, draft: &mut Draft, labe
 }
 
 /// `share` is the image's part of a container that is compressed as a whole.
-fn add(found: &mut Findings<'_>, input: &mut Input<'_>, draft: &mut Draft, label: Label, mut stored: Stored, share: Option<(Compression, u64)>) {
+fn add(
+    found: &mut Findings<'_>,
+    input: &mut Input<'_>,
+    draft: &mut Draft,
+    label: Label,
+    mut stored: Stored,
+    share: Option<(Compression, u64)>,
+) {
     let place = if share.is_some() { draft.offset() } else { stored.offset };
     let packed = |image: Image| if let Some((method, size)) = share { image.with_storage(method, size) } else { image };
     match identify(found, input, draft, label, &mut stored) {
         Ok(image) => {
             if matches!(image.requirement(), Requirement::Unknown(_)) {
-                found.gap(Error::new(ErrorKind::Unsupported, "an offload image of a form or processor that gpuport does not know").at(place));
+                found.gap(
+                    Error::new(
+                        ErrorKind::Unsupported,
+                        "an offload image of a form or processor that gpuport does not know",
+                    )
+                    .at(place),
+                );
             }
             draft.add(found, input, packed(image), stored);
         }
@@ -81,7 +106,11 @@ fn device_entries(mut entries: Vec<Entry>) -> Result<Vec<Entry>, Error> {
     entries.retain(|entry| !entry.label().is_host() && entry.size() > 0);
     entries.sort_by_key(Entry::offset);
     let overlap = entries.windows(2).any(|pair| pair[0].offset() + pair[0].size() > pair[1].offset());
-    if overlap { Err(Error::new(ErrorKind::Damaged, "damaged offload container: its images overlap")) } else { Ok(entries) }
+    if overlap {
+        Err(Error::new(ErrorKind::Damaged, "damaged offload container: its images overlap"))
+    } else {
+        Ok(entries)
+    }
 }
 
 fn end_of(entries: &[Entry]) -> u64 {
@@ -115,7 +144,8 @@ pub(super) fn compressed_bundle(scan: &mut Scan<'_, '_>, at: u64) -> Option<u64>
         }
         Err(_) => return None,
     };
-    let (mut draft, mut cursor) = (Draft::new(Container::OffloadBundle, at), scan.input.cursor(at + header.header_size));
+    let (mut draft, mut cursor) =
+        (Draft::new(Container::OffloadBundle, at), scan.input.cursor(at + header.header_size));
     draft.is_in_place = false;
     if let Err(error) = decompress_bundle(&mut scan.found, &mut cursor, &mut draft, header) {
         draft.gap(&mut scan.found, Error::new(error.kind(), error.message()).at(at));
@@ -123,22 +153,39 @@ pub(super) fn compressed_bundle(scan: &mut Scan<'_, '_>, at: u64) -> Option<u64>
     let end = cursor.position;
     if header.stored_size.is_none() {
         let shares: Vec<_> = cuda::shares(end - at, draft.images.iter().map(Image::size)).collect();
-        draft.images = draft.images.into_iter().zip(shares).map(|(i, share)| i.with_storage(header.compression, share)).collect();
+        draft.images =
+            draft.images.into_iter().zip(shares).map(|(i, share)| i.with_storage(header.compression, share)).collect();
     }
     Some(draft.finish(&mut scan.found, end))
 }
 
-fn decompress_bundle(found: &mut Findings<'_>, stored: impl std::io::BufRead, draft: &mut Draft, header: CompressedBundle) -> Result<(), Error> {
+fn decompress_bundle(
+    found: &mut Findings<'_>,
+    stored: impl std::io::BufRead,
+    draft: &mut Draft,
+    header: CompressedBundle,
+) -> Result<(), Error> {
     let decoder: Box<dyn Read> = match header.compression {
         Compression::Zlib => Box::new(flate2::bufread::ZlibDecoder::new(stored)),
-        _ => Box::new(gpuport_fatbin::compression::ZstdFrame::new(stored).map_err(|error| decoding_error("bundle", error))?),
+        _ => Box::new(
+            gpuport_fatbin::compression::ZstdFrame::new(stored).map_err(|error| decoding_error("bundle", error))?,
+        ),
     };
     found.context.budget.spend(Limit::DecodedSize, 128 << 10)?;
     let mut plain = Input::stream(found.context.budget.metered("bundle", decoder));
     let entries = gpuport_offload::bundle_entries(plain.get(0, TABLES)).and_then(device_entries);
     let listed = entries.as_deref().unwrap_or_default();
-    for (entry, share) in listed.iter().zip(cuda::shares(header.stored_size.unwrap_or(0), listed.iter().map(Entry::size))) {
-        add(found, &mut plain, draft, entry.label(), Stored::plain(entry.offset(), entry.size()), Some((header.compression, share)));
+    for (entry, share) in
+        listed.iter().zip(cuda::shares(header.stored_size.unwrap_or(0), listed.iter().map(Entry::size)))
+    {
+        add(
+            found,
+            &mut plain,
+            draft,
+            entry.label(),
+            Stored::plain(entry.offset(), entry.size()),
+            Some((header.compression, share)),
+        );
     }
     let remains = plain.finish();
     remains.error.map_or(Ok(()), Err)?;
@@ -151,12 +198,14 @@ fn decompress_bundle(found: &mut Findings<'_>, stored: impl std::io::BufRead, dr
 /// One source file leaves a run of offload binaries, one for each target. A repeated target starts the next module.
 pub(super) fn binaries(scan: &mut Scan<'_, '_>, start: u64) -> Option<u64> {
     gpuport_offload::binary_size(scan.input.get(start, 32)).ok()?;
-    let (mut draft, mut labels, mut at, mut end) = (Draft::new(Container::OffloadBinary, start), Vec::new(), start, start + 32);
+    let (mut draft, mut labels, mut at, mut end) =
+        (Draft::new(Container::OffloadBinary, start), Vec::new(), start, start + 32);
     while let Ok(size) = gpuport_offload::binary_size(scan.input.get(at, 32)) {
         let entries = gpuport_offload::binary_entries(scan.input.get(at, size.min(TABLES))).and_then(device_entries);
         let entries = entries.map_err(|error| draft.gap(&mut scan.found, error.at(at))).unwrap_or_default();
         let is_nested_container = |input: &mut Input<'_>, entry: &Entry| {
-            let image = input.get(at, (entry.offset() + 24).min(TABLES)).get(entry.offset() as usize..).unwrap_or_default();
+            let image =
+                input.get(at, (entry.offset() + 24).min(TABLES)).get(entry.offset() as usize..).unwrap_or_default();
             [&gpuport_fatbin::MAGIC[..], b"__CLANG_OFFLOAD", b"CCOB"].iter().any(|magic| image.starts_with(magic))
         };
         // A container within is a module of its own, which the search goes on to find.
@@ -188,8 +237,9 @@ pub(super) fn bitcode_sections(binary: &crate::host::HostBinary, modules: &[crat
         let next = modules.get(modules.partition_point(|module| module.offset() < range.start));
         next.is_none_or(|module| module.offset() >= range.end).then_some((range, target))
     });
-    let (ranges, images): (Vec<_>, Vec<_>) =
-        unread.map(|(range, target)| (range, Image::new(Requirement::LlvmBitcode(Some(target)), range.end - range.start))).unzip();
+    let (ranges, images): (Vec<_>, Vec<_>) = unread
+        .map(|(range, target)| (range, Image::new(Requirement::LlvmBitcode(Some(target)), range.end - range.start)))
+        .unzip();
     let (start, end) = (ranges.first()?.start, ranges.last()?.end);
     Some(crate::Module::new(Container::OffloadBundle, start, end - start, images))
 }

@@ -48,11 +48,19 @@ pub(super) fn from_start(image: &Image, start: &[u8]) -> Result<(Image, Contents
         }
         other => (other.clone(), None),
     };
-    Ok((image.clone().with_requirement(requirement), kernel.map_or(Contents::Something, |name| Contents::Kernel(name.into()))))
+    Ok((
+        image.clone().with_requirement(requirement),
+        kernel.map_or(Contents::Something, |name| Contents::Kernel(name.into())),
+    ))
 }
 
 /// Reads all of an image.
-pub(super) fn from_whole(image: &Image, bytes: &[u8], depth: Depth, limits: Limits) -> Result<(Image, Contents), Error> {
+pub(super) fn from_whole(
+    image: &Image,
+    bytes: &[u8],
+    depth: Depth,
+    limits: Limits,
+) -> Result<(Image, Contents), Error> {
     let (requirement, kernels, is_empty, is_debug): (_, Vec<Kernel>, _, _) = match image.requirement() {
         #[cfg(feature = "cuda")]
         Requirement::Cubin(label) => {
@@ -65,7 +73,8 @@ pub(super) fn from_whole(image: &Image, bytes: &[u8], depth: Depth, limits: Limi
             let (header, mut ptx) = (source.header()?, label.clone());
             if let (Depth::Outline, Some(kernel)) = (depth, first_entry(bytes)) {
                 (ptx.target, ptx.version) = (header.target, header.version);
-                let image = image.clone().with_requirement(Requirement::Ptx(ptx)).with_debug(image.is_debug() || header.debug);
+                let image =
+                    image.clone().with_requirement(Requirement::Ptx(ptx)).with_debug(image.is_debug() || header.debug);
                 return Ok((image, Contents::Kernel(kernel.into())));
             }
             let analysis = source.analyze();
@@ -73,7 +82,8 @@ pub(super) fn from_whole(image: &Image, bytes: &[u8], depth: Depth, limits: Limi
             ptx.label = label.label;
             // Text that cannot be parsed matters only if the loader chooses it.
             let unread = analysis.errors().first().map(|error| located(&source, error).message().to_owned());
-            ptx.faults.extend(unread.map(|message| crate::PtxFault::new(crate::PtxFaultKind::Unknown, "syntax", message)));
+            ptx.faults
+                .extend(unread.map(|message| crate::PtxFault::new(crate::PtxFaultKind::Unknown, "syntax", message)));
             (Requirement::Ptx(ptx), analysis.kernels().to_vec(), analysis.is_empty(), header.debug)
         }
         #[cfg(feature = "offload")]
@@ -100,7 +110,11 @@ pub(super) fn from_whole(image: &Image, bytes: &[u8], depth: Depth, limits: Limi
 
 /// Bytes that are not what their container says they are.
 fn mislabelled(error: Error) -> Error {
-    if error.kind() == ErrorKind::WrongFormat { Error::new(ErrorKind::Damaged, "an image labelled as a cubin is not one") } else { error }
+    if error.kind() == ErrorKind::WrongFormat {
+        Error::new(ErrorKind::Damaged, "an image labelled as a cubin is not one")
+    } else {
+        error
+    }
 }
 
 /// What a cubin says of itself, with what only its container can say.
@@ -131,5 +145,6 @@ fn first_entry(text: &[u8]) -> Option<&str> {
 pub(super) fn located(source: &gpuport_ptx::Source<'_>, error: &Error) -> Error {
     let offset = error.offset().unwrap_or(0);
     let place = source.locate(offset as usize);
-    Error::new(error.kind(), format!("PTX line {}, column {}: {}", place.line, place.column, error.message())).at(offset)
+    Error::new(error.kind(), format!("PTX line {}, column {}: {}", place.line, place.column, error.message()))
+        .at(offset)
 }

@@ -23,7 +23,8 @@ pub(super) fn file(scan: &mut Scan<'_, '_>) -> bool {
     let limits = scan.found.context.budget.limits;
     let bytes = scan.input.get(0, limits.get(Limit::ImageSize).saturating_add(1));
     // Modules end to end are left to the search.
-    if Module::measure(bytes, true).is_some_and(|length| Module::is_start(&bytes[length..])) && Module::is_start(bytes) {
+    if Module::measure(bytes, true).is_some_and(|length| Module::is_start(&bytes[length..])) && Module::is_start(bytes)
+    {
         return false;
     }
     match limits.check(Limit::ImageSize, bytes.len() as u64).and_then(|()| image(bytes)) {

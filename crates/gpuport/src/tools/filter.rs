@@ -57,7 +57,8 @@ impl Filter {
             Some(Target::Amd(own)) if wanted == Target::Amd(crate::AmdTarget::new(own.processor())) => true,
             own => own == Some(wanted),
         };
-        (self.targets.is_empty() || self.targets.iter().any(is_target)) && (self.kinds.is_empty() || self.kinds.contains(&image.kind()))
+        (self.targets.is_empty() || self.targets.iter().any(is_target))
+            && (self.kinds.is_empty() || self.kinds.contains(&image.kind()))
     }
 }
 
@@ -80,7 +81,9 @@ pub fn uneven_kernels(module: &Module) -> Vec<UnevenKernel<'_>> {
     for (bit, kernels) in read().filter_map(|(target, kernels)| Some((targets.get_index_of(&target)?, kernels))) {
         kernels.iter().for_each(|kernel| *present.entry(&kernel.name).or_default() |= 1 << bit);
     }
-    let missing = |bits: u128| targets.iter().enumerate().filter(|(bit, _)| bits >> bit & 1 == 0).map(|(_, &target)| target).collect();
+    let missing = |bits: u128| {
+        targets.iter().enumerate().filter(|(bit, _)| bits >> bit & 1 == 0).map(|(_, &target)| target).collect()
+    };
     let all = present.into_iter().map(|(name, bits)| UnevenKernel { name, missing: missing(bits) });
     all.filter(|kernel| !kernel.missing.is_empty()).collect()
 }

@@ -1,5 +1,9 @@
 //! The work behind the program's commands.
 
+pub mod diff;
+pub mod extract;
 pub mod filter;
+pub mod gate;
 #[cfg(feature = "cuda")]
 pub mod ptx;
+pub mod size;

@@ -17,11 +17,13 @@ fn expand(pattern: &str, into: &mut Vec<String>) {
         }
     }
     let rest = &pattern[cuts[cuts.len() - 1] + 1..];
-    cuts.windows(2).for_each(|cut| expand(&format!("{}{}{rest}", &pattern[..open], &pattern[cut[0] + 1..cut[1]]), into));
+    cuts.windows(2)
+        .for_each(|cut| expand(&format!("{}{}{rest}", &pattern[..open], &pattern[cut[0] + 1..cut[1]]), into));
 }
 
 fn bits(word: &str) -> Option<u32> {
-    static TYPE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^(?:(?:b|s|u|f|bf|tf)(\d+)|u?e(\d)m(\d)|s2f6)(?:x(\d))?$").unwrap());
+    static TYPE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^(?:(?:b|s|u|f|bf|tf)(\d+)|u?e(\d)m(\d)|s2f6)(?:x(\d))?$").unwrap());
     if word == "pred" {
         return Some(1);
     }
@@ -48,7 +50,9 @@ fn vector(register: &str, count: u32) -> String {
 
 /// The registers that each thread holds of matrix `A`, `B`, `C` or `D`.
 fn fragment(words: &[&str], types: &[u32], matrix: char) -> Option<String> {
-    let shape = words.iter().find_map(|word| word.strip_prefix('m').filter(|shape| shape.contains('k') && !shape.contains(':')))?;
+    let shape = words
+        .iter()
+        .find_map(|word| word.strip_prefix('m').filter(|shape| shape.contains('k') && !shape.contains(':')))?;
     let [m, n, k]: [u32; 3] = shape.split(['n', 'k']).flat_map(str::parse).collect::<Vec<_>>().try_into().ok()?;
     let has = |prefix: &str| words.iter().any(|word| word.starts_with(prefix));
     let is_half_wmma = words[0] == "wmma" && types.len() == 2;
@@ -61,12 +65,19 @@ fn fragment(words: &[&str], types: &[u32], matrix: char) -> Option<String> {
     };
     let width = if has("kind::f8") || has("kind::mxf8") { width.max(8) } else { width };
     // Volta's shape is worked on by four groups of eight threads.
-    let threads = if words[0] == "wgmma" { 128 } else if shape == "8n8k4" && width != 64 && words[0] == "mma" { 8 } else { 32 };
+    let threads = if words[0] == "wgmma" {
+        128
+    } else if shape == "8n8k4" && width != 64 && words[0] == "mma" {
+        8
+    } else {
+        32
+    };
     Some(vector(register(width.max(32)), elements * width / width.max(32) / threads))
 }
 
 fn with_operands(line: &str) -> Option<String> {
-    static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\b(?:[TULWV]|[A-D]|X\d*|[chrdTL]\d+)\b").unwrap());
+    static PLACEHOLDER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\b(?:[TULWV]|[A-D]|X\d*|[chrdTL]\d+)\b").unwrap());
     let Some((mnemonic, operands)) = line.split_once(' ') else { return Some(format!("{line};")) };
     let words: Vec<&str> = mnemonic.split('.').collect();
     let types: Vec<u32> = words.iter().filter_map(|word| bits(word)).collect();
@@ -82,7 +93,14 @@ fn with_operands(line: &str) -> Option<String> {
             ("W", _) => types.first().map(|&bits| register(bits * 2).into()),
             ("V", _) => Some(numbered('v').map_or(last.into(), |lanes| vector(last, lanes))),
             ("X", factor) => numbered('x').map(|times| vector("r", times * factor.unwrap_or(1))),
-            (_, Some(count)) => Some(vector(match letter { "T" => first, "L" => last, other => other }, count)),
+            (_, Some(count)) => Some(vector(
+                match letter {
+                    "T" => first,
+                    "L" => last,
+                    other => other,
+                },
+                count,
+            )),
             _ => letter.chars().next().and_then(|matrix| fragment(&words, &types, matrix)),
         };
         is_possible &= text.is_some();
@@ -103,7 +121,9 @@ pub(super) fn candidates() -> (Vec<String>, Vec<(String, String)>) {
         } else if let Some((name, probe)) = line.split_once(" => ") {
             expand(name, &mut expanded);
             let numbered = expanded.into_iter().enumerate().map(|(index, name)| {
-                let probe = probe.replace("NAME", name.trim_start_matches("pragma ")).replace('@', &format!("n{}_{index}", named.len()));
+                let probe = probe
+                    .replace("NAME", name.trim_start_matches("pragma "))
+                    .replace('@', &format!("n{}_{index}", named.len()));
                 (name, probe)
             });
             named.extend(numbered.collect::<Vec<_>>());

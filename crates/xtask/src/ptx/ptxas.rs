@@ -1,7 +1,7 @@
 //! Asks ptxas about many lines in one run. It reports each line's errors by number.
 
 use crate::shell::{fetched, run};
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use gpuport::{CudaTarget, Gpu, PtxVersion, Sm, Suffix};
 use rayon::prelude::*;
 use std::{path::PathBuf, process::Command};
@@ -33,12 +33,19 @@ impl Ptxas {
         numbers.sort();
         let with = |suffix| numbers.iter().map(move |&sm| CudaTarget::new(sm, suffix));
         let all = [Suffix::Plain, Suffix::Family, Suffix::Architecture].into_iter().flat_map(with);
-        Ok(Self { program, release, targets: all.filter(|target| target.first_ptx_version().is_some()).collect(), versions })
+        Ok(Self {
+            program,
+            release,
+            targets: all.filter(|target| target.first_ptx_version().is_some()).collect(),
+            versions,
+        })
     }
 
     /// Every header that is valid in itself.
     pub(super) fn headers(&self) -> Vec<(CudaTarget, PtxVersion)> {
-        let versions = |target: CudaTarget| self.versions.iter().filter(move |&&version| Some(version) >= target.first_ptx_version());
+        let versions = |target: CudaTarget| {
+            self.versions.iter().filter(move |&&version| Some(version) >= target.first_ptx_version())
+        };
         self.targets.iter().flat_map(|&target| versions(target).map(move |&version| (target, version))).collect()
     }
 
@@ -53,7 +60,12 @@ impl Ptxas {
     }
 
     /// What ptxas says of a module, and its machine code if it made any.
-    pub(super) fn assemble(&self, text: &str, target: CudaTarget, options: &[&str]) -> Result<(String, Option<Vec<u8>>)> {
+    pub(super) fn assemble(
+        &self,
+        text: &str,
+        target: CudaTarget,
+        options: &[&str],
+    ) -> Result<(String, Option<Vec<u8>>)> {
         let folder = tempfile::tempdir()?;
         std::fs::write(folder.path().join("in.ptx"), text)?;
         let mut command = Command::new(&self.program);
@@ -70,13 +82,18 @@ impl Ptxas {
     }
 
     fn errors_of_chunk(&self, lines: &[&str], (target, version): (CudaTarget, PtxVersion)) -> Result<Vec<String>> {
-        let (outer, inner): (Vec<usize>, Vec<usize>) = (0..lines.len()).partition(|&index| lines[index].starts_with('.'));
+        let (outer, inner): (Vec<usize>, Vec<usize>) =
+            (0..lines.len()).partition(|&index| lines[index].starts_with('.'));
         let head = format!(".version {version}\n.target {target}\n.address_size 64\n.func function() {{ ret; }}");
         let opening = format!(".entry kernel() {{ {DECLARATIONS}\n{WIDE_DECLARATIONS}");
         let mut module: Vec<(Option<usize>, &str)> = head.lines().map(|line| (None, line)).collect();
         for index in outer {
             // The header has this directive already, and may not have it twice.
-            if lines[index].starts_with(".address_size") { module[2].0 = Some(index) } else { module.push((Some(index), lines[index])) }
+            if lines[index].starts_with(".address_size") {
+                module[2].0 = Some(index)
+            } else {
+                module.push((Some(index), lines[index]))
+            }
         }
         module.extend(opening.lines().map(|line| (None, line)));
         module.extend(inner.into_iter().map(|index| (Some(index), lines[index])));
@@ -85,7 +102,9 @@ impl Ptxas {
         let text = module.iter().map(|&(_, line)| line).collect::<Vec<_>>().join("\n");
         let (log, mut errors) = (self.assemble(&text, target, &[])?.0, vec![String::new(); lines.len()]);
         let (mut is_finished, mut fatal) = (false, None);
-        for (place, message) in log.lines().filter_map(|line| line.strip_prefix("ptxas in.ptx, line ")?.split_once("; ")) {
+        for (place, message) in
+            log.lines().filter_map(|line| line.strip_prefix("ptxas in.ptx, line ")?.split_once("; "))
+        {
             let number: usize = place.parse()?;
             is_finished |= number == module.len() - 1;
             if let Some(&(Some(index), _)) = module.get(number - 1) {
@@ -96,8 +115,8 @@ impl Ptxas {
         // A fatal error hides the lines after it.
         let split = match (lines.len(), fatal) {
             _ if is_finished => return Ok(errors),
-            (1, _) if fatal.is_some() || !log.is_empty() => return Ok(vec![format!("fatal: {log}")]),
-            (1, _) => bail!("ptxas said nothing of `{}`", lines[0]),
+            // A few lines make ptxas crash without a word.
+            (1, _) => return Ok(vec![format!("fatal: {log}")]),
             (_, Some(index)) if !lines.iter().any(|line| line.starts_with('.')) && index + 1 < lines.len() => {
                 errors.truncate(index + 1);
                 return Ok([errors, self.errors_of_chunk(&lines[index + 1..], (target, version))?].concat());

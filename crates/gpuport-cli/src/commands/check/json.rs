@@ -85,7 +85,12 @@ impl<'a> Check<'a> {
 
 fn file<'a>(verdict: &FileVerdict<'a>) -> CheckedFile<'a> {
     let modules = verdict.modules().map(module).collect();
-    CheckedFile { head: verdict.file().into(), outcome: verdict.outcome().as_str(), expected: verdict.is_expected(), modules }
+    CheckedFile {
+        head: verdict.file().into(),
+        outcome: verdict.outcome().as_str(),
+        expected: verdict.is_expected(),
+        modules,
+    }
 }
 
 fn module(JudgedModule { module, verdict, counts, .. }: JudgedModule<'_>) -> CheckedModule {

@@ -33,8 +33,12 @@ pub(crate) fn run(arguments: &Arguments, options: &Options) -> Result<Check, Str
     let inputs = Inputs::read(&arguments.paths.paths, inputs::reader(options).with_deep(&deep));
     let apis = inputs.statement.apis();
     // On a machine with an NVIDIA GPU, shaders are still Vulkan's to load.
-    if arguments.environments.is_this_machine() && apis.contains(&Api::Vulkan) && environments[0].environment.api() == Api::Cuda {
-        let devices: Vec<_> = crate::machine::vulkan().into_iter().map(|environment| Named { environment, file: None }).collect();
+    if arguments.environments.is_this_machine()
+        && apis.contains(&Api::Vulkan)
+        && environments[0].environment.api() == Api::Cuda
+    {
+        let devices: Vec<_> =
+            crate::machine::vulkan().into_iter().map(|environment| Named { environment, file: None }).collect();
         environments.retain(|_| apis.contains(&Api::Cuda) || devices.is_empty());
         environments.extend(devices);
     }

@@ -1,7 +1,9 @@
 //! `check` for people: the culprits, then one line for each environment.
 
 use crate::environments::Named;
-use crate::text::{BOLD, CAVEAT, DIM, GOOD, counted, grouped, joined, module_in_words, paint, plain, some_of, style_of, table};
+use crate::text::{
+    BOLD, CAVEAT, DIM, GOOD, counted, grouped, joined, module_in_words, paint, plain, some_of, style_of, table,
+};
 use gpuport::{Api, File, FileVerdict, JudgedModule, Outcome, Route, Tally, Verdict};
 use indexmap::{IndexMap, IndexSet};
 use std::io::{self, Write};
@@ -35,10 +37,14 @@ pub(super) fn write(check: &super::Check, out: &mut dyn Write) -> io::Result<()>
         notes.extend(verdict.inferred().into_iter().map(|fact| format!("Inferred: {fact}.")));
         let rules = verdict.files().iter().flat_map(FileVerdict::modules).flat_map(|each| each.verdict.not_checked());
         notes.extend(rules.collect::<IndexSet<_>>().into_iter().map(|rule| format!("Not checked: {rule}.")));
-        notes.extend((named.environment.api() == Api::Rocm).then(|| "AMD's rules are documented, not measured.".into()));
+        notes
+            .extend((named.environment.api() == Api::Rocm).then(|| "AMD's rules are documented, not measured.".into()));
     }
     let unchecked = check.inputs.statement.unchecked_dependencies();
-    notes.extend((!unchecked.is_empty()).then(|| format!("Depends on GPU packages that were not checked: {}.", joined(unchecked, ", "))));
+    notes.extend(
+        (!unchecked.is_empty())
+            .then(|| format!("Depends on GPU packages that were not checked: {}.", joined(unchecked, ", "))),
+    );
     notes.extend(verdicts.iter().any(|(_, verdict)| verdict.tally().loads > 0).then(|| CAVEAT.into()));
     notes.iter().try_for_each(|note| writeln!(out, "{}", paint(DIM, plain(note))))
 }
@@ -47,7 +53,8 @@ fn counts(tally: Tally) -> String {
     let total = counted(tally.loads + tally.fails + tally.unknown, "module");
     let parts = [(tally.fails, "failing"), (tally.unknown, "unknown")].into_iter().filter(|&(count, _)| count > 0);
     let parts = joined(parts.map(|(count, word)| format!("{} {word}", grouped(count))), " and ");
-    let gaps = if tally.gaps > 0 { format!("; {} could not be read", counted(tally.gaps, "part")) } else { String::new() };
+    let gaps =
+        if tally.gaps > 0 { format!("; {} could not be read", counted(tally.gaps, "part")) } else { String::new() };
     if parts.is_empty() { format!("{total}{gaps}") } else { format!("{parts} of {total}{gaps}") }
 }
 
@@ -68,11 +75,15 @@ fn summary(named: &Named, verdict: &Verdict<'_>, is_survey: bool) -> Vec<String>
         details.extend(oldest.map(|driver| format!("from {vendor} {driver}")));
     }
     if is_survey {
-        let failing = verdict.files().iter().filter(|file| matches!(file.outcome(), Outcome::Fails | Outcome::Partial | Outcome::Unknown));
+        let failing = verdict
+            .files()
+            .iter()
+            .filter(|file| matches!(file.outcome(), Outcome::Fails | Outcome::Partial | Outcome::Unknown));
         let reasons = failing.clone().flat_map(FileVerdict::modules).flat_map(|each| each.verdict.reasons());
         let subjects: IndexSet<_> = reasons.map(|reason| reason.subject().unwrap_or(reason.code().as_str())).collect();
         let names = failing.map(|file| file.file().path().rsplit('/').next().unwrap_or_default());
-        details.extend((verdict.files().len() > 1 && !subjects.is_empty()).then(|| format!("in {}", some_of(names, 3))));
+        details
+            .extend((verdict.files().len() > 1 && !subjects.is_empty()).then(|| format!("in {}", some_of(names, 3))));
         details.extend((!subjects.is_empty()).then(|| format!("needs {}", some_of(subjects, 3))));
     }
     let name = plain(&named.environment.to_string()).into();
@@ -99,7 +110,8 @@ pub(crate) fn causes<'a>(file: &'a FileVerdict<'_>) -> Vec<Vec<JudgedModule<'a>>
 
 fn culprits(verdict: &Verdict<'_>, out: &mut dyn Write) -> io::Result<()> {
     let is_excused = |file: &FileVerdict<'_>| file.is_expected() && file.tally().unknown + file.tally().gaps == 0;
-    let troubled = verdict.files().iter().filter(|file| !matches!(file.outcome(), Outcome::Loads | Outcome::NotApplicable));
+    let troubled =
+        verdict.files().iter().filter(|file| !matches!(file.outcome(), Outcome::Loads | Outcome::NotApplicable));
     let (excused, mut culprits): (Vec<_>, Vec<_>) = troubled.partition(|file| is_excused(file));
     culprits.sort_by_key(|file| file.tally().fails == 0 || file.is_expected());
     for file in culprits.iter().take(FILES_SHOWN) {
@@ -117,7 +129,11 @@ fn culprits(verdict: &Verdict<'_>, out: &mut dyn Write) -> io::Result<()> {
     }
     for file in excused.iter().take(FILES_SHOWN) {
         let (label, others) = (paint(GOOD, "expected partial"), counted(file.tally().fails, "module"));
-        writeln!(out, "  {label}: {}: it picks at run time, and has {others} for other GPUs", file_in_words(file.file()))?;
+        writeln!(
+            out,
+            "  {label}: {}: it picks at run time, and has {others} for other GPUs",
+            file_in_words(file.file())
+        )?;
     }
     Ok(())
 }

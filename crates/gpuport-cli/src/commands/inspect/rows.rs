@@ -25,7 +25,9 @@ pub(crate) fn result_in_words(support: &Support) -> String {
     match support.outcome {
         Outcome::Loads => route.into(),
         Outcome::Partial if support.loads => format!("{route}, selective"),
-        Outcome::Partial => format!("partial, {}/{}", grouped(tally.loads), grouped(tally.loads + tally.fails + tally.unknown)),
+        Outcome::Partial => {
+            format!("partial, {}/{}", grouped(tally.loads), grouped(tally.loads + tally.fails + tally.unknown))
+        }
         Outcome::Fails => "no".into(),
         Outcome::NotApplicable => "no code".into(),
         _ => "unknown".into(),
@@ -40,13 +42,18 @@ pub(crate) fn chip(gpu: Gpu) -> String {
 fn drivers(support: &Support) -> String {
     let Some(first) = support.min_driver else { return String::new() };
     let last = support.gpu.last_driver().map_or_else(|| "+".into(), |last| format!(" to {last}"));
-    format!("{}{first}{last}{}", if first.rocm().is_some() { "ROCm " } else { "" }, if support.inferred { " *" } else { "" })
+    format!(
+        "{}{first}{last}{}",
+        if first.rocm().is_some() { "ROCm " } else { "" },
+        if support.inferred { " *" } else { "" }
+    )
 }
 
 pub(crate) fn rows(support: &[Support]) -> Vec<Row> {
     let mut groups: IndexMap<_, Vec<&Support>> = IndexMap::new();
     // A chip that no product is known to have would only take up a row.
-    let shown = support.iter().filter(|row| row.gpu.products().next().is_some() || (row.gpu.api() == Api::Rocm && row.loads));
+    let shown =
+        support.iter().filter(|row| row.gpu.products().next().is_some() || (row.gpu.api() == Api::Rocm && row.loads));
     for row in shown {
         let generation = if row.gpu.is_tegra() { "Jetson" } else { row.gpu.generation().unwrap_or_default() };
         groups.entry((generation, result_in_words(row), drivers(row))).or_default().push(row);
@@ -65,7 +72,14 @@ pub(crate) fn rows(support: &[Support]) -> Vec<Row> {
             joined(group.iter().map(|row| chip(row.gpu)), " ")
         };
         let products = joined(products.map(|name| name.trim_start_matches("Jetson ")), ", ");
-        Row { generation, chips, products, result, drivers, outcome: if first.loads { Outcome::Loads } else { first.outcome } }
+        Row {
+            generation,
+            chips,
+            products,
+            result,
+            drivers,
+            outcome: if first.loads { Outcome::Loads } else { first.outcome },
+        }
     };
     groups.into_iter().map(row).collect()
 }
@@ -80,7 +94,9 @@ impl Inspection {
         let total = counted(tally.loads + tally.fails + tally.unknown, "module");
         let words = match verdict.outcome() {
             Outcome::Loads => "by JIT; every module has PTX that later GPUs can compile".into(),
-            Outcome::Partial => format!("partial; {} of {total} have PTX that later GPUs can compile", grouped(tally.loads)),
+            Outcome::Partial => {
+                format!("partial; {} of {total} have PTX that later GPUs can compile", grouped(tally.loads))
+            }
             Outcome::Fails => "no; there is no PTX that a later generation can compile".into(),
             _ => "unknown".into(),
         };

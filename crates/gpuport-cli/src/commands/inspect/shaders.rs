@@ -26,8 +26,21 @@ pub(super) struct SpirvNeed {
     pub(super) modules: usize,
 }
 
+impl SpirvSummary {
+    pub(super) fn headline(&self) -> String {
+        let needs = match (&self.min_vulkan, self.api) {
+            (Some(vulkan), _) => format!("needs Vulkan {vulkan}"),
+            (None, "opencl") => "needs an OpenCL or Level Zero device that lists it".into(),
+            (None, _) => "is newer than any known Vulkan takes".into(),
+        };
+        format!("SPIR-V {} {needs}", self.spirv_version)
+    }
+}
+
 pub(super) fn modules(statement: &Statement) -> impl Iterator<Item = &SpirvRequirement> {
-    statement.images().filter_map(|image| if let Requirement::Spirv(module) = image.requirement() { Some(&**module) } else { None })
+    statement
+        .images()
+        .filter_map(|image| if let Requirement::Spirv(module) = image.requirement() { Some(&**module) } else { None })
 }
 
 pub(super) fn summaries(statement: &Statement) -> Vec<SpirvSummary> {
@@ -41,7 +54,11 @@ fn summary(api: &'static str, modules: &[&SpirvRequirement]) -> Option<SpirvSumm
     let mut counts: IndexMap<(String, Vec<String>), usize> = IndexMap::new();
     for module in modules {
         let needs: IndexSet<_> = if module.is_kernel() {
-            strings(&module.capabilities).into_iter().chain(module.extensions.clone()).map(|name| (name, Vec::new())).collect()
+            strings(&module.capabilities)
+                .into_iter()
+                .chain(module.extensions.clone())
+                .map(|name| (name, Vec::new()))
+                .collect()
         } else {
             let version = min_vulkan.unwrap_or(VulkanVersion::new(1, 0));
             let beyond_core = module.vulkan_needs().into_iter().filter(|need| !need.is_core_in(version));
@@ -51,5 +68,11 @@ fn summary(api: &'static str, modules: &[&SpirvRequirement]) -> Option<SpirvSumm
     }
     let needs = counts.sorted_by(|_, a, _, b| b.cmp(a));
     let needs = needs.map(|((subject, alternatives), modules)| SpirvNeed { subject, alternatives, modules }).collect();
-    Some(SpirvSummary { api, modules: modules.len(), spirv_version: newest.version.to_string(), min_vulkan: string(min_vulkan), needs })
+    Some(SpirvSummary {
+        api,
+        modules: modules.len(),
+        spirv_version: newest.version.to_string(),
+        min_vulkan: string(min_vulkan),
+        needs,
+    })
 }

@@ -2,7 +2,7 @@
 
 use super::shaders::{self, SpirvSummary};
 use super::{Inspection, rows};
-use crate::text::{BOLD, CAVEAT, DIM, bytes, counted, grouped, joined, paint, plain, shortened, some_of, style_of, table, version_of};
+use crate::text::{BOLD, DIM, bytes, counted, grouped, joined, paint, plain, shortened, style_of, table, version_of};
 use gpuport::{Extent, Host, Image, ImageKind, Statement};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
@@ -15,7 +15,8 @@ pub(super) fn overview(statement: &Statement) -> String {
     let within = if files.len() > 1 { format!(" in {}", counted(files.len(), "file")) } else { String::new() };
     let size = bytes(statement.images().map(Image::stored_size).fold(0, u64::saturating_add));
     let mut parts = vec![format!("{}{within}, {size}", counted(statement.modules().count(), "module"))];
-    let hosts: BTreeSet<_> = files.iter().map(|file| file.host()).filter(|&host| host != Host::default()).map(|h| h.to_string()).collect();
+    let hosts: BTreeSet<_> =
+        files.iter().map(|file| file.host()).filter(|&host| host != Host::default()).map(|h| h.to_string()).collect();
     let runtimes: BTreeSet<_> = files.iter().flat_map(|file| file.runtimes()).collect();
     parts.extend((!hosts.is_empty()).then(|| joined(hosts, ", ")));
     parts.extend((!runtimes.is_empty()).then(|| joined(runtimes, ", ")));
@@ -43,15 +44,7 @@ pub(super) fn write(inspection: &Inspection, out: &mut dyn Write) -> io::Result<
     }
     shaders::summaries(statement).iter().try_for_each(|summary| spirv(summary, out))?;
     entry_points(statement, out)?;
-    if let unchecked @ [_, ..] = &statement.unchecked_dependencies()[..] {
-        writeln!(out, "Depends on GPU packages that were not checked: {}", plain(&some_of(unchecked, 3)))?;
-    }
-    let legend = [
-        (rows.iter().any(|row| row.result.ends_with("selective")), "selective: the library picks among its modules at run time."),
-        (rows.iter().any(|row| row.drivers.ends_with('*')), "* rests on an inferred fact; `check` names it."),
-    ];
-    let legend = joined(legend.into_iter().filter_map(|(applies, text)| applies.then_some(text)), " ");
-    [&legend, CAVEAT].iter().filter(|line| !line.is_empty()).try_for_each(|line| writeln!(out, "{}", paint(DIM, line)))
+    inspection.footnotes().iter().try_for_each(|note| writeln!(out, "{}", paint(DIM, plain(note))))
 }
 
 /// A line for each kind of image, with its targets. Those that only some modules have are counted.
@@ -68,22 +61,26 @@ fn holdings(statement: &Statement, out: &mut dyn Write) -> io::Result<()> {
             let name = joined(target, "").replace("sm_", "");
             if count >= total { name } else { format!("{name}({count})") }
         };
-        let versions = if versions.is_empty() { String::new() } else { format!("; version {}", joined(versions, ", ")) };
+        let versions =
+            if versions.is_empty() { String::new() } else { format!("; version {}", joined(versions, ", ")) };
         writeln!(out, "  {kind}: {}{versions}", shortened(&joined(targets.into_iter().map(name), " "), 170))?;
     }
     Ok(())
 }
 
 fn spirv(summary: &SpirvSummary, out: &mut dyn Write) -> io::Result<()> {
-    let needs = match (&summary.min_vulkan, summary.api) {
-        (Some(vulkan), _) => format!("needs Vulkan {vulkan}"),
-        (None, "opencl") => "needs an OpenCL or Level Zero device that lists it".into(),
-        (None, _) => "is newer than any known Vulkan takes".into(),
-    };
-    writeln!(out, "\nSPIR-V {} {needs}", summary.spirv_version)?;
+    writeln!(out, "\n{}", summary.headline())?;
     for need in summary.needs.iter().take(NEEDS_SHOWN) {
-        let ways = if need.alternatives.is_empty() { String::new() } else { format!(" needs {}", need.alternatives.join(" or ")) };
-        let count = if need.modules < summary.modules { format!("  {}", counted(need.modules, "module")) } else { String::new() };
+        let ways = if need.alternatives.is_empty() {
+            String::new()
+        } else {
+            format!(" needs {}", need.alternatives.join(" or "))
+        };
+        let count = if need.modules < summary.modules {
+            format!("  {}", counted(need.modules, "module"))
+        } else {
+            String::new()
+        };
         writeln!(out, "  {}{ways}{}", plain(&need.subject), paint(DIM, count))?;
     }
     match summary.needs.len().saturating_sub(NEEDS_SHOWN) {
@@ -100,7 +97,9 @@ fn entry_points(statement: &Statement, out: &mut dyn Write) -> io::Result<()> {
         let mut parts = vec![format!("{} entry point {}", entry.stage, shortened(&entry.name, 60))];
         parts.extend(entry.workgroup_size.map(|size| format!("workgroup {}", joined(size, " x "))));
         let sizes = [("bytes shared", entry.shared_memory), ("bytes of push constants", entry.push_constants)];
-        parts.extend(sizes.iter().filter(|(_, size)| *size != Extent::Fixed(0)).map(|(what, size)| format!("{what}: {size}")));
+        parts.extend(
+            sizes.iter().filter(|(_, size)| *size != Extent::Fixed(0)).map(|(what, size)| format!("{what}: {size}")),
+        );
         writeln!(out, "{}", parts.join("; "))?;
     }
     Ok(())

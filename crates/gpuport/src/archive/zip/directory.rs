@@ -25,7 +25,9 @@ pub(crate) fn read_file(context: Context<'_>, path: &str, file: std::fs::File) -
         let how = (record.compression_method().as_u16(), record.flags().is_encrypted());
         match archive.get_entry(record.wayfinder()) {
             Ok(entry) => members.push((record.local_header_offset(), member, entry, how, stated)),
-            Err(error) => found.add_gap(&member, Error::new(ErrorKind::Damaged, format!("damaged zip member: {error}"))),
+            Err(error) => {
+                found.add_gap(&member, Error::new(ErrorKind::Damaged, format!("damaged zip member: {error}")))
+            }
         }
     }
     // Old writers let the count wrap at 65,536. Any other difference means that entries were lost.
@@ -40,7 +42,10 @@ pub(crate) fn read_file(context: Context<'_>, path: &str, file: std::fs::File) -
     members.retain(|(start, member, entry, ..)| {
         let overlaps = *start < end;
         if overlaps {
-            found.add_gap(member, Error::new(ErrorKind::Damaged, "this zip member overlaps another, so it was not read"));
+            found.add_gap(
+                member,
+                Error::new(ErrorKind::Damaged, "this zip member overlaps another, so it was not read"),
+            );
         } else {
             end = entry.compressed_data_range().1;
         }
@@ -52,7 +57,8 @@ pub(crate) fn read_file(context: Context<'_>, path: &str, file: std::fs::File) -
     let read = context.workers.map(members, |(_, member, entry, (method, is_encrypted), stated)| {
         let (start, end) = entry.compressed_data_range();
         let mut data = exactly(entry.reader(), end - start);
-        let counted = ReadWith(|buffer: &mut [u8]| data.read(buffer).inspect(|&count| context.options.advance(count as u64)));
+        let counted =
+            ReadWith(|buffer: &mut [u8]| data.read(buffer).inspect(|&count| context.options.advance(count as u64)));
         let buffered = BufReader::with_capacity((end - start).clamp(1, 256 << 10) as usize, counted);
         let (mut found, digest) = read_member(context, &member, method, is_encrypted, buffered);
         if let Some(Err(error)) = digest.map(|digest| digest.verify(stated)) {

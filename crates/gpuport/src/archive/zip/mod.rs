@@ -27,15 +27,25 @@ impl Digest {
     fn verify(self, stated: Self) -> Result<(), Error> {
         let message = match self {
             _ if self == stated => return Ok(()),
-            Self { size, .. } if size != stated.size => format!("it holds {size} bytes, and the archive states {}", stated.size),
-            Self { crc, .. } => format!("wrong checksum: its CRC is {crc:08x}, and the archive states {:08x}", stated.crc),
+            Self { size, .. } if size != stated.size => {
+                format!("it holds {size} bytes, and the archive states {}", stated.size)
+            }
+            Self { crc, .. } => {
+                format!("wrong checksum: its CRC is {crc:08x}, and the archive states {:08x}", stated.crc)
+            }
         };
         Err(Error::new(ErrorKind::Damaged, message))
     }
 }
 
 /// Reads one member's data. The digest is there if the data was read to its end.
-fn read_member(context: Context<'_>, path: &str, method: u16, is_encrypted: bool, data: impl BufRead) -> (Found, Option<Digest>) {
+fn read_member(
+    context: Context<'_>,
+    path: &str,
+    method: u16,
+    is_encrypted: bool,
+    data: impl BufRead,
+) -> (Found, Option<Digest>) {
     let decoder: Result<Box<dyn Read>, Error> = match method {
         _ if is_encrypted => Err(Error::new(ErrorKind::Encrypted, "the member is encrypted")),
         STORED => Ok(Box::new(data)),
@@ -43,7 +53,10 @@ fn read_member(context: Context<'_>, path: &str, method: u16, is_encrypted: bool
         12 => compressed::decoder(Format::Bzip2, data, context.budget),
         93 => compressed::decoder(Format::Zstd, data, context.budget),
         95 => compressed::decoder(Format::Xz, data, context.budget),
-        _ => Err(Error::new(ErrorKind::Unsupported, format!("zip compression method {method}, which gpuport cannot read"))),
+        _ => Err(Error::new(
+            ErrorKind::Unsupported,
+            format!("zip compression method {method}, which gpuport cannot read"),
+        )),
     };
     let mut decoder = match decoder {
         Ok(decoder) => decoder,

@@ -39,7 +39,8 @@ impl LocalHeader {
         let (name, mut extra) = header[30..].split_at_checked(name_length as usize)?;
         let (mut stored_size, mut size) = (field::<4>(header, 18)?, field::<4>(header, 22)?);
         while let (Some(id), Some(length)) = (field::<2>(extra, 0), field::<2>(extra, 2)) {
-            if let (1, 16.., Some(wide), Some(wide_stored)) = (id, length, field::<8>(extra, 4), field::<8>(extra, 12)) {
+            if let (1, 16.., Some(wide), Some(wide_stored)) = (id, length, field::<8>(extra, 4), field::<8>(extra, 12))
+            {
                 (size, stored_size) = (wide, wide_stored);
             }
             extra = extra.get(4 + length as usize..).unwrap_or_default();
@@ -94,7 +95,10 @@ fn member(context: Context<'_>, path: &str, input: &mut Input<'_>, at: u64, foun
     let mut end = data_start;
     let (mut contents, digest) = if !has_descriptor {
         end = data_start.saturating_add(stored_size);
-        let data = BufReader::with_capacity(stored_size.clamp(1, WINDOW) as usize, exactly(input.cursor(data_start), stored_size));
+        let data = BufReader::with_capacity(
+            stored_size.clamp(1, WINDOW) as usize,
+            exactly(input.cursor(data_start), stored_size),
+        );
         read_member(context, &member, method, is_encrypted, data)
     } else if method == DEFLATE && !is_encrypted {
         let mut cursor = input.cursor(data_start);
@@ -121,7 +125,9 @@ fn member(context: Context<'_>, path: &str, input: &mut Input<'_>, at: u64, foun
 fn next_header(input: &mut Input<'_>, mut at: u64) -> Option<u64> {
     loop {
         let window = input.get(at, WINDOW);
-        let is_header = |&within: &usize| [LOCAL_HEADER, DIRECTORY_ENTRY, DIRECTORY_END].iter().any(|m| window[within..].starts_with(m));
+        let is_header = |&within: &usize| {
+            [LOCAL_HEADER, DIRECTORY_ENTRY, DIRECTORY_END].iter().any(|m| window[within..].starts_with(m))
+        };
         match memchr::memchr_iter(b'P', window).find(is_header) {
             Some(within) => return Some(at + within as u64),
             None if (window.len() as u64) < WINDOW => return None,
@@ -130,7 +136,12 @@ fn next_header(input: &mut Input<'_>, mut at: u64) -> Option<u64> {
     }
 }
 
-pub(crate) fn read_stream(context: Context<'_>, path: &str, input: &mut Input<'_>, found: &mut Found) -> Result<(), Error> {
+pub(crate) fn read_stream(
+    context: Context<'_>,
+    path: &str,
+    input: &mut Input<'_>,
+    found: &mut Found,
+) -> Result<(), Error> {
     let (mut at, mut read, mut listed) = (0, 0_u64, 0);
     while let Some(next) = next_header(input, at) {
         let header = input.get(next, 46);
@@ -143,7 +154,8 @@ pub(crate) fn read_stream(context: Context<'_>, path: &str, input: &mut Input<'_
         } else if listed == read && header.len() >= 22 {
             return Ok(());
         } else if listed > 0 && header.len() >= 22 {
-            let message = format!("the zip archive lists {listed} members, and {read} were found; some are lost or overlap");
+            let message =
+                format!("the zip archive lists {listed} members, and {read} were found; some are lost or overlap");
             return Err(Error::new(ErrorKind::Damaged, message));
         } else {
             at = next + 4;
