@@ -18,6 +18,8 @@ sed -i -E 's|^(\s*\.file\s+[0-9]+ ").*/([^/]+")|\1\2|' ../ptx/{nvcc*,triton}.ptx
 nvcc -fatbin -gencode arch=compute_80,code=sm_80 -gencode arch=compute_120f,code=sm_120f -Xfatbin=-compress-all \
   kernels.cu -o ../hosts/kernels.fatbin
 ../../real/tools/cuobjdump/nvidia/cu13/bin/cuobjdump -res-usage ../hosts/kernels.fatbin >../hosts/kernels.res-usage.txt
+printf '.version 7.0\n.target sm_80\n.address_size 64\n.entry %s() { ret; }\n' "$(printf 'k%.0s' {1..82})" |
+  ptxas -arch=sm_80 /dev/stdin -o ../hosts/long-name.cubin
 
 hip() { clang-22 -x hip -O2 --cuda-device-only -nogpulib -nogpuinc kernel.hip "$@"; }
 hip --offload-arch=gfx90a:xnack- --offload-arch=gfx90a:xnack+ --offload-arch=gfx942 --offload-arch=gfx11-generic -o ../offload/hip.bundle

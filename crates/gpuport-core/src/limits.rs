@@ -17,7 +17,7 @@ named_enum! {
         Members = "max-members",
         /// Magic numbers in one file that prove to start nothing. Default: 5,000,000.
         FalseStarts = "max-false-starts",
-        /// Nested PTX blocks, brackets and operators. Default: 200.
+        /// Nested PTX blocks and chained operators; a bracket counts as four. Default: 200.
         PtxDepth = "max-ptx-depth",
     }
 }

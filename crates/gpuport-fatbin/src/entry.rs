@@ -2,7 +2,7 @@
 
 use crate::{Error, ErrorKind, compression};
 use gpuport_core::{Compression, CubinRequirement, CudaTarget, Image, Limits, PtxRequirement, PtxVersion};
-use gpuport_core::{Requirement, Sm, Suffix, Target, Toolkit};
+use gpuport_core::{PtxFault, PtxFaultKind, Requirement, Sm, Suffix, Target, Toolkit};
 use std::{borrow::Cow, ops::Range};
 
 const FIXED_SIZE: usize = 64;
@@ -173,7 +173,16 @@ impl<'a> Entry<'a> {
                 Requirement::Cubin(cubin)
             }
             EntryKind::PTX | EntryKind::RELOCATABLE_PTX => {
-                Requirement::Ptx(PtxRequirement::new(target, PtxVersion::new(major, minor)))
+                let mut ptx = PtxRequirement::new(target, PtxVersion::new(major, minor));
+                let doubt = || {
+                    PtxFault::new(
+                        PtxFaultKind::Unknown,
+                        "--relocatable-ptx",
+                        "how drivers link relocatable PTX is not known",
+                    )
+                };
+                ptx.faults.extend((self.kind() == EntryKind::RELOCATABLE_PTX).then(doubt));
+                Requirement::Ptx(ptx)
             }
             EntryKind::LTO_IR => Requirement::LtoIr(target),
             EntryKind::TILE_IR => Requirement::TileIr(target),

@@ -1,5 +1,5 @@
 // Creates a shader module from each file named, with all that the device offers enabled, under the validation layer.
-// Prints `FILE<tab>MESSAGE ID<tab>MESSAGE` for each error. features.h is written by `cargo xtask vulkan-check`.
+// Prints `FILE<tab>MESSAGE ID<tab>MESSAGE` for each error. chained_features.h is written by `cargo xtask vulkan-check`.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,7 +41,7 @@ int main(int argc, char **argv) {
   for (uint32_t i = 0; i < count; i++) names[i] = extensions[i].extensionName;
   VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
 #define CHAIN(Type, TYPE) static Type chained_##Type = {TYPE}; chained_##Type.pNext = features.pNext; features.pNext = &chained_##Type;
-#include "features.h"
+#include "chained_features.h"
   vkGetPhysicalDeviceFeatures2(physical, &features);
   float priority = 1;
   VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, 0, 0, 0, 1, &priority};

@@ -1,5 +1,6 @@
 //! Tasks for gpuport's developers. Run them as `cargo xtask TASK`.
 
+mod compare;
 mod cuda_driver;
 mod fetch;
 mod ptx;
@@ -36,6 +37,11 @@ enum Task {
     },
     /// Load the corpus through this machine's NVIDIA driver, and report where our verdicts differ
     Record(record::Arguments),
+    /// Time gpuport beside cuobjdump, unzip and ptxas
+    Compare(compare::Arguments),
+    /// The floor for `compare`
+    #[command(hide = true)]
+    WalkHeaders { file: PathBuf },
     /// Load one batch for `record`
     #[command(hide = true)]
     Load,
@@ -58,6 +64,8 @@ fn main() -> anyhow::Result<()> {
         Task::PtxCheck { seed, record } => ptx::check::run(seed, record),
         Task::VulkanCheck { paths } => vulkan_check::run(paths),
         Task::Record(arguments) => record::run(&arguments),
+        Task::Compare(arguments) => compare::run(&arguments),
+        Task::WalkHeaders { file } => compare::walk_headers(&file),
         Task::Load => cuda_driver::serve(),
         Task::VulkanTables { grammar } => vulkan_tables::generate(&grammar),
         Task::VulkanProfiles { folder } => vulkan_tables::generate_profiles(&folder),

@@ -24,7 +24,7 @@ fn build(tools: &Path, work: &Path, device: &serde_json::Value) -> Result<PathBu
     let reported = |name: &str| device["capabilities"]["device"]["features"].get(name).is_some();
     let chained = structs.captures_iter(&registry).filter(|found| reported(&found[1]));
     fs::write(
-        work.join("features.h"),
+        work.join("chained_features.h"),
         chained.map(|found| format!("CHAIN({}, {})\n", &found[1], &found[2])).collect::<String>(),
     )?;
     let mut compiler = Command::new("cc");

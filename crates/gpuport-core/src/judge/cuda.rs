@@ -86,7 +86,7 @@ impl Load<'_> {
             _ => {}
         }
         if image.is_grouped() {
-            self.situation.require(verdict, GROUPS_READ_FROM, |reason| reason, "a --concat group");
+            self.situation.raise_floor(verdict, GROUPS_READ_FROM);
         }
         // A bare zstd frame is decompressed by the library that holds it, not by the driver.
         if image.compression() == Compression::Zstd && self.module.container() == Container::FatBinary {

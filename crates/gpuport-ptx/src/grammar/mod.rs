@@ -64,9 +64,14 @@ impl Grammar {
         Spanned { node, start: start as u32, end: (start + length) as u32 }
     }
 
+    /// A bracket takes several frames of the parser's stack, so it counts as four levels.
     fn deeper(self, input: &str) -> Result<Self, nom::Err<Failure>> {
+        self.deeper_by(4, input)
+    }
+
+    fn deeper_by(self, levels: u32, input: &str) -> Result<Self, nom::Err<Failure>> {
         let too_deep = nom::Err::Failure(Failure { remaining: input.len(), expected: LESS_NESTING });
-        Ok(Self { depth: self.depth.checked_sub(1).ok_or(too_deep)?, ..self })
+        Ok(Self { depth: self.depth.checked_sub(levels).ok_or(too_deep)?, ..self })
     }
 
     /// `operands` is an empty vector to reuse.

@@ -69,7 +69,7 @@ impl Grammar {
         while !ends_operand(rest) {
             let found = OPERATORS.iter().find(|(operator, _)| rest.starts_with(operator));
             let Some(&(operator, strength)) = found.filter(|(_, strength)| *strength > weakest) else { break };
-            self = self.deeper(rest)?;
+            self = self.deeper_by(1, rest)?;
             let right;
             (rest, right) = self.binary(blank(&rest[operator.len()..]), strength)?;
             let is_result =

@@ -12,6 +12,8 @@ use table::{Gate, TABLE};
 
 /// A verdict needs the first few faults, not thousands.
 const MAX_FAULTS: usize = 20;
+/// Earlier versions cannot be compiled separately, and would gain no driver that is still in use.
+const OLDEST_ADVISED: PtxVersion = PtxVersion::new(3, 1);
 
 /// One distinct instruction form, special register or directive that a module uses.
 #[derive(Clone, Debug)]
@@ -181,13 +183,19 @@ impl Analysis {
     /// The header with the lowest `.version` that would do for its own `.target`.
     pub fn lowest_version(&self) -> Option<Header> {
         let header = self.header?;
-        Some(Header { version: self.gate()?.versions(header.target).next()?, ..header })
+        Some(Header {
+            version: self.gate()?.versions(header.target).find(|&version| version >= OLDEST_ADVISED)?,
+            ..header
+        })
     }
 
     /// The header with the widest `.target` that would do, and the lowest `.version` for that.
     pub fn lowest_header(&self) -> Option<Header> {
         let (header, gate) = (self.header?, self.gate()?);
-        let allowed = TABLE.targets.iter().filter_map(|&target| Some((target, gate.versions(target).next()?)));
+        let allowed = TABLE
+            .targets
+            .iter()
+            .filter_map(|&target| Some((target, gate.versions(target).find(|&v| v >= OLDEST_ADVISED)?)));
         // A module that its own header does not allow gets the lowest target that does.
         let rank = |&(target, _): &(CudaTarget, _)| {
             (!covers(target, header.target), target.suffix() != Suffix::Plain, target.sm(), target.suffix())

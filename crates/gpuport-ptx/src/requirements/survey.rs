@@ -37,6 +37,7 @@ pub(super) struct Survey<'a> {
     registers: HashMap<&'a str, &'a str>,
     outer_names: HashSet<&'a str>,
     kernel_names: HashSet<&'a str>,
+    in_section: bool,
     offset: usize,
 }
 
@@ -64,6 +65,7 @@ impl<'a> Survey<'a> {
                     survey.function(function);
                 }
                 Statement::End if statements.depth() == 0 => {
+                    survey.in_section = false;
                     survey.kernels.extend(open_kernel.take().map(|(mut kernel, start)| {
                         kernel.size = (survey.offset + 1 - start) as u64;
                         kernel
@@ -172,7 +174,7 @@ impl<'a> Survey<'a> {
             }
             "pragma" => qualifier.arguments.split('"').skip(1).step_by(2).for_each(|text| self.pragma(text)),
             // These are as old as PTX, and frequent.
-            "align" | "entry" | "func" | "visible" | "extern" | "pred" | "v2" | "v4" => {}
+            "align" | "entry" | "func" | "visible" | "extern" | "pred" | "v2" | "v4" | "samplerref" => {}
             "b8" | "b16" | "b32" | "b64" | "u8" | "u16" | "u32" | "u64" | "s8" | "s16" | "s32" | "s64" | "f32"
             | "f64" => {}
             name if is_state_space(name) && name != "tex" && !name.contains(':') => {}
@@ -270,7 +272,8 @@ impl<'a> Survey<'a> {
             Statement::Pragma(strings) => strings.iter().for_each(|text| self.pragma(text)),
             Statement::File(_, _, details) if !details.is_empty() => self.feature(".file with a timestamp"),
             Statement::Location(location) if location.inlined.is_some() => self.feature(".loc with inlined_at"),
-            Statement::Section(name) if *name == ".debug_str" => self.feature("label in a section"),
+            Statement::Section(_) => self.in_section = true,
+            Statement::Label(_) if self.in_section => self.feature("label in a section"),
             Statement::Data(element_type, values) => self.section_data(element_type, values),
             Statement::Label(name) if name.starts_with('%') => _ = self.outer_names.insert(name),
             Statement::Unknown(name, _) => self.count(name, None, Default::default),

@@ -130,7 +130,7 @@ impl<'a> ReadRef<'a> for &'a Remains<'_> {
 
 /// Follows the registration records of `nvcc -dlink`, which lie in `records`.
 ///
-/// Each is the magic, version 2, a pointer to the linked fat binary, and a pointer to a list of its units' records.
+/// Each is the magic, version 2, a pointer to the linked fat binary, and a pointer to a list of its units.
 /// `follow` reads the pointer at a file offset, and gives the file offset that it points at.
 fn linked_units(
     remains: &Remains<'_>,
@@ -144,8 +144,8 @@ fn linked_units(
     let starts = memchr::memmem::find_iter(bytes, LINKED_RECORD).map(|within| records.start + within as u64);
     let linked = starts.filter_map(|record| {
         let list = follow(record + 16)?;
-        let unit_records = (0..).map_while(|index: u64| allowed.next().and(follow(list.checked_add(index * 8)?)));
-        Some((follow(record + 8)?, unit_records.map(|unit| follow(unit.checked_add(8)?)).collect::<Option<_>>()?))
+        let units = (0..).map_while(|index: u64| allowed.next().and(follow(list.checked_add(index * 8)?)));
+        Some((follow(record + 8)?, units.collect()))
     });
     linked.collect()
 }

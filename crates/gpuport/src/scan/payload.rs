@@ -80,6 +80,7 @@ pub(super) fn from_whole(
             let analysis = source.analyze();
             ptx = analysis.requirement()?;
             ptx.label = label.label;
+            ptx.faults.extend(label.faults.iter().filter(|fault| fault.subject == "--relocatable-ptx").cloned());
             // Text that cannot be parsed matters only if the loader chooses it.
             let unread = analysis.errors().first().map(|error| located(&source, error).message().to_owned());
             ptx.faults

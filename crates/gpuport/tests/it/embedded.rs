@@ -43,10 +43,9 @@ fn kernel_resources_equal_cuobjdumps() {
     let statement = Reader::new().with_kernels(true).read_bytes("input", &bytes("hosts/kernels.fatbin"));
     let ours = statement.images().flat_map(|image| image.kernels().unwrap()).map(|kernel| {
         let (registers, stack, shared) = (kernel.registers.unwrap(), kernel.stack.unwrap(), kernel.shared.unwrap());
-        format!(
-            "{}:\n  REG:{registers} STACK:{stack} SHARED:{shared} LOCAL:0 CONSTANT[0]:{} ",
-            kernel.name, kernel.constant_banks[0].1
-        )
+        let banks: String =
+            kernel.constant_banks.iter().rev().map(|(bank, size)| format!("CONSTANT[{bank}]:{size} ")).collect();
+        format!("{}:\n  REG:{registers} STACK:{stack} SHARED:{shared} LOCAL:0 {banks}TEXTURE", kernel.name)
     });
     let recorded = String::from_utf8(bytes("hosts/kernels.res-usage.txt")).unwrap();
     assert_eq!(

@@ -113,7 +113,10 @@ fn module(ptxas: &Ptxas, text: &str) -> Result<Option<String>> {
         return Ok(Some("the printed tree gives other machine code".into()));
     }
     for lowered in [analysis.lowest_version(), analysis.lowest_header()] {
-        let (lowered, mut tree) = (lowered.context("no lowest header")?, source.tree());
+        let Some(lowered) = lowered else {
+            return Ok(Some(format!("no lowest header: {:?}", analysis.requirement()?.faults)));
+        };
+        let mut tree = source.tree();
         for item in &mut tree.items {
             match &mut item.statement.node {
                 Statement::Version(version) => *version = lowered.version,

@@ -107,7 +107,10 @@ impl Ptxas {
         {
             let number: usize = place.parse()?;
             is_finished |= number == module.len() - 1;
-            if let Some(&(Some(index), _)) = module.get(number - 1) {
+            // Advice is given by line too, and is no refusal.
+            if let Some(&(Some(index), _)) =
+                module.get(number - 1).filter(|_| message.starts_with("error") || message.starts_with("fatal"))
+            {
                 errors[index] += message;
                 fatal = fatal.or(message.starts_with("fatal").then_some(index));
             }

@@ -1,0 +1,1 @@
+//! Uses gpuport as a caller does. See `build.rs`, `examples/` and `tests/`.

@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# fuzz/run.sh SECONDS [TARGET...]  fuzzes each target for that long; needs nightly Rust and cargo-fuzz.
+# fuzz/run.sh replay [TARGET...]   runs each target once over its seeds; needs neither.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+mode=$1
+shift
+[ $# -gt 0 ] || set -- $(basename -s .rs fuzz/fuzz_targets/*.rs)
+
+for target in "$@"; do
+  dictionary=binary
+  case $target in
+    ptx) seeds=(ptx driver/more) dictionary=ptx ;;
+    cubin) seeds=(driver/files driver/more) ;;
+    fatbin) seeds=(driver/files field hosts) ;;
+    spirv) seeds=(spirv field) ;;
+    offload) seeds=(offload) ;;
+    archive) seeds=(archives hosts) ;;
+    device | target_list) seeds=(text) dictionary=text ;;
+    *) seeds=(driver/programs field hosts offload spirv) ;;
+  esac
+  seeds=("${seeds[@]/#/corpus/}" corpus/regressions)
+  if [ "$mode" = replay ]; then
+    cargo run --quiet --locked --manifest-path fuzz/Cargo.toml --target-dir target --bin "$target" -- \
+      -runs=0 -verbosity=0 "${seeds[@]}"
+  else
+    mkdir -p "fuzz/corpus/$target"
+    # The only unsafe code is the file mapping, which no target uses; a sanitizer would only slow the search.
+    cargo +nightly fuzz run --sanitizer none "$target" "fuzz/corpus/$target" "${seeds[@]}" -- \
+      -max_total_time="$mode" -max_len=32768 -timeout=20 -dict="fuzz/dictionaries/$dictionary.dict"
+  fi
+done
