@@ -3,7 +3,8 @@
 
 use gpuport_fuzz::{read, wrap};
 
-const MANIFESTS: [&str; 4] = ["a-1.dist-info/METADATA", "a-1.dist-info/RECORD", "a-1.dist-info/WHEEL", "info/index.json"];
+const MANIFESTS: [&str; 4] =
+    ["a-1.dist-info/METADATA", "a-1.dist-info/RECORD", "a-1.dist-info/WHEEL", "info/index.json"];
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let alone = read(data);

@@ -11,7 +11,10 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         _ = (entry.image(), entry.members(), entry.identifier(), entry.options(), entry.compat());
         if let Ok(whole) = entry.decode(stored, &limits()) {
             let half = whole.len() / 2;
-            assert_eq!(*decode_start(entry.compression(), &stored[..entry.unpadded_size() as usize], half).unwrap(), whole[..half]);
+            assert_eq!(
+                *decode_start(entry.compression(), &stored[..entry.unpadded_size() as usize], half).unwrap(),
+                whole[..half]
+            );
         }
     }
     read(input);

@@ -6,7 +6,9 @@ use gpuport::{Driver, Gpu, Host, Target};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     match text.parse::<Promise>() {
-        Ok(promise) => promise.real().for_each(|target| assert_eq!(target.to_string().parse::<Target>().unwrap(), target)),
+        Ok(promise) => {
+            promise.real().for_each(|target| assert_eq!(target.to_string().parse::<Target>().unwrap(), target))
+        }
         Err(error) => assert!(text.is_char_boundary(error.offset().unwrap_or(0) as usize)),
     }
     if let Ok(gpu) = text.parse::<Gpu>() {

@@ -12,5 +12,8 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     assert!(!statement.has_gaps() || !gate.run(&statement).is_empty());
     let total = |sizes: &mut dyn Iterator<Item = u64>| sizes.fold(0, u64::saturating_add);
     let rows = size::by_target(&statement);
-    assert_eq!(total(&mut rows.iter().map(|row| row.stored_size)), total(&mut statement.images().map(Image::stored_size)));
+    assert_eq!(
+        total(&mut rows.iter().map(|row| row.stored_size)),
+        total(&mut statement.images().map(Image::stored_size))
+    );
 });

@@ -34,7 +34,8 @@ pub fn read(data: &[u8]) -> Statement {
         assert_eq!(whole, streamed);
     }
     let is_decompressed = [&b"\x1f\x8b"[..], b"\x28\xb5", b"\xfd7", b"BZ"].iter().any(|magic| data.starts_with(magic));
-    let own_files = whole.files().iter().filter(|file| file.path() == "input" && file.gaps().is_empty() && !is_decompressed);
+    let own_files =
+        whole.files().iter().filter(|file| file.path() == "input" && file.gaps().is_empty() && !is_decompressed);
     for module in own_files.flat_map(|file| file.modules()) {
         assert!(module.offset() + module.size() <= data.len() as u64);
     }

@@ -196,7 +196,10 @@ fn is_variant(mut rest: &str) -> bool {
 /// Full names are tried before shortened ones, which must fit one chip only: `rtx4000` does not.
 fn find_product(typed: &str) -> Option<Gpu> {
     let matching = |prefixes: &[&str], typed: &str| -> Vec<(usize, Gpu)> {
-        let matched = products().filter_map(|(name, line)| {
+        // A name's digits must all have been typed, which rules most names out cheaply.
+        let may_match =
+            |name: &str| name.bytes().filter(u8::is_ascii_digit).all(|digit| typed.as_bytes().contains(&digit));
+        let matched = products().filter(|(name, _)| may_match(name)).filter_map(|(name, line)| {
             let squashed = squash(name);
             let key = without_prefixes(&squashed, prefixes);
             let gpu = Gpu { product: Some((name, line)), ..Gpu::of(line.chip) };

@@ -192,6 +192,16 @@ pub(crate) fn generate(grammar: &Path) -> Result<()> {
             list(&capability["capabilities"]).iter().filter_map(number_of).map(Value::to_string).collect();
         let ways = Vec::from_iter(enables.remove(&capability["value"]).unwrap_or_default());
         let name = capability["enumerant"].as_str().context("a nameless capability")?;
+        // A promoted capability keeps its vendor's name in modules that declare the vendor's extension.
+        for (alias, extension) in list(&capability["aliases"]).iter().filter_map(Value::as_str).flat_map(|alias| {
+            let extensions =
+                list(&capability["extensions"]).into_iter().filter_map(|each| each.as_str().map(String::from));
+            extensions
+                .filter(move |each| each.split('_').nth(1).is_some_and(|vendor| alias.ends_with(vendor)))
+                .map(move |each| (alias, each))
+        }) {
+            lines.push(format!("alias\t{}\t{extension}\t{alias}", capability["value"]));
+        }
         lines.push(format!("capability\t{}\t{name}\t{}\t{}", capability["value"], implies.join(" "), ways.join(" ")));
     }
     lines.extend(registry.facts.iter().map(|(key, places)| registry.fact_line(key, places)));

@@ -45,6 +45,8 @@ pub(crate) struct KnownCapability {
 #[derive(Default)]
 struct Tables {
     capabilities: HashMap<Capability, KnownCapability>,
+    /// A capability's name in the extension that first brought it.
+    aliases: Vec<(Capability, &'static str, &'static str)>,
     extensions: HashMap<&'static str, Vec<Enable<'static>>>,
     /// For each fact, the versions and extensions that have it.
     providers: HashMap<&'static str, Vec<Enable<'static>>>,
@@ -61,6 +63,9 @@ static TABLES: LazyLock<Tables> = LazyLock::new(|| {
                 let implies = implies.split(' ').flat_map(str::parse).map(Capability).collect();
                 let known = KnownCapability { name, implies, enables: enables(ways) };
                 tables.capabilities.extend(number.parse().ok().map(|number| (Capability(number), known)));
+            }
+            ["alias", number, extension, name] => {
+                tables.aliases.extend(number.parse().ok().map(|n| (Capability(n), extension, name)))
             }
             ["extension", name, ways] => _ = tables.extensions.insert(name, enables(ways)),
             ["fact", key, providers, places] => {
@@ -84,6 +89,11 @@ pub(crate) fn profiles() -> impl Iterator<Item = [&'static str; 4]> {
 
 pub(crate) fn capability(capability: Capability) -> Option<&'static KnownCapability> {
     TABLES.capabilities.get(&capability)
+}
+
+pub(crate) fn alias(capability: Capability, declared: &[String]) -> Option<&'static str> {
+    let mut own = TABLES.aliases.iter().filter(|alias| alias.0 == capability);
+    own.find(|alias| declared.iter().any(|extension| extension == alias.1)).map(|alias| alias.2)
 }
 
 pub(crate) fn extension(name: &str) -> Option<&'static [Enable<'static>]> {

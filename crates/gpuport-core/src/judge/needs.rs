@@ -50,7 +50,9 @@ impl SpirvRequirement {
             let ways = vulkan::capability(capability).map(|known| known.enables.clone());
             // Some capabilities imply one that Vulkan does not list, and are valid all the same.
             if self.capabilities.contains(&capability) || ways.as_ref().is_some_and(|ways| !ways.is_empty()) {
-                needs.insert(Need { code: ReasonCode::CapabilityMissing, subject: capability.to_string(), ways });
+                let subject =
+                    vulkan::alias(capability, &self.extensions).map_or_else(|| capability.to_string(), String::from);
+                needs.insert(Need { code: ReasonCode::CapabilityMissing, subject, ways });
             }
         }
         for name in &self.extensions {

@@ -30,6 +30,34 @@ fn run(bytes: &[u8], mut from: usize, class: u8) -> usize {
     from
 }
 
+/// Where the run of word characters and dots at `from` ends. Sixteen bytes at a time, since a branch for each byte
+/// is mispredicted at the end of nearly every token.
+#[inline(always)]
+pub(super) fn word_end(bytes: &[u8], mut from: usize) -> usize {
+    use wide::u8x16;
+    while let Some(&chunk) = bytes.get(from..).and_then(<[u8]>::first_chunk) {
+        let chunk = u8x16::from(chunk);
+        let within = |bytes: u8x16, first: u8, last: u8| {
+            let shifted = bytes - u8x16::splat(first);
+            shifted.min(u8x16::splat(last - first)).simd_eq(shifted)
+        };
+        let is = |byte| chunk.simd_eq(u8x16::splat(byte));
+        let is_word =
+            within(chunk | u8x16::splat(0x20), b'a', b'z') | within(chunk, b'0', b'9') | is(b'_') | is(b'$') | is(b'.');
+        let length = is_word.to_bitmask().trailing_ones() as usize;
+        from += length;
+        if length < 16 {
+            return from;
+        }
+    }
+    run(bytes, from, WORD | DOT)
+}
+
+#[inline(always)]
+pub(super) fn skip_blanks(bytes: &[u8], from: usize) -> usize {
+    run(bytes, from, BLANK)
+}
+
 /// Skips white space and comments. A comment that is never closed is left, for the next parser to refuse.
 #[inline(always)]
 pub(crate) fn blank(input: &str) -> &str {
@@ -81,11 +109,12 @@ pub(super) fn symbol(byte: u8) -> impl Fn(&str) -> Parsed<'_, ()> {
 
 #[inline(always)]
 fn name_length(bytes: &[u8], class: u8) -> usize {
-    match bytes {
-        [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$', ..] => run(bytes, 1, class),
-        [b'%', next, ..] if CLASSES[*next as usize] == WORD => run(bytes, 2, class),
-        _ => 0,
-    }
+    let is_name = match bytes {
+        [b'%', next, ..] => CLASSES[*next as usize] == WORD,
+        _ => matches!(bytes, [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$', ..]),
+    };
+    let end = if is_name { word_end(bytes, 1) } else { 0 };
+    if class & DOT == 0 { memchr::memchr(b'.', &bytes[..end]).unwrap_or(end) } else { end }
 }
 
 pub(super) fn name(input: &str) -> Parsed<'_, &str> {

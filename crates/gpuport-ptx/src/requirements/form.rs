@@ -4,10 +4,17 @@ use crate::ast::{Instruction, Operand};
 use crate::grammar::{is_state_space, is_type};
 
 /// What matters about an instruction's operands: how many there are, and a mark for some of their kinds.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Shape {
     count: u16,
     mark: Option<&'static str>,
+}
+
+/// This is hashed for every instruction, and marks are too rare to be worth it.
+impl std::hash::Hash for Shape {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.count.hash(state);
+    }
 }
 
 /// `register_type` gives the declared type of a register.

@@ -48,11 +48,16 @@ fn stem(name: &str) -> &str {
 impl<'a> Survey<'a> {
     pub(super) fn of(source: &'a Source<'_>) -> Self {
         let (mut survey, mut statements) = (Self::default(), source.statements());
-        let mut open_kernel = None;
-        while let Some(next) = statements.next() {
-            let statement = match next {
-                Ok(statement) => statement,
-                Err(error) => {
+        let (mut open_kernel, mut plain) = (None, Instruction::default());
+        loop {
+            while let Some((start, _)) = statements.next_plain(&mut plain) {
+                survey.offset = start;
+                survey.instruction(&plain);
+            }
+            let statement = match statements.next() {
+                None => return survey,
+                Some(Ok(statement)) => statement,
+                Some(Err(error)) => {
                     survey.errors.push(error);
                     continue;
                 }
@@ -75,7 +80,6 @@ impl<'a> Survey<'a> {
             }
             statements.recycle(statement);
         }
-        survey
     }
 
     #[inline]
@@ -104,7 +108,7 @@ impl<'a> Survey<'a> {
         instruction.operands.iter().for_each(|operand| self.operand(operand, is_move));
     }
 
-    #[inline]
+    #[inline(always)]
     fn operand(&mut self, operand: &Spanned<Operand<'a>>, is_move: bool) {
         match &operand.node {
             Operand::Name(name) => match name.as_bytes() {
@@ -115,9 +119,13 @@ impl<'a> Survey<'a> {
                 [b'$', ..] => {}
                 _ => self.symbol(name, is_move),
             },
-            Operand::Vector(items) => items.iter().for_each(|item| self.operand(item, is_move)),
+            Operand::Vector(items) => self.vector(items),
             _ => {}
         }
+    }
+
+    fn vector(&mut self, items: &[Spanned<Operand<'a>>]) {
+        items.iter().for_each(|item| self.operand(item, false));
     }
 
     fn percent_name(&mut self, selected: &'a str) {

@@ -116,14 +116,20 @@ fn describe_as<Elf: FileHeader<Endian = Endianness>>(remains: &Remains<'_>, want
     let records =
         binary.sections.iter().find(|(_, name)| &**name == ".nvFatBinSegment").map(|(range, _)| range.clone());
     if let Some(records) = records.filter(|_| wanted.units) {
-        // Some linkers leave a pointer zero, and put its value in a relocation.
+        // Some linkers leave pointers zero and put their values in relocations, of which there can be millions.
+        let is_relocated = remains.u64_at(records.start.saturating_add(8)) == Some(0);
         let is_dynamic = |section: &&Elf::SectionHeader| sections.section_name(endian, section) == Ok(b".rela.dyn");
-        let relocations = sections.iter().find(is_dynamic).and_then(|section| section.rela(endian, remains).ok()?);
-        let relative = relocations.into_iter().flat_map(|(all, _)| all).filter(|rela| rela.r_sym(endian, false) == 0);
-        let addends: HashMap<u64, u64> = relative
-            .filter_map(|rela| Some((offset_of(rela.r_offset(endian).into())?, rela.r_addend(endian).into() as u64)))
-            .collect();
-        let pointer = |at| addends.get(&at).copied().or_else(|| remains.u64_at(at)).filter(|&address| address != 0);
+        let table = sections.iter().find(is_dynamic).filter(|_| is_relocated);
+        let relocations =
+            table.and_then(|section| section.rela(endian, remains).ok()?).into_iter().flat_map(|(all, _)| all);
+        let addends = std::cell::LazyCell::new(|| {
+            let relative = relocations.filter(|rela| rela.r_sym(endian, false) == 0);
+            let placed = relative.filter_map(|rela| {
+                Some((offset_of(rela.r_offset(endian).into())?, rela.r_addend(endian).into() as u64))
+            });
+            placed.collect::<HashMap<u64, u64>>()
+        });
+        let pointer = |at| remains.u64_at(at).filter(|&address| address != 0).or_else(|| addends.get(&at).copied());
         binary.units = linked_units(remains, records, |at| offset_of(pointer(at)?));
     }
     Some(binary)

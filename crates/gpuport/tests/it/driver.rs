@@ -6,14 +6,14 @@ use gpuport::{Outcome, Reader, ReasonCode, Route};
 #[test]
 fn every_recorded_load_has_the_same_result_and_image() {
     let mut differences = Vec::new();
-    let recorded = [("files", table("driver/answers.tsv")), ("more", table("driver/more.tsv"))];
+    let recorded = [("files/", table("driver/answers.tsv")), ("", table("driver/recorded.tsv"))];
     assert_eq!(recorded[0].1.len(), 1592);
     for (folder, row) in recorded.iter().flat_map(|(folder, rows)| rows.iter().map(move |row| (folder, row))) {
         let environment =
             on(&format!("{} {}", row["gpu"], row["driver"])).with_ptx_jit(row["ptx_jit"].parse().unwrap());
         for deep in [vec![], vec![environment.clone()]] {
             let statement =
-                Reader::new().with_deep(&deep).read_path(corpus(&format!("driver/{folder}/{}", row["file"]))).unwrap();
+                Reader::new().with_deep(&deep).read_path(corpus(&format!("driver/{folder}{}", row["file"]))).unwrap();
             let verdict = statement.check(&environment);
             let module = verdict.files()[0].modules().next().unwrap().verdict;
             let result =
