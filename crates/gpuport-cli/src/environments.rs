@@ -6,6 +6,7 @@ use gpuport::{Api, Device, Driver, Environment, Gpu, Host, OpenClVersion, PtxJit
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
+#[group(skip)]
 #[command(next_help_heading = "Environments (with none, this machine's)")]
 pub(crate) struct Arguments {
     /// GPUs: sm_86, 8.6, gfx942, or products such as a10g and "RTX 5090"

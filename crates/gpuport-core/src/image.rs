@@ -120,7 +120,7 @@ pub struct PtxRequirement {
     pub version: PtxVersion,
     /// What stands in the way of compiling it, as far as it was read.
     pub faults: Vec<PtxFault>,
-    /// The bytes of its largest static shared variable, as far as it was read.
+    /// About the most static shared memory that one of its kernels has, as far as it was read.
     pub largest_shared: u64,
 }
 

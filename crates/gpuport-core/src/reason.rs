@@ -88,6 +88,8 @@ pub struct Reason {
     message: String,
     fix: Option<String>,
     pub(crate) certain: bool,
+    /// Whether it only shows that the module was built for other hardware.
+    pub(crate) excusable: bool,
     pub(crate) error: Option<DriverError>,
     /// A driver with which this reason would, or might, go away.
     pub(crate) better_driver: Option<Driver>,
@@ -95,8 +97,11 @@ pub struct Reason {
 
 impl Reason {
     pub(crate) fn failure(code: ReasonCode, message: impl Into<String>) -> Self {
+        use ReasonCode::{CapabilityMissing, ExtensionMissing, NoCompatibleImage};
+        let excusable = matches!(code, NoCompatibleImage | CapabilityMissing | ExtensionMissing);
         Self {
             code,
+            excusable,
             subject: None,
             message: message.into(),
             fix: None,
@@ -108,6 +113,10 @@ impl Reason {
 
     pub(crate) fn doubt(code: ReasonCode, message: impl Into<String>) -> Self {
         Self { certain: false, ..Self::failure(code, message) }
+    }
+
+    pub(crate) fn inexcusable(self) -> Self {
+        Self { excusable: false, ..self }
     }
 
     pub(crate) fn about(self, subject: impl ToString) -> Self {

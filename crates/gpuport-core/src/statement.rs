@@ -56,11 +56,14 @@ impl File {
         Self { host, runtimes, ..self }
     }
 
-    /// Records the file's package. A file that is no host binary takes its platform and runtimes from there.
+    /// Records the file's package. A file with no platform or runtime of its own takes the package's.
     #[must_use]
     pub fn with_package(mut self, package: Arc<Package>) -> Self {
         if self.host == Host::default() {
-            (self.host, self.runtimes) = (package.host, package.runtimes.clone());
+            self.host = package.host;
+        }
+        if self.runtimes.is_empty() {
+            self.runtimes.clone_from(&package.runtimes);
         }
         Self { package: Some(package), ..self }
     }
@@ -91,7 +94,7 @@ impl File {
         self.host
     }
 
-    /// The GPU runtimes that it links dynamically.
+    /// The GPU runtimes that it, or else its package, links dynamically.
     pub fn runtimes(&self) -> &[Runtime] {
         &self.runtimes
     }

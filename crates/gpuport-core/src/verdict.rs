@@ -1,6 +1,6 @@
 //! The answers: for a module, a file and a whole input.
 
-use crate::{Driver, DriverError, File, Gpu, Module, Reason, ReasonCode};
+use crate::{Driver, DriverError, File, Gpu, Module, Reason};
 
 named_enum! {
     /// Whether something loads.
@@ -100,9 +100,7 @@ impl ModuleVerdict {
 
     /// Whether all that is wrong is that the module was built for other hardware.
     pub(crate) fn is_for_other_hardware(&self) -> bool {
-        use ReasonCode::{CapabilityMissing, ExtensionMissing, NoCompatibleImage};
-        let mut failures = self.reasons.iter().filter(|reason| reason.certain);
-        failures.all(|reason| matches!(reason.code(), NoCompatibleImage | CapabilityMissing | ExtensionMissing))
+        self.reasons.iter().all(|reason| reason.excusable || !reason.certain)
     }
 }
 

@@ -100,7 +100,7 @@ impl Statement<'_> {
 }
 
 /// An instruction, known or not.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Instruction<'a> {
     /// The predicate of `@p` or `@!p`, and whether it is negated.

@@ -1,7 +1,7 @@
 //! The stream of statements: nesting, and resuming after an error.
 
-use crate::ast::{Instruction, Operand, Spanned, Statement};
-use crate::grammar::{Failure, Grammar, LESS_NESTING, blank, plain_instruction};
+use crate::ast::{Operand, Spanned, Statement};
+use crate::grammar::{Failure, Grammar, LESS_NESTING, Plain, blank};
 use crate::{Error, ErrorKind, Source};
 use gpuport_core::Limit;
 
@@ -51,18 +51,17 @@ impl<'a> Statements<'a> {
         }
     }
 
-    /// Reads the next statement into `into` if it is a plain instruction, and gives its span.
-    #[inline]
-    pub(crate) fn next_plain(&mut self, into: &mut Instruction<'a>) -> Option<(usize, usize)> {
+    /// Reads the next statement into `into` if it is a plain instruction, and gives where it ends.
+    #[inline(always)]
+    pub(crate) fn next_plain(&mut self, into: &mut Plain) -> Option<usize> {
         let text = self.source.text();
         // With room to nest, so that the short cut takes nothing that the grammar would refuse.
         if self.depth == 0 || self.finished || self.pending_block || self.max_depth - self.depth < 4 {
             return None;
         }
-        let start = text.len() - self.rest.len();
-        let end = plain_instruction(text, start, into)?;
+        let end = into.read(text.as_bytes(), text.len() - self.rest.len())?;
         self.rest = blank(&text[end..]);
-        Some((start, end))
+        Some(end)
     }
 
     /// How many functions, blocks and sections are open.
@@ -157,12 +156,15 @@ impl<'a> Iterator for Statements<'a> {
         if end > u32::MAX as usize {
             return Some(Err(self.stop(Error::new(ErrorKind::Unsupported, "PTX of more than 4 GiB"), end)));
         }
-        let mut plain = Instruction { operands: std::mem::take(&mut self.spare_operands), ..Instruction::default() };
-        if let Some((start, end)) = self.next_plain(&mut plain) {
-            return Some(Ok(Spanned { node: Statement::Instruction(plain), start: start as u32, end: end as u32 }));
+        let mut plain = Plain::default();
+        if let Some(end) = self.next_plain(&mut plain) {
+            let instruction = plain.build(self.source.text(), std::mem::take(&mut self.spare_operands));
+            return Some(Ok(Spanned {
+                node: Statement::Instruction(instruction),
+                start: plain.start as u32,
+                end: end as u32,
+            }));
         }
-        self.spare_operands = plain.operands;
-        self.spare_operands.clear();
         let grammar = Grammar { end, depth: self.max_depth - self.depth };
         let is_resumed = std::mem::take(&mut self.pending_block);
         let parsed = if is_resumed {

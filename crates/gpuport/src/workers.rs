@@ -1,6 +1,5 @@
 //! Threads, if the caller asked for them. They start when there is first more than one thing to do.
 
-#[derive(Default)]
 pub(crate) struct Workers {
     jobs: usize,
     #[cfg(feature = "threads")]
@@ -9,9 +8,11 @@ pub(crate) struct Workers {
 
 impl Workers {
     pub(crate) fn new(jobs: usize) -> Self {
-        let mut workers = Self::default();
-        workers.jobs = jobs;
-        workers
+        Self {
+            jobs,
+            #[cfg(feature = "threads")]
+            pool: Default::default(),
+        }
     }
 
     /// The results are in the order of the items, whatever the number of threads.

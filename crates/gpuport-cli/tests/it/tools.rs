@@ -51,7 +51,7 @@ fn gates_further_checks_are_off_until_asked_for() {
         with(&format!("{flag} --ignore {finding}")).says(0, &["ignored"]);
         with(&format!("{flag} --ignore {finding}:elsewhere/*")).says(1, &[finding]);
     }
-    gate("field/sm120f.fatbin", "12.0", "--min-driver 535").says(1, &["driver-too-old"]);
+    gate("driver/files/cubin-sm_120-cuda13.0.cubin", "12.0", "--min-driver 535").says(1, &["driver-too-old"]);
     gate("driver/files/cubin-sm_120-cuda12.8.cubin", "12.0", "--min-driver 535").says(0, &[]);
 }
 
@@ -86,8 +86,8 @@ fn diff_goes_by_consequence() {
     );
     run(&format!("diff {files}/nvcc12.4-arch90.fatbin {files}/nvcc12.4-arch80.fatbin"))
         .says(0, &["gained", "native to JIT: Hopper"]);
-    run(&format!("diff {files}/nvcc12.4-arch80.fatbin {files}/nvcc13.0-arch80.fatbin"))
-        .says(0, &["driver raised", "8.4 to 9.0"]);
+    run(&format!("diff {files}/nvcc13.0-arch80.fatbin {files}/nvcc13.5-arch80.fatbin"))
+        .says(0, &["driver raised", "9.0 to 9.5"]);
     run("diff corpus/field/lz4.fatbin corpus/archives/encrypted.zip").says(3, &[]);
 }
 

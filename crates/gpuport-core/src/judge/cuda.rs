@@ -62,7 +62,7 @@ impl Load<'_> {
         for &runtime in self.situation.file.runtimes() {
             if let Runtime::Cuda(toolkit) = runtime {
                 let relink = |reason: Reason| reason.about("libcudart").or_by("build with an older CUDA");
-                self.require_toolkit(&mut verdict, toolkit, &format!("the {runtime} that the file links"), relink);
+                self.require_toolkit(&mut verdict, toolkit, &format!("the {runtime} that is linked"), relink);
             }
         }
         // A later driver may see into a group, and choose otherwise.
@@ -117,7 +117,9 @@ impl Load<'_> {
         }
         let failure = |message: String| Reason::failure(ReasonCode::NoCompatibleImage, message).about(sm);
         let reason = if self.loader.choose(module, sm, PtxJit::Default).is_some() {
-            failure(format!("JIT is forced, and there is no PTX for {sm}")).fixed_by("unset CUDA_FORCE_PTX_JIT")
+            failure(format!("JIT is forced, and there is no PTX for {sm}"))
+                .fixed_by("unset CUDA_FORCE_PTX_JIT")
+                .inexcusable()
         } else {
             let mut reason = failure(format!("nothing runs on {sm} among {}", holdings(module))).fixed_by(gencode(sm));
             if (Loader { orin_takes_desktop_cubins: true, ..self.loader }).choose(module, sm, jit).is_some() {
@@ -173,7 +175,8 @@ impl Load<'_> {
 
     fn compile(&self, ptx: &PtxRequirement, verdict: &mut ModuleVerdict) {
         let is_alone = stands_alone(self.module, self.situation.file);
-        let faults = ptx.faults.iter().filter(|fault| is_alone || fault.kind != PtxFaultKind::Unresolved);
+        let is_linked_first = !is_alone && self.module.role() == crate::Role::LinkInput;
+        let faults = ptx.faults.iter().filter(|fault| !is_linked_first || fault.kind != PtxFaultKind::Unresolved);
         // A wrong encoding is noticed before anything else.
         let (encoding, other): (Vec<_>, Vec<_>) = faults.partition(|fault| fault.kind == PtxFaultKind::Encoding);
         verdict.reasons.extend(encoding.into_iter().map(fault_reason));
@@ -184,7 +187,13 @@ impl Load<'_> {
         }
         self.require_ptx_version(ptx, verdict);
         verdict.reasons.extend(self.refuse_target(ptx).map(|reason| reason.seen_as(InvalidPtx)));
-        verdict.reasons.extend(other.into_iter().map(fault_reason));
+        verdict.reasons.extend(other.into_iter().map(|fault| match fault.kind {
+            // The program that holds the module may link it before it loads it.
+            PtxFaultKind::Unresolved if !is_alone => {
+                Reason::doubt(ReasonCode::UnresolvedSymbol, &fault.message).about(&fault.subject)
+            }
+            _ => fault_reason(fault),
+        }));
         if ptx.largest_shared > catalog::static_shared_known_to_load(self.sm) {
             let message =
                 format!("whether {} takes {} bytes of static shared memory is not known", self.sm, ptx.largest_shared);

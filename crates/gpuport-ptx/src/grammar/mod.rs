@@ -6,7 +6,7 @@ mod plain;
 mod token;
 
 pub(crate) use operand::flattened_values;
-pub(crate) use plain::plain_instruction;
+pub(crate) use plain::Plain;
 pub(crate) use token::{blank, integer_value, is_state_space, is_type, words};
 
 use crate::ast::{Instruction, Operand, Spanned, Statement};

@@ -17,6 +17,14 @@ impl std::hash::Hash for Shape {
     }
 }
 
+impl Shape {
+    /// The shape of an instruction of names, integers and plain addresses, unless its registers or names matter.
+    pub(super) fn of_plain(mnemonic: &str, count: usize) -> Option<Self> {
+        let is_special = ["cp.", "tcg", "cal", "st.bulk"].iter().any(|start| mnemonic.starts_with(start));
+        (!is_special).then_some(Self { count: count as u16, mark: None })
+    }
+}
+
 /// `register_type` gives the declared type of a register.
 #[inline]
 pub(super) fn shape_of<'t>(instruction: &Instruction<'_>, register_type: impl Fn(&str) -> Option<&'t str>) -> Shape {

@@ -1,6 +1,7 @@
 //! What a module needs of its `.version` and `.target`, and what stops it from compiling.
 
 pub(crate) mod form;
+mod recent;
 mod survey;
 mod table;
 
@@ -12,8 +13,11 @@ use table::{Gate, TABLE};
 
 /// A verdict needs the first few faults, not thousands.
 const MAX_FAULTS: usize = 20;
-/// Earlier versions cannot be compiled separately, and would gain no driver that is still in use.
-const OLDEST_ADVISED: PtxVersion = PtxVersion::new(3, 1);
+
+/// Versions before 3.1 cannot be compiled separately, and 5.1 was never published.
+fn is_advisable(version: &PtxVersion) -> bool {
+    *version >= PtxVersion::new(3, 1) && *version != PtxVersion::new(5, 1)
+}
 
 /// One distinct instruction form, special register or directive that a module uses.
 #[derive(Clone, Debug)]
@@ -111,6 +115,8 @@ impl Analysis {
         if let Some(error) = header.as_ref().err().filter(|error| !survey.errors.contains(error)) {
             survey.errors.insert(0, error.clone());
         }
+        let repeated = |at| Error::new(ErrorKind::Syntax, "a second `.version` or `.target`").at(at as u64);
+        survey.errors.extend(survey.repeated_header.map(repeated));
         let text_faults = text_faults(source, &survey);
         // First uses come in text order, so one pass counts their lines.
         let (mut line, mut counted) = (1, 0);
@@ -132,7 +138,7 @@ impl Analysis {
             features: features.collect(),
             kernels: survey.kernels,
             is_empty,
-            largest_shared: survey.largest_shared,
+            largest_shared: survey.shared[0].saturating_add(survey.shared[1]),
             errors: survey.errors,
             text_faults,
         }
@@ -183,19 +189,14 @@ impl Analysis {
     /// The header with the lowest `.version` that would do for its own `.target`.
     pub fn lowest_version(&self) -> Option<Header> {
         let header = self.header?;
-        Some(Header {
-            version: self.gate()?.versions(header.target).find(|&version| version >= OLDEST_ADVISED)?,
-            ..header
-        })
+        Some(Header { version: self.gate()?.versions(header.target).find(is_advisable)?, ..header })
     }
 
     /// The header with the widest `.target` that would do, and the lowest `.version` for that.
     pub fn lowest_header(&self) -> Option<Header> {
         let (header, gate) = (self.header?, self.gate()?);
-        let allowed = TABLE
-            .targets
-            .iter()
-            .filter_map(|&target| Some((target, gate.versions(target).find(|&v| v >= OLDEST_ADVISED)?)));
+        let allowed =
+            TABLE.targets.iter().filter_map(|&target| Some((target, gate.versions(target).find(is_advisable)?)));
         // A module that its own header does not allow gets the lowest target that does.
         let rank = |&(target, _): &(CudaTarget, _)| {
             (!covers(target, header.target), target.suffix() != Suffix::Plain, target.sm(), target.suffix())
@@ -269,6 +270,10 @@ fn text_faults(source: &Source<'_>, survey: &Survey<'_>) -> Vec<PtxFault> {
         let message =
             format!("line {}: the driver refuses a non-ASCII character, even in a comment", source.locate(at).line);
         faults.push(PtxFault::new(PtxFaultKind::NonAscii, "encoding", message));
+    }
+    for (what, bytes, most) in [(".const", survey.constant_bytes, 65_536), (".param", survey.parameter_bytes, 32_764)] {
+        let message = || format!("{bytes} bytes of {what} data are over the {most} that ptxas allows");
+        faults.extend((bytes > most).then(|| PtxFault::new(PtxFaultKind::Unknown, what, message())));
     }
     let undefined =
         survey.functions.iter().filter_map(|(&name, &(defined, used))| Some((name, used.filter(|_| !defined)?)));

@@ -1,8 +1,9 @@
 //! One pass over the statements, which gathers everything that a module uses.
 
 use super::form::{Shape, shape_of, words_of};
+use super::recent::Recent;
 use crate::ast::{Declaration, Function, Instruction, Operand, Qualifier, Spanned, Statement, Values};
-use crate::grammar::{integer_value, is_state_space};
+use crate::grammar::{Plain, integer_value, is_state_space};
 use crate::{Error, Source};
 use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
@@ -30,7 +31,14 @@ pub(super) struct Survey<'a> {
     pub(super) kernels: Vec<Kernel>,
     pub(super) definitions: usize,
     pub(super) errors: Vec<Error>,
-    pub(super) largest_shared: u64,
+    /// The most shared memory that one function declares, and the largest shared variable outside functions.
+    pub(super) shared: [u64; 2],
+    shared_here: u64,
+    pub(super) constant_bytes: u64,
+    pub(super) parameter_bytes: u64,
+    /// Where a header directive stands that has been given before.
+    pub(super) repeated_header: Option<usize>,
+    header_seen: [bool; 2],
     /// Each function's name, whether it is defined, and where it is first used.
     pub(super) functions: IndexMap<&'a str, (bool, Option<usize>), RandomState>,
     /// The types of the registers in scope, by name; `%r<8>` is kept as `%r`.
@@ -41,6 +49,17 @@ pub(super) struct Survey<'a> {
     offset: usize,
 }
 
+/// Whether the name is spelled as compilers spell registers and labels. Of the special registers only `%pm0` is alike.
+#[inline(always)]
+fn is_local(name: &[u8]) -> bool {
+    match name {
+        [b'%', _, second, rest @ ..] => {
+            second.is_ascii_digit() | (*second != b'm') & rest.first().is_some_and(u8::is_ascii_digit)
+        }
+        _ => name.starts_with(b"$L"),
+    }
+}
+
 fn stem(name: &str) -> &str {
     name.trim_end_matches(|c: char| c.is_ascii_digit())
 }
@@ -48,11 +67,12 @@ fn stem(name: &str) -> &str {
 impl<'a> Survey<'a> {
     pub(super) fn of(source: &'a Source<'_>) -> Self {
         let (mut survey, mut statements) = (Self::default(), source.statements());
-        let (mut open_kernel, mut plain) = (None, Instruction::default());
+        let (mut open_kernel, mut plain) = (None, Plain::default());
+        let mut recent = Recent::default();
         loop {
-            while let Some((start, _)) = statements.next_plain(&mut plain) {
-                survey.offset = start;
-                survey.instruction(&plain);
+            while statements.next_plain(&mut plain).is_some() {
+                survey.offset = plain.start;
+                survey.plain_instruction(&plain, source.text(), &mut recent);
             }
             let statement = match statements.next() {
                 None => return survey,
@@ -100,7 +120,26 @@ impl<'a> Survey<'a> {
         self.count(name, None, || (name.to_owned(), Vec::new()));
     }
 
-    #[inline]
+    #[inline(always)]
+    fn plain_instruction(&mut self, plain: &Plain, text: &'a str, recent: &mut Recent) {
+        let ([start, end], operands) = (plain.mnemonic, plain.operands());
+        let slot = recent.slot(&text.as_bytes()[start..], end - start, operands.len());
+        match slot.as_deref() {
+            Some(&Some(index)) => self.uses[index].count += 1,
+            _ => {
+                self.instruction(&plain.build(text, Vec::new()));
+                let key =
+                    Shape::of_plain(&text[start..end], operands.len()).map(|shape| (&text[start..end], Some(shape)));
+                return slot.into_iter().for_each(|slot| *slot = key.and_then(|key| self.uses.get_index_of(&key)));
+            }
+        }
+        for &[from, to] in operands {
+            if !matches!(text.as_bytes()[from], b'0'..=b'9' | b'[') && !is_local(&text.as_bytes()[from..to]) {
+                self.name(&text[from..to], text[start..].starts_with("mov"));
+            }
+        }
+    }
+
     fn instruction(&mut self, instruction: &Instruction<'a>) {
         let shape = shape_of(instruction, |name| self.registers.get(name).or(self.registers.get(stem(name))).copied());
         self.count(instruction.mnemonic, Some(shape), || (instruction.opcode().into(), words_of(instruction, shape)));
@@ -108,24 +147,16 @@ impl<'a> Survey<'a> {
         instruction.operands.iter().for_each(|operand| self.operand(operand, is_move));
     }
 
-    #[inline(always)]
     fn operand(&mut self, operand: &Spanned<Operand<'a>>, is_move: bool) {
         match &operand.node {
-            Operand::Name(name) => match name.as_bytes() {
-                // Compilers name registers so, and only `%pm0` to `%pm7` among the special ones look alike.
-                [b'%', _, b'0'..=b'9', ..] => {}
-                [b'%', _, second, b'0'..=b'9', ..] if *second != b'm' => {}
-                [b'%', ..] => self.percent_name(name),
-                [b'$', ..] => {}
-                _ => self.symbol(name, is_move),
-            },
-            Operand::Vector(items) => self.vector(items),
+            Operand::Name(name) if !is_local(name.as_bytes()) => self.name(name, is_move),
+            Operand::Vector(items) => items.iter().for_each(|item| self.operand(item, is_move)),
             _ => {}
         }
     }
 
-    fn vector(&mut self, items: &[Spanned<Operand<'a>>]) {
-        items.iter().for_each(|item| self.operand(item, false));
+    fn name(&mut self, name: &'a str, is_move: bool) {
+        if name.starts_with('%') { self.percent_name(name) } else { self.symbol(name, is_move) }
     }
 
     fn percent_name(&mut self, selected: &'a str) {
@@ -155,9 +186,11 @@ impl<'a> Survey<'a> {
         self.kernel_names.extend(function.is_kernel().then_some(function.name));
         // A new map rather than a cleared one, which would cost the size of the largest function each time.
         self.registers = HashMap::default();
+        self.shared_here = 0;
         self.signature(function);
         let bytes = function.parameters.iter().flatten().map(size_of).fold(0, u64::saturating_add);
         if function.is_kernel() && bytes > SMALL_PARAMETERS {
+            self.parameter_bytes = self.parameter_bytes.max(bytes);
             self.feature("kernel parameters over 4352 bytes");
         }
     }
@@ -208,8 +241,14 @@ impl<'a> Survey<'a> {
     fn declaration(&mut self, declaration: &Declaration<'a>, is_outer: bool) {
         declaration.qualifiers.iter().for_each(|qualifier| self.qualifier(qualifier));
         let space = declaration.space();
-        if space == Some("shared") {
-            self.largest_shared = self.largest_shared.max(size_of(declaration));
+        match space {
+            Some("shared") if is_outer => self.shared[1] = self.shared[1].max(size_of(declaration)),
+            Some("shared") => {
+                self.shared_here = self.shared_here.saturating_add(size_of(declaration));
+                self.shared[0] = self.shared[0].max(self.shared_here);
+            }
+            Some("const") => self.constant_bytes = self.constant_bytes.saturating_add(size_of(declaration)),
+            _ => {}
         }
         self.definitions += usize::from(is_outer && !declaration.has("extern"));
         for variable in &declaration.variables {
@@ -258,6 +297,11 @@ impl<'a> Survey<'a> {
     }
 
     fn directive(&mut self, statement: &Statement<'a>, is_outer: bool) {
+        if let Statement::Version(_) | Statement::Target(Some(_), _) = statement {
+            let was_seen =
+                std::mem::replace(&mut self.header_seen[usize::from(matches!(statement, Statement::Version(_)))], true);
+            self.repeated_header = self.repeated_header.or(was_seen.then_some(self.offset));
+        }
         match statement {
             Statement::Variables(declaration) => self.declaration(declaration, is_outer),
             Statement::Function(function) => self.function(function),
@@ -290,7 +334,7 @@ impl<'a> Survey<'a> {
     }
 }
 
-/// The bytes of the largest variable declared, where its dimensions are plain numbers.
+/// The bytes of the variables declared, where their dimensions are plain numbers.
 fn size_of(declaration: &Declaration<'_>) -> u64 {
     let bits = declaration.element_type().and_then(|name| name.get(1..)?.parse::<u64>().ok()).unwrap_or(32);
     let lanes =
@@ -300,5 +344,5 @@ fn size_of(declaration: &Declaration<'_>) -> u64 {
     let sizes = declaration.variables.iter().map(|variable| {
         variable.dimensions.iter().flatten().filter_map(length).fold(bits / 8 * lanes, u64::saturating_mul)
     });
-    sizes.max().unwrap_or(0)
+    sizes.fold(0, u64::saturating_add)
 }

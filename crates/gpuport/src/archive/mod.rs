@@ -4,6 +4,8 @@ mod ar;
 #[cfg(feature = "archives")]
 mod compressed;
 #[cfg(feature = "archives")]
+mod tar;
+#[cfg(feature = "archives")]
 mod zip;
 
 #[cfg(feature = "archives")]
@@ -34,10 +36,13 @@ impl Format {
             _ if start.starts_with(b"!<arch>\n") => Self::Ar,
             [b'P', b'K', 3, 4, ..] => Self::Zip,
             [0x1f, 0x8b, 8, ..] => Self::Gzip,
-            [0x28, 0xb5, 0x2f, 0xfd, ..] => Self::Zstd,
+            // A zip application starts with a line that names its interpreter.
+            [b'#', b'!', ..] if memchr::memmem::find(start, b"\nPK\x03\x04").is_some() => Self::Zip,
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Self::Zstd,
             [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Self::Xz,
             [b'B', b'Z', b'h', b'1'..=b'9', 0x31, 0x41, 0x59, 0x26, ..] => Self::Bzip2,
             [b'7', b'z', 0xbc, 0xaf, 0x27, 0x1c, ..] => Self::Unreadable("a 7z archive"),
+            [0x5d, 0, 0, _, _, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, ..] => Self::Unreadable("an LZMA file"),
             [0xed, 0xab, 0xee, 0xdb, ..] => Self::Unreadable("an RPM package"),
             [b'R', b'a', b'r', b'!', 0x1a, 7, ..] => Self::Unreadable("a RAR archive"),
             _ if start.starts_with(b"hsqs") && start.get(28..30) == Some(&[4, 0]) => {
@@ -66,7 +71,7 @@ pub(crate) fn read(
         #[cfg(feature = "archives")]
         Format::Zip => zip::read_stream(context, path, input, found),
         #[cfg(feature = "archives")]
-        Format::Tar => read_tar(context, path, input, found),
+        Format::Tar => tar::read(context, path, input, found),
         #[cfg(feature = "archives")]
         _ => {
             found.add(context.read(path, Input::stream(compressed::decoder(format, input.cursor(0), context.budget)?)));
@@ -97,42 +102,4 @@ fn exactly(reader: impl std::io::Read, size: u64) -> impl std::io::Read {
 
 fn cut_member() -> Error {
     Error::new(ErrorKind::Truncated, "the archive ends inside this member")
-}
-
-#[cfg(feature = "archives")]
-fn read_tar(context: Context<'_>, path: &str, input: &mut Input<'_>, found: &mut Found) -> Result<(), Error> {
-    use std::io::Read;
-    const MAX_HEADER_BYTES: u64 = 16 << 20;
-    let damaged = |error| crate::budget::decoding_error("tar", error);
-    // The `tar` crate holds long names and attributes in memory, however long they claim to be.
-    let allowed = std::cell::Cell::new(MAX_HEADER_BYTES);
-    let mut cursor = input.cursor(0);
-    let mut archive = tar::Archive::new(crate::budget::ReadWith(|buffer: &mut [u8]| {
-        let count = cursor.read(buffer)?;
-        allowed.set(
-            allowed.get().checked_sub(count as u64).ok_or_else(|| std::io::Error::other("a header of over 16 MiB"))?,
-        );
-        Ok(count)
-    }));
-    for entry in archive.entries().map_err(damaged)? {
-        let entry = entry.map_err(damaged)?;
-        allowed.set(entry.size().saturating_add(MAX_HEADER_BYTES));
-        let (member, size, kind) =
-            (member_path(context, path, &entry.path_bytes())?, entry.size(), entry.header().entry_type());
-        if kind.is_gnu_sparse() {
-            found.add(context.read(&member, Input::stream(context.budget.metered("tar", exactly(entry, size)))));
-        } else if kind.is_file() || kind.is_contiguous() {
-            found.add(context.read(&member, Input::stream(exactly(entry, size))));
-        }
-        allowed.set(MAX_HEADER_BYTES + if kind.is_file() { 0 } else { size.min(1 << 40) });
-    }
-    // A tar file that is cut between two members reads as a shorter one, but for its closing blocks of zeros.
-    let end = cursor.position;
-    if input.get(end.saturating_sub(512), 512).iter().all(|&byte| byte == 0)
-        && end >= 1024
-        && !input.get(end, 1).is_empty()
-    {
-        return Ok(());
-    }
-    Err(Error::new(ErrorKind::Truncated, "the tar archive lacks its end marker, so members may be missing").at(end))
 }

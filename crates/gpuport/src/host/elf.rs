@@ -1,6 +1,6 @@
 //! ELF host binaries.
 
-use super::{HEAD, HostBinary, Kind, Wanted, linked_units};
+use super::{HEAD, HostBinary, Kind, Wanted, linked_modules};
 use crate::input::Remains;
 use crate::{Cpu, Error, ErrorKind, Host, Os};
 use object::elf::{self, FileHeader32, FileHeader64};
@@ -115,7 +115,7 @@ fn describe_as<Elf: FileHeader<Endian = Endianness>>(remains: &Remains<'_>, want
     }
     let records =
         binary.sections.iter().find(|(_, name)| &**name == ".nvFatBinSegment").map(|(range, _)| range.clone());
-    if let Some(records) = records.filter(|_| wanted.units) {
+    if let Some(records) = records.filter(|_| wanted.links) {
         // Some linkers leave pointers zero and put their values in relocations, of which there can be millions.
         let is_relocated = remains.u64_at(records.start.saturating_add(8)) == Some(0);
         let is_dynamic = |section: &&Elf::SectionHeader| sections.section_name(endian, section) == Ok(b".rela.dyn");
@@ -130,7 +130,7 @@ fn describe_as<Elf: FileHeader<Endian = Endianness>>(remains: &Remains<'_>, want
             placed.collect::<HashMap<u64, u64>>()
         });
         let pointer = |at| remains.u64_at(at).filter(|&address| address != 0).or_else(|| addends.get(&at).copied());
-        binary.units = linked_units(remains, records, |at| offset_of(pointer(at)?));
+        binary.linked = linked_modules(remains, records, |at| offset_of(pointer(at)?));
     }
     Some(binary)
 }

@@ -23,15 +23,15 @@ pub(crate) struct HostBinary {
     pub(crate) runtimes: Vec<Runtime>,
     /// The names of the objects at the offsets asked for.
     pub(crate) symbols: HashMap<u64, String>,
-    /// For each device-linked fat binary, the fat binaries that it was linked from.
-    pub(crate) units: HashMap<u64, Vec<u64>>,
+    /// The offsets of the fat binaries that came from device linking.
+    pub(crate) linked: Vec<u64>,
     pub(crate) damage: Option<Error>,
 }
 
 /// Which of the costlier tables the modules that were found call for.
 pub(crate) struct Wanted {
     pub(crate) symbols_at: Vec<u64>,
-    pub(crate) units: bool,
+    pub(crate) links: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -128,24 +128,14 @@ impl<'a> ReadRef<'a> for &'a Remains<'_> {
     }
 }
 
-/// Follows the registration records of `nvcc -dlink`, which lie in `records`.
+/// The fat binaries that `nvcc -dlink` made, from the registration records that lie in `records`.
 ///
-/// Each is the magic, version 2, a pointer to the linked fat binary, and a pointer to a list of its units.
-/// `follow` reads the pointer at a file offset, and gives the file offset that it points at.
-fn linked_units(
-    remains: &Remains<'_>,
-    records: Range<u64>,
-    follow: impl Fn(u64) -> Option<u64>,
-) -> HashMap<u64, Vec<u64>> {
+/// Such a record is the magic, version 2 and a pointer to the fat binary. Its list of units is only filled in at run
+/// time. `follow` reads the pointer at a file offset, and gives the file offset that it points at.
+fn linked_modules(remains: &Remains<'_>, records: Range<u64>, follow: impl Fn(u64) -> Option<u64>) -> Vec<u64> {
     const LINKED_RECORD: &[u8] = b"\xb1\x43\x62\x46\x02\0\0\0";
+    const MAX_LINKS: usize = 64;
     let bytes = remains.read_bytes_at(records.start, records.end.saturating_sub(records.start)).unwrap_or_default();
-    // No real file has more units than records, however many lists point at them.
-    let mut allowed = 0..bytes.len() / 8;
-    let starts = memchr::memmem::find_iter(bytes, LINKED_RECORD).map(|within| records.start + within as u64);
-    let linked = starts.filter_map(|record| {
-        let list = follow(record + 16)?;
-        let units = (0..).map_while(|index: u64| allowed.next().and(follow(list.checked_add(index * 8)?)));
-        Some((follow(record + 8)?, units.collect()))
-    });
-    linked.collect()
+    let starts = memchr::memmem::find_iter(bytes, LINKED_RECORD).take(MAX_LINKS);
+    starts.filter_map(|within| follow(records.start + within as u64 + 8)).collect()
 }

@@ -1,6 +1,6 @@
 //! PE images and COFF objects.
 
-use super::{HEAD, HostBinary, Kind, Wanted, linked_units};
+use super::{HEAD, HostBinary, Kind, Wanted, linked_modules};
 use crate::input::Remains;
 use crate::{Cpu, Error, ErrorKind, Host, Os};
 use object::pe::{self, AnonObjectHeaderBigobj, ImageDosHeader, ImageFileHeader, ImageNtHeaders32, ImageNtHeaders64};
@@ -57,7 +57,7 @@ pub(super) fn plan(head: &[u8]) -> Option<(Kind, Vec<Range<u64>>)> {
             let data = data.map(|(range, _)| range.start..range.end.min(range.start + KEPT_DATA));
             return Some((
                 Kind::Pe,
-                [0..HEAD].into_iter().chain(image.imports.map(|at| at..at + HEAD)).chain(data).collect(),
+                [0].into_iter().chain(image.imports).map(|at| at..at + HEAD).chain(data).collect(),
             ));
         }
         // Two bytes are all the magic that an object has, so it must also lack an optional header.
@@ -96,9 +96,9 @@ pub(super) fn describe_image(remains: &Remains<'_>, wanted: &Wanted) -> HostBina
         image.offset_of(name).filter(|_| name != 0)
     });
     binary.runtimes = names.filter_map(|name| remains.runtime_at(name)).collect();
-    if let Some((records, _)) = image.sections().find(|(_, name)| wanted.units && *name == b".nvFatBi") {
-        binary.units =
-            linked_units(remains, records, |at| image.offset_of(remains.u64_at(at)?.checked_sub(image.base)?));
+    if let Some((records, _)) = image.sections().find(|(_, name)| wanted.links && *name == b".nvFatBi") {
+        binary.linked =
+            linked_modules(remains, records, |at| image.offset_of(remains.u64_at(at)?.checked_sub(image.base)?));
     }
     binary
 }

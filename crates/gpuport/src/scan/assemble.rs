@@ -27,7 +27,7 @@ pub(super) fn file(scan: Scan<'_, '_>) -> Found {
     let bare = found.modules.iter().filter(|module| module.container() == Container::Bare);
     let wanted = Wanted {
         symbols_at: bare.map(Module::offset).collect(),
-        units: found.modules.iter().any(|module| module.container() == Container::FatBinary),
+        links: found.modules.iter().any(|module| module.container() == Container::FatBinary),
     };
     let mut binary = host.map(|host| host.describe(&remains, &wanted)).unwrap_or_default();
     if let Err(error) = found.context.budget.spend(crate::Limit::Modules, 0)
@@ -36,7 +36,13 @@ pub(super) fn file(scan: Scan<'_, '_>) -> Found {
         found.gaps.push(error);
     }
     let damage = binary.damage.take().filter(|_| remains.error.is_none());
-    let unread = if damage.is_none() { unread_sections(&binary, &covered, &found.gaps) } else { Vec::new() };
+    let is_gpu_section = |name: &str| GPU_SECTIONS.iter().any(|&(start, is_read)| is_read && name.starts_with(start));
+    let sections = binary.sections.iter().filter(|(_, name)| damage.is_none() && is_gpu_section(name));
+    let sections = sections.take(super::MAX_GAPS).map(|(range, name)| (range.clone(), format!("section {name}")));
+    let is_fat_binary =
+        found.modules.first().is_some_and(|first| first.offset() == 0 && first.container() == Container::FatBinary);
+    let whole_file = is_fat_binary.then(|| (0..remains.length, "this file of fat binaries".into()));
+    let unread = holes(sections.chain(whole_file), &covered, &found.gaps);
     unread.into_iter().chain(damage).for_each(|gap| found.gap(gap));
     #[cfg(feature = "offload")]
     if let Some(module) = super::offload::bitcode_sections(&binary, &found.modules) {
@@ -47,7 +53,13 @@ pub(super) fn file(scan: Scan<'_, '_>) -> Found {
     let runtimes = binary.runtimes.iter().map(|&runtime| (found.path.to_owned(), runtime)).collect();
     let mut result = Found { runtimes, ..Found::default() };
     if !found.modules.is_empty() || !found.gaps.is_empty() {
-        let modules = found.modules.into_iter().map(|module| place(module, &mut binary)).collect();
+        let modules: Vec<_> = found.modules.into_iter().map(|module| place(module, &binary)).collect();
+        // The file does not tell which unit went into which link, so each linked module has them all.
+        let units: Vec<_> = modules.iter().filter(|module| is_unit(module)).map(Module::offset).collect();
+        let link = |module: Module| {
+            if binary.linked.contains(&module.offset()) { module.with_units(units.clone()) } else { module }
+        };
+        let modules = modules.into_iter().map(link).collect();
         result.files.push(File::new(found.path, modules, found.gaps).with_host(binary.host, binary.runtimes));
     }
     if let Some(error) = remains.error {
@@ -56,28 +68,27 @@ pub(super) fn file(scan: Scan<'_, '_>) -> Found {
     result
 }
 
-fn place(mut module: Module, binary: &mut HostBinary) -> Module {
+fn place(mut module: Module, binary: &HostBinary) -> Module {
     let offset = module.offset();
     let before = &binary.sections[..binary.sections.partition_point(|(range, _)| range.start <= offset)];
     if let Some((_, name)) = before.last().filter(|(range, _)| range.contains(&offset)) {
         module = module.with_section(name.clone());
-        if LINK_INPUT_SECTIONS.contains(&&**name) && module.role() == Role::Loadable {
+        if is_unit(&module) && module.role() == Role::Loadable {
             module = module.with_role(Role::LinkInput);
         }
     }
     if let Some(name) = binary.symbols.get(&offset) {
         module = module.with_name(name);
     }
-    match binary.units.remove(&offset) {
-        Some(units) => module.with_units(units),
-        None => module,
-    }
+    module
+}
+
+fn is_unit(module: &Module) -> bool {
+    module.section().is_some_and(|name| LINK_INPUT_SECTIONS.contains(&name))
 }
 
 /// Damage to a magic number hides a whole module from the search. Its section still shows that something is there.
-fn unread_sections(binary: &HostBinary, covered: &[Range<u64>], gaps: &[Error]) -> Vec<Error> {
-    let is_gpu_section = |name: &str| GPU_SECTIONS.iter().any(|&(start, is_read)| is_read && name.starts_with(start));
-    let sections = binary.sections.iter().filter(|(_, name)| is_gpu_section(name)).take(super::MAX_GAPS);
+fn holes(sections: impl Iterator<Item = (Range<u64>, String)>, covered: &[Range<u64>], gaps: &[Error]) -> Vec<Error> {
     let unexplained =
         sections.filter(|(range, _)| !gaps.iter().filter_map(Error::offset).any(|at| range.contains(&at)));
     let first_hole = |section: &Range<u64>| {
@@ -93,12 +104,10 @@ fn unread_sections(binary: &HostBinary, covered: &[Range<u64>], gaps: &[Error]) 
         }
         (section.end >= at.saturating_add(SMALLEST_CONTAINER)).then_some(at..section.end)
     };
-    let holes = unexplained.filter_map(|(range, name)| Some((first_hole(range)?, name)));
+    let holes = unexplained.filter_map(|(range, name)| Some((first_hole(&range)?, name)));
     let gap = |(hole, name): (Range<u64>, _)| {
-        let message = format!(
-            "{} bytes of section {name} are damaged, or of a kind that gpuport does not know",
-            hole.end - hole.start
-        );
+        let message =
+            format!("{} bytes of {name} are damaged, or of a kind that gpuport does not know", hole.end - hole.start);
         Error::new(ErrorKind::Damaged, message).at(hole.start)
     };
     holes.map(gap).collect()

@@ -12,13 +12,17 @@ use gpuport_ptx::Source;
 /// A group this small is always decompressed, which finds its kernels' names and any damage.
 const SMALL_GROUP: u64 = 1 << 20;
 
+/// How far in PTX's header may lie. A licence can make a long first comment.
+const SNIFFED: u64 = 1 << 20;
+
 pub(super) fn fat_binary(scan: &mut Scan<'_, '_>, start: u64) -> Option<u64> {
     let head = scan.input.get(start, HEADER_SIZE as u64 + 8);
     let size = gpuport_fatbin::entries_size(head);
     // CUDA's own tools hold the magic number as a constant. Within a file, an entry must follow it too.
     let has_entry =
         || Entry::peek_header_size(&head[HEADER_SIZE..]).map_or_else(|e| e.kind() == ErrorKind::Truncated, |_| true);
-    if start != 0 && !size.as_ref().is_ok_and(|&size| size == 0 || has_entry()) {
+    let is_cut_sequel = scan.host.is_none() && !scan.covered.is_empty() && head.len() < HEADER_SIZE;
+    if start != 0 && !is_cut_sequel && !size.as_ref().is_ok_and(|&size| size == 0 || has_entry()) {
         return None;
     }
     let (mut draft, mut at) = (Draft::new(Container::FatBinary, start), start + HEADER_SIZE as u64);
@@ -87,6 +91,7 @@ fn group(
     group: &Entry<'_>,
     stored: Stored,
 ) -> Result<(), Error> {
+    found.context.budget.limits.check(Limit::ImageSize, stored.size)?;
     let members = group.members()?;
     let shares = shares(group.stored_size(), members.iter().map(|(member, _)| member.size()));
     let images = members.iter().zip(shares).map(|((member, _), share)| {
@@ -130,9 +135,8 @@ pub(super) fn shares(total: u64, weights: impl Iterator<Item = u64> + Clone) -> 
 
 /// Reads the whole input as PTX, if it starts as PTX does.
 pub(super) fn ptx_file(scan: &mut Scan<'_, '_>) -> bool {
-    // A licence can make a long first comment.
     let start = match scan.input.get(0, 4096).trim_ascii_start().first() {
-        Some(b'/' | b'.' | b'#' | 0xef | 0xfe | 0xff) | None => scan.input.get(0, 1 << 20),
+        Some(b'/' | b'.' | b'#' | 0xef | 0xfe | 0xff) | None => scan.input.get(0, SNIFFED),
         _ => return false,
     };
     if !Source::new(start).looks_like_ptx() {
@@ -150,13 +154,13 @@ pub(super) fn ptx_file(scan: &mut Scan<'_, '_>) -> bool {
 /// Records PTX that no container labels. It is always read in full, unless that is left to a visitor.
 pub(super) fn bare_ptx(found: &mut Findings<'_>, offset: u64, bytes: &[u8]) -> u64 {
     let (context, mut draft) = (found.context, Draft::new(Container::Bare, offset));
-    let source = Source::new(bytes).with_limits(context.budget.limits);
     let image_for = |requirement| Image::new(requirement, bytes.len() as u64);
-    let (image, contents) = match source.header() {
+    let (image, contents) = match Source::new(&bytes[..bytes.len().min(SNIFFED as usize)]).header() {
         Ok(header) if context.visitor.is_some() && !context.options.kernels => {
             (image_for(Requirement::Ptx(PtxRequirement::new(header.target, header.version))), Contents::Something)
         }
         header => {
+            let source = Source::new(bytes).with_limits(context.budget.limits);
             let analysis = source.analyze();
             for error in analysis.errors().iter().take(10) {
                 draft.gap(found, payload::located(&source, error).at(offset));

@@ -159,6 +159,9 @@ impl Draft {
         image: &Image,
         stored: Stored,
     ) -> Result<(Image, Contents), Error> {
+        if stored.compression != Compression::None {
+            context.budget.limits.check(Limit::ImageSize, stored.size)?;
+        }
         let is_cubin_with_toolkit = matches!(image.requirement(), Requirement::Cubin(cubin) if cubin.toolkit.is_some());
         let needs_name = !matches!(self.contents, Contents::Kernel(_));
         let is_cheap_whole = match (image.kind(), stored.compression) {

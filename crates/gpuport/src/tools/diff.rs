@@ -23,7 +23,7 @@ pub struct FilePair<'a> {
 pub struct Diff<'a> {
     /// GPUs that load it now and did not, or that load part of it and loaded none.
     pub gained: Vec<Gpu>,
-    /// GPUs that loaded it and are known not to now, or that loaded part of it and load none.
+    /// GPUs that loaded it and are known not to now, or that loaded part of it and load less.
     pub lost: Vec<Gpu>,
     /// GPUs that loaded it, and for which that is no longer known.
     pub in_doubt: Vec<Gpu>,
@@ -91,6 +91,12 @@ impl<'a> Diff<'a> {
         match (level(before), level(after), before.zip(after)) {
             (Some(old), Some(new), _) if new < old => self.lost.push(gpu),
             (Some(old), Some(new), _) if new > old => self.gained.push(gpu),
+            // Partial in both, with modules that loaded now failing.
+            (Some(1), Some(1), Some((old, new)))
+                if new.tally.loads < old.tally.loads && new.tally.fails > old.tally.fails =>
+            {
+                self.lost.push(gpu)
+            }
             (None, Some(2), _) if before.is_some() => self.gained.push(gpu),
             (Some(1..), None, _) => self.in_doubt.push(gpu),
             (Some(1..), _, Some((before, after))) => {

@@ -69,6 +69,14 @@ fn damage_names_its_member_and_spares_the_others() {
 }
 
 #[test]
+fn a_damaged_tar_header_loses_only_its_member() {
+    let code = bytes("field/lz4.fatbin");
+    let mut archive = tar(&[("a", &code), ("b", &code), ("c", &code)]);
+    archive[512 + code.len().next_multiple_of(512) + 101] ^= 1;
+    assert_eq!(members(&read_bytes(&archive)), ["", "a", "c"]);
+}
+
+#[test]
 fn overlapping_members_are_refused() {
     let mut archive = zip(&[("a", &bytes("field/lz4.fatbin")), ("b", &bytes("field/lz4.fatbin"))], true);
     let second = archive.windows(4).rposition(|window| window == b"PK\x01\x02").unwrap();

@@ -71,7 +71,7 @@ fn lengths_are_never_trusted() {
     for field in [8, 16 + 8, 16 + 56] {
         let mut file = bytes("field/zstd.fatbin");
         file[field..field + 8].copy_from_slice(&(1_u64 << 50).to_le_bytes());
-        let statement = Reader::new().with_kernels(true).read_stream("input", &file[..]);
+        let statement = Reader::new().read_stream("input", &file[..]);
         assert!(statement.has_gaps() && outcome(&statement, "v100") == Outcome::Unknown, "field at {field}");
     }
 }
@@ -93,5 +93,37 @@ fn each_limit_gives_a_gap_that_names_its_flag() {
         let statement = Reader::new().with_limits(Limits::default().with(limit, value)).read_bytes("input", &input);
         assert!(gaps(&statement).contains(&format!("limit of {value} (--{limit})")), "{limit}: {}", gaps(&statement));
         assert_eq!(outcome(&statement, "v100"), Outcome::Unknown, "{limit}");
+    }
+}
+
+#[test]
+fn nothing_hides_behind_a_part_that_loads() {
+    let (good, bad) = (bytes("driver/files/nvcc12.4-arch80.fatbin"), bytes("field/lz4.fatbin"));
+    let ptx = |body: &str| {
+        format!(".version 8.0\n{}.target sm_80\n.address_size 64\n{body}", "// a comment\n".repeat(40)).into_bytes()
+    };
+    let embedded = |body: &str| [&[0][..], &ptx(body), &[0], &good].concat();
+    let mut tar = crate::support::tar(&[("a", &good), ("b", &bad)]);
+    tar[512 + good.len().next_multiple_of(512)..][..512].fill(0);
+    let inputs = [
+        [&good[..], &bad[..12]].concat(),
+        [&good[..], &[0x51], &bad[1..]].concat(),
+        tar,
+        [&zip(&[("a", &good)], true)[..], &bad].concat(),
+        [zip(&[("a", &good)], true), zip(&[("b", &bad)], true)].concat(),
+        [zip(&[("b", &bad)], true), zip(&[("a", &good)], true)].concat(),
+        [&b"#!/usr/bin/env python3\n"[..], &zip(&[("a", &good), ("b", &bad)], true)].concat(),
+        embedded(".entry a() { ret; }\n// \u{b5}s\n.entry b() { ret; }"),
+        embedded(".entry a() { mov.b32 a b; }"),
+        embedded(".extern .func missing();\n.entry a() { call missing; }"),
+        ptx(".entry a() { ret; }\n.target sm_90\n"),
+        ptx(".entry a() { .shared .b8 x[40000]; .shared .b8 y[40000]; ret; }"),
+        ptx(".const .b8 table[70000];"),
+    ];
+    assert_eq!(outcome(&read_bytes(&embedded(".entry a() { ret; }")), "a100"), Outcome::Loads);
+    for (index, input) in inputs.iter().enumerate() {
+        for statement in [read_bytes(input), crate::support::read_as_file(input)] {
+            assert!(!statement.files().is_empty() && !statement.check(&on("a100")).loads(), "input {index}");
+        }
     }
 }

@@ -114,4 +114,6 @@ fn only_missing_targets_of_a_selective_library_are_expected() {
     assert!(!expected("driver/programs/one-unit-sm80", &[]));
     assert!(expected("driver/programs/one-unit-sm80", &globs));
     assert!(!expected("driver/programs/one-unit-ptx-too-new", &globs));
+    let forced = on("h100 580").with_selective(&globs).with_ptx_jit(gpuport::PtxJit::Force);
+    assert!(!read("driver/programs/one-unit-ptx80").check(&forced).loads());
 }

@@ -36,10 +36,10 @@ fn bits(word: &str) -> Option<u32> {
 fn register(bits: u32) -> &'static str {
     match bits {
         1 => "p",
-        ..=8 => "c",
-        ..=16 => "h",
-        ..=32 => "r",
-        ..=64 => "d",
+        2..=8 => "c",
+        9..=16 => "h",
+        17..=32 => "r",
+        33..=64 => "d",
         _ => "q",
     }
 }

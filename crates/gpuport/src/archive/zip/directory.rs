@@ -34,6 +34,10 @@ pub(crate) fn read_file(context: Context<'_>, path: &str, file: std::fs::File) -
     if listed % (1 << 16) != archive.entries_hint() % (1 << 16) {
         return None;
     }
+    // What lies before or after it may be another archive.
+    if archive.end_offset() < length || (members.iter().all(|&(start, ..)| start != 0) && found.files.is_empty()) {
+        return None;
+    }
     context.budget.earn(length);
 
     // Members that share their data would multiply the work.

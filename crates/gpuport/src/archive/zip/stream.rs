@@ -142,17 +142,22 @@ pub(crate) fn read_stream(
     input: &mut Input<'_>,
     found: &mut Found,
 ) -> Result<(), Error> {
-    let (mut at, mut read, mut listed) = (0, 0_u64, 0);
+    let (mut at, mut read, mut listed, mut is_closed) = (0, 0_u64, 0, false);
     while let Some(next) = next_header(input, at) {
         let header = input.get(next, 46);
         if header.starts_with(LOCAL_HEADER) {
             at = member(context, path, input, next, found)?.max(input.floor());
-            read += 1;
+            (read, is_closed) = (read + 1, false);
         } else if header.starts_with(DIRECTORY_ENTRY) {
             at = next + 46 + [28, 30, 32].into_iter().filter_map(|at| field::<2>(header, at)).sum::<u64>();
             listed += 1;
         } else if listed == read && header.len() >= 22 {
-            return Ok(());
+            // Another archive may follow.
+            (at, is_closed) = (next + 22 + field::<2>(header, 20).unwrap_or(0), true);
+            let after = input.get(at, WINDOW);
+            if !after.starts_with(LOCAL_HEADER) && after.iter().any(|&byte| byte != 0) {
+                return Err(Error::new(ErrorKind::Damaged, "data follows the zip archive, and was not read").at(at));
+            }
         } else if listed > 0 && header.len() >= 22 {
             let message =
                 format!("the zip archive lists {listed} members, and {read} were found; some are lost or overlap");
@@ -162,5 +167,7 @@ pub(crate) fn read_stream(
         }
         context.budget.spend(Limit::Members, 0)?;
     }
-    Err(Error::new(ErrorKind::Truncated, "the zip archive is cut short, so members may be missing"))
+    is_closed
+        .then_some(())
+        .ok_or_else(|| Error::new(ErrorKind::Truncated, "the zip archive is cut short, so members may be missing"))
 }

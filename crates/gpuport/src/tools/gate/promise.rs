@@ -66,6 +66,9 @@ impl std::str::FromStr for Promise {
                 ) => true,
                 // What `arch=` names is compiled on the way, and not kept.
                 (_, "arch") => word.parse::<CudaTarget>().is_ok(),
+                (_, "-arch" | "--gpu-architecture") if lower.split(is_separator).any(|word| word == "-code") => {
+                    word.parse::<CudaTarget>().is_ok()
+                }
                 ("+ptx", _) => last_target.inspect(|&target| _ = promise.ptx.insert(target)).is_some(),
                 _ if word.starts_with("gfx") => word.parse().map(|target| promise.real.insert(target)).is_ok(),
                 (_, before) => promise
