@@ -26,7 +26,7 @@ for target in "$@"; do
   else
     mkdir -p "fuzz/corpus/$target"
     # The only unsafe code is the file mapping, which no target uses; a sanitizer would only slow the search.
-    cargo +nightly fuzz run --sanitizer none "$target" "fuzz/corpus/$target" "${seeds[@]}" -- \
+    cargo +nightly fuzz run --sanitizer none --codegen-units 16 "$target" "fuzz/corpus/$target" "${seeds[@]}" -- \
       -max_total_time="$mode" -max_len=32768 -timeout=20 -dict="fuzz/dictionaries/$dictionary.dict"
   fi
 done

@@ -30,7 +30,9 @@ pub(crate) fn run(topic: &Topic) -> Status {
         }
         Topic::Man => {
             clap_mangen::Man::new(Cli::command()).render(out)?;
-            Cli::command().get_subcommands().try_for_each(|command| {
+            let mut program = Cli::command();
+            program.build();
+            program.get_subcommands().filter(|command| command.get_name() != "help").try_for_each(|command| {
                 let mut options = Vec::new();
                 clap_mangen::Man::new(command.clone()).render_options_section(&mut options)?;
                 let options = String::from_utf8_lossy(&options).replace(".SH OPTIONS\n", "").replace(".SH ", ".SS ");

@@ -95,7 +95,7 @@ impl Inspection {
         let words = match verdict.outcome() {
             Outcome::Loads => "by JIT; every module has PTX that later GPUs can compile".into(),
             Outcome::Partial => {
-                format!("partial; {} of {total} have PTX that later GPUs can compile", grouped(tally.loads))
+                format!("partial; {} of {total} with PTX that later GPUs can compile", grouped(tally.loads))
             }
             Outcome::Fails => "no; there is no PTX that a later generation can compile".into(),
             _ => "unknown".into(),
