@@ -21,7 +21,12 @@ impl Read for Chunked<'_> {
 
 /// Reads the bytes whole and as a stream, which must agree, and checks that what was found lies inside them.
 pub fn read(data: &[u8]) -> Statement {
-    let reader = Reader::new().with_limits(limits()).with_kernels(data.len().is_multiple_of(3));
+    read_with(data, data.len().is_multiple_of(3))
+}
+
+/// As [`read`], with or without kernels.
+pub fn read_with(data: &[u8], kernels: bool) -> Statement {
+    let reader = Reader::new().with_limits(limits()).with_kernels(kernels);
     let whole = reader.read_bytes("input", data);
     let streamed = reader.read_stream("input", Chunked(data, 97 + data.len() % 5000));
     let is_over_limit = |statement: &Statement| {

@@ -200,7 +200,18 @@ impl Device {
         match self.fact(key) {
             _ if is_provided == Some(false) && !providers.is_empty() => Some(false),
             Some(value) => self.stated(bits.map_or(value != 0, |bits| value & bits == bits)),
-            None => None,
+            None => self.is_taken_to_lack(key).then_some(false),
         }
+    }
+
+    /// `vulkaninfo` lists NVIDIA's extensions and leaves their features out. On NVIDIA's own GPUs those stay unknown.
+    /// Other drivers take up such an extension in part, as lavapipe was measured to.
+    pub(crate) fn is_taken_to_lack(&self, key: &str) -> bool {
+        const NVIDIA: u64 = 0x10de;
+        let is_nvidias = |provider: &Enable<'_>| matches!(provider, Enable::Extension(name) if name.starts_with("VK_NV_") && self.extensions.contains(*name));
+        self.coverage == Coverage::Complete
+            && self.fact(key).is_none()
+            && self.fact("vendorID").is_some_and(|vendor| vendor != NVIDIA)
+            && vulkan::providers(key).iter().any(is_nvidias)
     }
 }

@@ -12,7 +12,7 @@ const CHECK: &str = "check --gpu h100 --driver 580";
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// How often each side runs; its best run counts
-    #[arg(long, default_value_t = 3)]
+    #[arg(long, default_value_t = 2)]
     rounds: usize,
 }
 

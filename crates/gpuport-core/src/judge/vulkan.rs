@@ -13,11 +13,18 @@ pub(super) fn judge(module: &SpirvRequirement, device: &Device) -> ModuleVerdict
     let mut reasons = indexmap::IndexSet::new();
     reasons.extend(invalid(module));
     reasons.extend(version(module, device));
-    reasons.extend(module.vulkan_needs().iter().filter_map(|need| unmet(need, device)));
+    let needs = module.vulkan_needs();
+    reasons.extend(needs.iter().filter_map(|need| unmet(need, device)));
     for entry in &module.entry_points {
         reasons.extend(limits(entry).into_iter().filter_map(|(key, size)| over_limit(&key, size, device)));
     }
     let mut verdict = ModuleVerdict { reasons: reasons.into_iter().collect(), ..ModuleVerdict::applicable() };
+    let mut ways = needs.iter().flat_map(|need| need.ways.iter().flatten());
+    if ways.any(|way| matches!(way, Enable::Fact(key) if device.is_taken_to_lack(key))) {
+        verdict
+            .inferred
+            .push("features of an NVIDIA extension that another vendor's device does not report are absent".into());
+    }
     if module.entry_points.iter().any(|entry| entry.usages.contains(&Usage::CooperativeMatrix)) {
         verdict.not_checked.push("cooperative matrix shapes and types");
     }

@@ -25,6 +25,7 @@ fn flag(name: &str) -> u64 {
 fn add_member(device: &mut Device, holder: &str, member: &str, value: &Value) {
     match value {
         Value::Object(_) if member == "limits" => add_struct(device, "VkPhysicalDeviceLimits", value),
+        _ if member == "vendorID" => number(value).into_iter().for_each(|vendor| device.add_fact(member, vendor)),
         Value::Array(list) if list.iter().all(|item| number(item).is_none()) => {
             device.add_member(
                 holder,

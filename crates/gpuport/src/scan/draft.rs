@@ -132,18 +132,21 @@ impl Draft {
     /// Adds an image, reading as little of it as the options allow.
     pub(super) fn add(&mut self, found: &mut Findings<'_>, input: &mut Input<'_>, image: Image, stored: Stored) {
         let (context, index) = (found.context, self.images.len());
-        let read = self.outline(context, input, &image, stored).and_then(|(mut image, contents)| {
+        let read = self.outline(context, input, &image, stored).map(|(mut image, contents)| {
             match self.wanted(context, &image) {
                 Some(depth) if self.is_in_place && input.as_memory().is_some() => {
                     found.deferred.push(Deferred { module: found.modules.len(), index, stored, depth });
                 }
+                // As for a deferred image, what the outline found stands if the rest is damaged.
                 Some(depth) => {
-                    image =
-                        read_whole(found, self.offset, &Deferred { module: 0, index, stored, depth }, &image, input)?
+                    match read_whole(found, self.offset, &Deferred { module: 0, index, stored, depth }, &image, input) {
+                        Ok(whole) => image = whole,
+                        Err(error) => self.gap(found, in_image(error, self.offset, index)),
+                    }
                 }
                 None => {}
             }
-            Ok((image, contents))
+            (image, contents)
         });
         let (image, contents) = read.unwrap_or_else(|error| {
             self.gap(found, in_image(error, self.offset, index));
