@@ -97,14 +97,26 @@ pub struct CubinRequirement {
     pub toolkit: Option<Toolkit>,
     /// Whether it is an input to device linking.
     pub relocatable: bool,
-    /// A symbol that it uses and does not define, if one was seen.
-    pub unresolved: Option<String>,
+    /// The first symbol that stops the driver from loading it as it is.
+    pub obstacle: Option<CubinObstacle>,
+}
+
+/// A symbol that the driver cannot deal with, by name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum CubinObstacle {
+    /// A relocatable cubin uses it and does not define it. Dynamic shared memory is such a symbol too.
+    Undefined(String),
+    /// A variable that a relocatable cubin uses, and that only linking gives an address.
+    Unplaced(String),
+    /// An OpenCL sampler.
+    Sampler(String),
 }
 
 impl CubinRequirement {
     /// A loadable cubin of which only the target is known.
     pub fn new(target: CudaTarget) -> Self {
-        Self { label: target, target, toolkit: None, relocatable: false, unresolved: None }
+        Self { label: target, target, toolkit: None, relocatable: false, obstacle: None }
     }
 }
 
@@ -144,6 +156,10 @@ named_enum! {
         NotAllowed = "not-allowed",
         /// A use of an external function or variable, which only linking can supply.
         Unresolved = "unresolved",
+        /// A `.samplerref` variable, which compiles and does not load.
+        Sampler = "sampler",
+        /// A `.samplerref` parameter of a kernel, likewise.
+        SamplerParameter = "sampler-parameter",
         /// Something that the table of instructions lacks, so it may or may not compile.
         Unknown = "unknown",
     }

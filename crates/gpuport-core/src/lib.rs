@@ -45,7 +45,7 @@ pub use environment::{Environment, PtxJit};
 pub use error::{Error, ErrorKind};
 pub use gpu::Gpu;
 pub use host::{Cpu, Host, Os, Runtime};
-pub use image::{AmdRequirement, Api, Compression, CubinRequirement, Image, ImageKind, Kernel};
+pub use image::{AmdRequirement, Api, Compression, CubinObstacle, CubinRequirement, Image, ImageKind, Kernel};
 pub use image::{PtxFault, PtxFaultKind, PtxRequirement, Requirement, Target};
 pub use judge::needs::Need;
 pub use limits::{Limit, Limits};

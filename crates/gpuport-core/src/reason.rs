@@ -21,7 +21,7 @@ named_enum! {
         HostMismatch = "host-mismatch",
         /// The file links a runtime of another major version.
         RuntimeMismatch = "runtime-mismatch",
-        /// The image uses a symbol that only linking can supply.
+        /// The image uses a symbol that only linking can supply or place, or that the driver does not know.
         UnresolvedSymbol = "unresolved-symbol",
         /// The device does not take this SPIR-V version.
         SpirvTooNew = "spirv-too-new",
@@ -59,6 +59,8 @@ named_enum! {
         UnsupportedPtxVersion = "CUDA_ERROR_UNSUPPORTED_PTX_VERSION",
         /// Compiling PTX is switched off.
         JitCompilationDisabled = "CUDA_ERROR_JIT_COMPILATION_DISABLED",
+        /// The image uses a symbol that nothing defines.
+        NotFound = "CUDA_ERROR_NOT_FOUND",
         /// No code object fits the GPU.
         HipNoBinaryForGpu = "hipErrorNoBinaryForGpu",
     }
@@ -76,6 +78,7 @@ impl DriverError {
             Self::InvalidPtx => "a PTX JIT compilation failed",
             Self::UnsupportedPtxVersion => "the provided PTX was compiled with an unsupported toolchain",
             Self::JitCompilationDisabled => "PTX JIT compilation was disabled",
+            Self::NotFound => "named symbol not found",
         }
     }
 }

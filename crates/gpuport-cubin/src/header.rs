@@ -4,6 +4,7 @@ use crate::{Elf, Error, ErrorKind, attributes};
 use gpuport_core::{CubinRequirement, CudaTarget, CudaVersion, Sm, Suffix, Toolkit};
 use memchr::memmem;
 use object::LittleEndian as LE;
+use object::read::elf::{FileHeader as _, SectionHeader as _};
 
 const EM_CUDA: [u8; 2] = 190u16.to_le_bytes();
 
@@ -71,9 +72,20 @@ impl Header {
         self.virtual_target
     }
 
-    /// The length of the cubin: it ends with the later of its two tables.
+    /// Where the later of its two tables ends. For compilers' output, that is the length of the cubin.
     pub fn size(&self) -> u64 {
         self.size
+    }
+
+    /// The length of the cubin, given its first [`size`](Self::size) bytes. Those that NVIDIA assembles for its own
+    /// tools have their tables first, and their sections after.
+    pub fn size_with_sections(&self, start: &[u8]) -> u64 {
+        let sections = Elf::parse(start).and_then(|elf| elf.section_headers(LE, start)).unwrap_or_default();
+        // Memory that a relocatable cubin only reserves has types of NVIDIA's own, and no bytes in the file.
+        let is_stored = |kind| !matches!(kind, 0x7000_0007 | 0x7000_000a);
+        let ranges = sections.iter().filter(|s| is_stored(s.sh_type(LE).0)).filter_map(|s| s.file_range(LE));
+        let after_tables = ranges.filter(|&(offset, _)| offset >= self.size);
+        after_tables.map(|(offset, size)| offset.saturating_add(size)).fold(self.size, u64::max)
     }
 }
 

@@ -1,4 +1,4 @@
-//! A cubin's symbols: its kernels, and what it leaves undefined.
+//! A cubin's kernels, with their resources.
 
 use crate::{Cubin, Elf, Error, attributes, damaged};
 use gpuport_core::Kernel;
@@ -12,11 +12,8 @@ const ENTRY: u8 = 0x10;
 const REGISTER_COUNT: u8 = 0x2f;
 const MIN_STACK_SIZE: u8 = 0x12;
 
-/// Functions that the driver supplies.
-const SYSTEM_CALLS: [&[u8]; 4] = [b"vprintf", b"malloc", b"free", b"__assertfail"];
-
 impl<'a> Cubin<'a> {
-    fn symbols(&self) -> Result<SymbolTable<'a, Elf>, Error> {
+    pub(crate) fn symbols(&self) -> Result<SymbolTable<'a, Elf>, Error> {
         self.sections.symbols(LE, self.bytes, elf::SHT_SYMTAB).map_err(damaged)
     }
 
@@ -70,16 +67,6 @@ impl<'a> Cubin<'a> {
         let defines =
             |name: &[u8]| [&b".text."[..], b".nv.global", b".nv.constant"].iter().any(|p| name.starts_with(p));
         !self.by_name.iter().any(|(name, section)| defines(name) && section.sh_size(LE) > 0)
-    }
-
-    pub(crate) fn first_unresolved(&self) -> Result<Option<String>, Error> {
-        let symbols = self.symbols()?;
-        // Dynamic shared memory is declared extern too.
-        let is_import = |symbol: &&elf::Sym64<LE>| {
-            symbol.is_undefined(LE) && symbol.st_bind() == elf::STB_GLOBAL && symbol.st_other().0 & 0xe0 != 0x40
-        };
-        let mut names = symbols.iter().filter(is_import).filter_map(|symbol| symbols.symbol_name(LE, symbol).ok());
-        Ok(names.find(|name| !SYSTEM_CALLS.contains(name)).map(|name| String::from_utf8_lossy(name).into()))
     }
 }
 

@@ -11,6 +11,7 @@
 mod attributes;
 mod header;
 mod kernels;
+mod obstacles;
 
 pub use gpuport_core::{Error, ErrorKind};
 pub use header::{Header, guess_kernel_name, refine_with_compat};
@@ -128,9 +129,7 @@ impl<'a> Cubin<'a> {
     /// What it asks of the GPU and the driver.
     pub fn requirement(&self) -> Result<CubinRequirement, Error> {
         let mut requirement = self.requirement.clone();
-        if requirement.relocatable {
-            requirement.unresolved = self.first_unresolved()?;
-        }
+        requirement.obstacle = self.first_obstacle()?;
         Ok(requirement)
     }
 }

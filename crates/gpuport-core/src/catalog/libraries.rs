@@ -10,6 +10,17 @@ pub(crate) const SELECTIVE_LIBRARIES: &[&str] = &[
     "curand*.dll",
     "libcusparse*",
     "cusparse*.dll",
+    // Only these parts of cuDNN: a GPU that its other libraries lack is not supported.
+    "libcudnn_cnn*",
+    "cudnn_cnn*.dll",
+    "libcudnn_engines*",
+    "cudnn_engines*.dll",
+    "libnccl*",
+    "libcupti*",
+    "cupti*.dll",
+    "libcheckpoint*",
+    "libnvperf*",
+    "nvperf*.dll",
     "libggml*",
     "ggml*.dll",
 ];

@@ -209,7 +209,7 @@ pub(crate) fn architecture_of(sm: Sm) -> Option<&'static Architecture> {
 
 /// 48 KiB is documented for every GPU. More was measured to load on 9.0, although ptxas refuses it offline.
 pub(crate) fn static_shared_known_to_load(sm: Sm) -> u64 {
-    if sm.0 == 90 { 64 << 10 } else { 48 << 10 }
+    if sm.0 == 90 { 227 << 10 } else { 48 << 10 }
 }
 
 /// Tegra GPUs share no cubins with their desktop neighbours. nvlink treats 8.8 as it does 8.7.

@@ -3,9 +3,13 @@
 use super::cuda_choice::Loader;
 use super::situation::{Situation, note_source};
 use super::{holdings, stands_alone, unknown_kind};
-use crate::DriverError::{InvalidImage, InvalidPtx, JitCompilationDisabled, NoBinaryForGpu, UnsupportedPtxVersion};
+use crate::DriverError::{
+    InvalidImage, InvalidPtx, JitCompilationDisabled, NoBinaryForGpu, NotFound, UnsupportedPtxVersion,
+};
 use crate::catalog::{self, GROUPS_READ_FROM, GROUPS_UNCERTAIN_FROM, ORIN_MAY_SHARE_FROM};
-use crate::{Compression, Container, CubinRequirement, Image, ImageKind, Module, ModuleVerdict, PtxFault};
+use crate::{
+    Compression, Container, CubinObstacle, CubinRequirement, Image, ImageKind, Module, ModuleVerdict, PtxFault,
+};
 use crate::{
     PtxFaultKind, PtxJit, PtxRequirement, Reason, ReasonCode, Requirement, Route, Runtime, Sm, Suffix, Toolkit,
 };
@@ -140,10 +144,10 @@ impl Load<'_> {
             let rebuild = |r: Reason| r.about("toolkit").seen_as(InvalidImage).or_by("build with an older CUDA");
             self.require_toolkit(verdict, toolkit, &format!("a cubin from CUDA {}", toolkit.major()), rebuild);
         }
-        if let Some(symbol) = cubin.unresolved.as_ref().filter(|_| stands_alone(self.module, self.situation.file)) {
-            let reason = Reason::failure(ReasonCode::UnresolvedSymbol, format!("`{symbol}` is used and not defined"));
-            verdict.reasons.push(reason.about(symbol).seen_as(InvalidImage).fixed_by("link it with nvcc -dlink"));
-        }
+        // Linking clears away every obstacle but a sampler.
+        let is_alone = stands_alone(self.module, self.situation.file);
+        let obstacle = cubin.obstacle.as_ref().filter(|each| is_alone || matches!(each, CubinObstacle::Sampler(_)));
+        verdict.reasons.extend(obstacle.map(obstacle_reason));
         if cubin.label.sm() != self.sm && cubin.label.sm().after_renaming() == self.sm {
             verdict.inferred.push("sm_101 cubins run on sm_110: taken from what nvlink accepts".into());
         }
@@ -178,7 +182,9 @@ impl Load<'_> {
         let is_linked_first = !is_alone && self.module.role() == crate::Role::LinkInput;
         let faults = ptx.faults.iter().filter(|fault| !is_linked_first || fault.kind != PtxFaultKind::Unresolved);
         // A wrong encoding is noticed before anything else.
-        let (encoding, other): (Vec<_>, Vec<_>) = faults.partition(|fault| fault.kind == PtxFaultKind::Encoding);
+        let (encoding, mut other): (Vec<_>, Vec<_>) = faults.partition(|fault| fault.kind == PtxFaultKind::Encoding);
+        // Samplers are noticed only once the text has compiled.
+        other.sort_by_key(|fault| matches!(fault.kind, PtxFaultKind::Sampler | PtxFaultKind::SamplerParameter));
         verdict.reasons.extend(encoding.into_iter().map(fault_reason));
         if self.situation.environment.ptx_jit().is_disabled() {
             let reason = Reason::failure(ReasonCode::JitDisabled, "only PTX fits, and compiling it is disabled");
@@ -249,6 +255,18 @@ impl Load<'_> {
     }
 }
 
+const USE_TEXTURE_OBJECTS: &str = "use texture objects, which hold their own samplers";
+
+fn obstacle_reason(obstacle: &CubinObstacle) -> Reason {
+    let (symbol, problem, error, fix) = match obstacle {
+        CubinObstacle::Undefined(name) => (name, "is used and not defined", NotFound, "link it with nvcc -dlink"),
+        CubinObstacle::Unplaced(name) => (name, "has no address yet", InvalidImage, "link it with nvcc -dlink"),
+        CubinObstacle::Sampler(name) => (name, "is a sampler, which CUDA does not load", NotFound, USE_TEXTURE_OBJECTS),
+    };
+    let reason = Reason::failure(ReasonCode::UnresolvedSymbol, format!("`{symbol}` {problem}"));
+    reason.about(symbol).seen_as(error).fixed_by(fix)
+}
+
 fn fault_reason(fault: &PtxFault) -> Reason {
     let invalid = Reason::failure(ReasonCode::InvalidPtx, &fault.message).seen_as(InvalidPtx);
     let reason = match fault.kind {
@@ -257,6 +275,8 @@ fn fault_reason(fault: &PtxFault) -> Reason {
         PtxFaultKind::NonAscii => invalid.fixed_by("remove the character"),
         PtxFaultKind::AddressSize => invalid.fixed_by("build for 64-bit addresses"),
         PtxFaultKind::Unresolved => invalid.fixed_by("define it, or link the module before loading it"),
+        PtxFaultKind::Sampler => invalid.seen_as(NotFound).fixed_by(USE_TEXTURE_OBJECTS),
+        PtxFaultKind::SamplerParameter => invalid.seen_as(InvalidImage).fixed_by(USE_TEXTURE_OBJECTS),
         PtxFaultKind::NotAllowed => invalid.fixed_by("change the .version or .target"),
     };
     reason.about(&fault.subject)

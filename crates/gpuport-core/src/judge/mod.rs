@@ -133,8 +133,9 @@ fn fall_back_on_units(file: &File, verdicts: &mut Vec<ModuleVerdict>, modules: &
             let index = *relinked.entry(shape).or_insert_with(|| {
                 let mut verdict = verdicts[shape].clone();
                 verdict.choice = verdict.choice.map(|(image, _)| (image, Route::Link));
-                if verdict.applies && verdict.reasons.is_empty() {
-                    verdict.reasons = broken.clone().unwrap_or_default();
+                if verdict.applies && (verdict.reasons.is_empty() || verdict.choice.is_none()) {
+                    verdict.reasons.splice(..0, broken.iter().flatten().cloned());
+                    verdict.reasons.sort_by_key(|reason| !reason.certain);
                 }
                 verdicts.push(verdict);
                 verdicts.len() - 1

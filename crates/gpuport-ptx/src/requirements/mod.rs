@@ -8,7 +8,7 @@ mod table;
 use crate::{Error, ErrorKind, Header, Source};
 use gpuport_core::{CudaTarget, Kernel, PtxFault, PtxFaultKind, PtxRequirement, PtxVersion, Suffix};
 use indexmap::IndexMap;
-use survey::Survey;
+use survey::{Refused, Survey};
 use table::{Gate, TABLE};
 
 /// A verdict needs the first few faults, not thousands.
@@ -274,6 +274,15 @@ fn text_faults(source: &Source<'_>, survey: &Survey<'_>) -> Vec<PtxFault> {
     for (what, bytes, most) in [(".const", survey.constant_bytes, 65_536), (".param", survey.parameter_bytes, 32_764)] {
         let message = || format!("{bytes} bytes of {what} data are over the {most} that ptxas allows");
         faults.extend((bytes > most).then(|| PtxFault::new(PtxFaultKind::Unknown, what, message())));
+    }
+    for (refused, &(name, offset)) in &survey.refused {
+        let (kind, problem) = match refused {
+            Refused::UnsizedExtern => (PtxFaultKind::Unresolved, "is an external array of unknown size"),
+            Refused::Unified => (PtxFaultKind::Unresolved, "has a unified address, which only linking gives"),
+            Refused::Sampler => (PtxFaultKind::Sampler, "is a sampler, which CUDA does not load"),
+            Refused::SamplerParameter => (PtxFaultKind::SamplerParameter, "takes a sampler, which CUDA does not load"),
+        };
+        faults.push(PtxFault::new(kind, name, format!("line {}: {name} {problem}", source.locate(offset).line)));
     }
     let undefined =
         survey.functions.iter().filter_map(|(&name, &(defined, used))| Some((name, used.filter(|_| !defined)?)));

@@ -25,6 +25,14 @@ pub(super) struct Use<'a> {
     pub(super) is_instruction: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Refused {
+    UnsizedExtern,
+    Unified,
+    Sampler,
+    SamplerParameter,
+}
+
 #[derive(Default)]
 pub(super) struct Survey<'a> {
     pub(super) uses: IndexMap<(&'a str, Option<Shape>), Use<'a>, RandomState>,
@@ -41,6 +49,8 @@ pub(super) struct Survey<'a> {
     header_seen: [bool; 2],
     /// Each function's name, whether it is defined, and where it is first used.
     pub(super) functions: IndexMap<&'a str, (bool, Option<usize>), RandomState>,
+    /// Declarations that are valid PTX and that the driver refuses: the first of each kind.
+    pub(super) refused: IndexMap<Refused, (&'a str, usize), RandomState>,
     /// The types of the registers in scope, by name; `%r<8>` is kept as `%r`.
     registers: HashMap<&'a str, &'a str>,
     outer_names: HashSet<&'a str>,
@@ -58,6 +68,10 @@ fn is_local(name: &[u8]) -> bool {
         }
         _ => name.starts_with(b"$L"),
     }
+}
+
+fn is_unified(qualifiers: &[Qualifier<'_>]) -> bool {
+    qualifiers.iter().any(|qualifier| qualifier.name == "attribute" && qualifier.arguments.contains(".unified"))
 }
 
 fn stem(name: &str) -> &str {
@@ -188,10 +202,19 @@ impl<'a> Survey<'a> {
         self.registers = HashMap::default();
         self.shared_here = 0;
         self.signature(function);
+        self.refuse_if(is_unified(&function.qualifiers), Refused::Unified, function.name);
+        let has_sampler = function.parameters.iter().flatten().any(|parameter| parameter.has("samplerref"));
+        self.refuse_if(has_sampler && function.is_kernel(), Refused::SamplerParameter, function.name);
         let bytes = function.parameters.iter().flatten().map(size_of).fold(0, u64::saturating_add);
         if function.is_kernel() && bytes > SMALL_PARAMETERS {
             self.parameter_bytes = self.parameter_bytes.max(bytes);
             self.feature("kernel parameters over 4352 bytes");
+        }
+    }
+
+    fn refuse_if(&mut self, applies: bool, kind: Refused, name: &'a str) {
+        if applies {
+            self.refused.entry(kind).or_insert((name, self.offset));
         }
     }
 
@@ -253,6 +276,10 @@ impl<'a> Survey<'a> {
         self.definitions += usize::from(is_outer && !declaration.has("extern"));
         for variable in &declaration.variables {
             if is_outer {
+                let is_unsized = declaration.has("extern") && variable.dimensions.contains(&None);
+                self.refuse_if(is_unsized && space != Some("shared"), Refused::UnsizedExtern, variable.name);
+                self.refuse_if(is_unified(&declaration.qualifiers), Refused::Unified, variable.name);
+                self.refuse_if(declaration.has("samplerref"), Refused::Sampler, variable.name);
                 self.outer_names.extend(Some(variable.name).filter(|name| name.starts_with('%')));
             } else if space == Some("reg") || variable.name.starts_with('%') {
                 self.registers.insert(variable.name, declaration.element_type().unwrap_or_default());

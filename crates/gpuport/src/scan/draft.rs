@@ -107,11 +107,23 @@ impl Draft {
         let is_visited = context.visitor.map(|visitor| visitor.wants(image));
         if context.options.kernels && is_visited != Some(false) {
             Some(Some(Depth::Kernels))
-        } else if context.options.deep.iter().any(|environment| environment.may_choose(image, &self.images)) {
+        } else if context.options.deep.iter().any(|environment| environment.may_choose(image, &self.images))
+            || self.may_be_unlinked(image)
+        {
             Some(Some(Depth::Verified))
         } else {
             (is_visited == Some(true)).then_some(None)
         }
+    }
+
+    /// A relocatable cubin that starts a file is loaded as it is, so its relocations decide the verdict.
+    fn may_be_unlinked(&self, image: &Image) -> bool {
+        let is_relocatable =
+            |image: &Image| matches!(image.requirement(), Requirement::Cubin(cubin) if cubin.relocatable);
+        // Of a compressed module, only the first image may have been looked into.
+        self.offset == 0
+            && image.kind() == ImageKind::Cubin
+            && self.images.first().into_iter().chain([image]).any(is_relocatable)
     }
 
     /// Adds an image whose bytes are not to be read.

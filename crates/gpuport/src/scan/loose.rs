@@ -4,7 +4,7 @@ use super::Scan;
 use super::cuda::bare_ptx;
 use super::draft::{Draft, Stored};
 use crate::input::LOOKBACK;
-use crate::{Compression, Container, Error, Image, Requirement, Suffix};
+use crate::{Compression, Container, Error, Image, Limit, Requirement, Suffix};
 use gpuport_cubin::{Cubin, Header};
 use gpuport_ptx::{Source, ast::Statement};
 
@@ -20,7 +20,11 @@ pub(super) fn elf(scan: &mut Scan<'_, '_>, at: u64) -> Option<u64> {
         return Some(super::offload::code_object(scan, at));
     }
     let header = Header::is_start(head).then(|| Header::parse(head))?;
-    let size = header.as_ref().map_or(64, Header::size);
+    let largest = scan.found.context.budget.limits.get(Limit::ImageSize);
+    let size = match &header {
+        Ok(header) if header.size() <= largest => header.size_with_sections(scan.input.get(at, header.size())),
+        _ => header.as_ref().map_or(64, Header::size),
+    };
     Some(bare_cubin(scan, header, Stored::plain(at, size)))
 }
 

@@ -35,9 +35,9 @@ fn every_recorded_load_has_the_same_result_and_image() {
 #[test]
 fn every_recorded_program_loses_the_same_kernels() {
     let rows = table("driver/programs.tsv");
-    assert!(rows.len() >= 11);
+    assert!(rows.len() >= 36);
     for row in rows {
-        let jit = row.get("ptx_jit").map_or("default", String::as_str).parse().unwrap();
+        let jit = row["ptx_jit"].parse().unwrap();
         let statement =
             Reader::new().with_kernels(true).read_path(corpus(&format!("driver/programs/{}", row["file"]))).unwrap();
         let verdict = statement.check(&on(&format!("{} {}", row["gpu"], row["driver"])).with_ptx_jit(jit));

@@ -20,6 +20,27 @@ fn loose_code_is_found_in_every_host_with_its_exact_length() {
     assert_eq!(read("hosts/libembed-arm.so").modules().next().unwrap().name(), Some("half_shader"));
 }
 
+/// The layout of the cubins in CUPTI and in the driver.
+#[test]
+fn a_cubin_may_have_its_section_table_first() {
+    let original = bytes("driver/files/cubin-sm_80-cuda12.4.cubin");
+    let field = |bytes: &[u8], at: usize| u64::from_le_bytes(bytes[at..at + 8].try_into().unwrap());
+    let mut table = original[field(&original, 40) as usize..][..64 * usize::from(original[60])].to_vec();
+    let shift = table.len() as u64;
+    for section in table.chunks_mut(64).skip(1) {
+        let moved = field(section, 24) + shift;
+        section[24..32].copy_from_slice(&moved.to_le_bytes());
+    }
+    let mut cubin = [&original[..64], &table, &original[64..field(&original, 40) as usize]].concat();
+    cubin[32..40].fill(0);
+    cubin[40..48].copy_from_slice(&64_u64.to_le_bytes());
+    cubin[56..58].fill(0);
+
+    let statement = read_bytes(&[&[0xaa; 64][..], &cubin, &cubin].concat());
+    assert_eq!((targets(&statement), gaps(&statement)), (["sm_80", "sm_80"].map(String::from).into(), "".into()));
+    assert!(read_bytes(&cubin[..cubin.len() - 64]).has_gaps());
+}
+
 #[test]
 fn the_runtime_and_the_link_stub_are_recognised() {
     let statement = read("driver/programs/both-sm90");

@@ -48,7 +48,10 @@ proptest! {
             // No driver does better than the row says, and none before its floor loads everything.
             for driver in catalog::cuda_releases().iter().map(|release| release.linux_driver()).filter(|_| row.gpu.sm().is_some()) {
                 let tally = with(driver);
-                prop_assert!(tally.loads <= row.tally.loads, "{} on {}", row.gpu, driver);
+                // Counts differ between drivers where a linked module's units stand in for it on only some.
+                let is_comparable = statement.modules().all(|module| module.units().is_empty());
+                prop_assert!(!is_comparable || tally.loads <= row.tally.loads, "{} on {}", row.gpu, driver);
+                prop_assert!(row.outcome != Outcome::Fails || tally.loads == 0, "{} on {}", row.gpu, driver);
                 let loads = tally.loads > 0 && tally.fails + tally.unknown + tally.gaps == 0;
                 prop_assert!(!loads || row.outcome == Outcome::Loads, "{} on {}", row.gpu, driver);
                 prop_assert!(!loads || driver.is_at_least(row.min_driver.unwrap()), "{} on {}", row.gpu, driver);
