@@ -19,7 +19,9 @@ pub(crate) struct Cli {
     pub(crate) options: Options,
 }
 
+// Building every command's flags would be a good part of the time that a small file takes.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Show which GPUs and drivers can load it
     Inspect(inspect::Arguments),

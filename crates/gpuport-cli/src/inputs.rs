@@ -42,7 +42,7 @@ impl Progress for Bar {
 }
 
 pub(crate) fn reader(options: &Options) -> Reader {
-    let jobs = options.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
+    let jobs = options.jobs.map_or(0, usize::from);
     Reader::new().with_limits(options.limits()).with_jobs(jobs).with_mapping(!options.no_mmap)
 }
 

@@ -158,8 +158,8 @@ named_enum! {
         Unresolved = "unresolved",
         /// A `.samplerref` variable, which compiles and does not load.
         Sampler = "sampler",
-        /// A `.samplerref` parameter of a kernel, likewise.
-        SamplerParameter = "sampler-parameter",
+        /// A `.samplerref`, `.texref` or `.surfref` parameter of a kernel, likewise.
+        OpaqueParameter = "opaque-parameter",
         /// Something that the table of instructions lacks, so it may or may not compile.
         Unknown = "unknown",
     }

@@ -28,9 +28,10 @@ impl Cubin<'_> {
                 if self.sections.section(section).map_err(damaged)?.sh_type(LE).0 >= FIRST_NVIDIA_SECTION {
                     return Ok(Some(CubinObstacle::Unplaced(text(symbol)?)));
                 }
+            } else if matches!(symbol.st_type().0, TEXTURE | SURFACE) {
+                return Ok(Some(CubinObstacle::Unplaced(text(symbol)?)));
             } else if symbol.is_undefined(LE)
                 && symbol.st_bind() == elf::STB_GLOBAL
-                && !matches!(symbol.st_type().0, TEXTURE | SURFACE)
                 && !SYSTEM_CALLS.contains(&name(symbol)?)
             {
                 return Ok(Some(CubinObstacle::Undefined(text(symbol)?)));

@@ -19,7 +19,9 @@ fn compilers_output_and_awkward_syntax_parse_print_and_are_known() {
         let source = Source::new(&bytes);
         let (tree, analysis) = (source.tree(), source.analyze());
         assert_eq!(tree.errors, [], "{name}");
-        assert_eq!(analysis.requirement().unwrap().faults, [], "{name}");
+        // ptxas takes the awkward file's sampler, and the driver does not.
+        let faults: Vec<_> = analysis.requirement().unwrap().faults.iter().map(|fault| fault.kind.as_str()).collect();
+        assert_eq!(faults, if name == "syntax" { &["sampler"][..] } else { &[] }, "{name}");
         assert_eq!(Source::new(tree.to_string().as_bytes()).tree(), tree, "{name}");
     }
 }

@@ -12,7 +12,7 @@ const CHECK: &str = "check --gpu h100 --driver 580";
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// How often each side runs; its best run counts
-    #[arg(long, default_value_t = 2)]
+    #[arg(long, default_value_t = 3)]
     rounds: usize,
 }
 
@@ -43,6 +43,18 @@ fn measure(line: &[String], file: &Path) -> Result<Cost> {
     let figures: Vec<f64> = std::fs::read_to_string(report.path())?.split_whitespace().flat_map(str::parse).collect();
     let [user, system, kibibytes] = figures[..] else { anyhow::bail!("cannot read the report of GNU time") };
     Ok(Cost { seconds, cpu_seconds: user + system, peak_megabytes: kibibytes * 1024.0 / 1e6 })
+}
+
+/// The most memory that is the process's own, without mapped files, in megabytes. It is sampled, in a run of its own.
+fn peak_heap(line: &[String], file: &Path) -> Result<f64> {
+    let mut child = Command::new(&line[0]).args(&line[1..]).arg(file).stdout(Stdio::null()).spawn()?;
+    let mut peak = 0.0_f64;
+    while child.try_wait()?.is_none() {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id()))?;
+        let kibibytes = status.split_whitespace().skip_while(|&word| word != "RssAnon:").nth(1);
+        peak = peak.max(kibibytes.and_then(|figure| figure.parse().ok()).unwrap_or(0.0));
+    }
+    Ok(peak * 1024.0 / 1e6)
 }
 
 /// The floor: map the file, find each fat binary, and step through its entry headers.
@@ -128,41 +140,54 @@ fn rows(scratch: &Path) -> Result<Vec<Row>> {
     ])
 }
 
-pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    execute(Command::new("cargo").args(["build", "--release", "--package", "gpuport-cli"]).current_dir(root()))?;
-    let (program, scratch) = (root().join("target/release/gpuport").display().to_string(), tempfile::tempdir()?);
+/// Builds the program with these flags for rustc, and gives the path of a copy.
+fn build(flags: &[&str], copy: PathBuf) -> Result<String> {
+    let arguments = ["rustc", "--release", "--package", "gpuport-cli", "--"];
+    execute(Command::new("cargo").args(arguments).args(flags).current_dir(root()))?;
+    std::fs::copy(root().join("target/release/gpuport"), &copy)?;
+    Ok(copy.display().to_string())
+}
+
+fn print_row(name: &str, row: &Row, program: &str, rounds: usize) -> Result<()> {
     let floor = vec![std::env::current_exe()?.display().to_string(), "walk-headers".into()];
-    println!(
-        "| Work | gpuport | Peer | Ratio | Target | Peak resident, ours and the peer's | Over the floor |\n{}|",
-        "| --- ".repeat(7)
-    );
-    for row in rows(scratch.path())? {
-        require_same_findings(&row)?;
-        let ours: Vec<_> = [&*program].into_iter().chain(row.ours.split(' ')).map(String::from).collect();
-        let sides: Vec<_> =
-            [&ours, &row.peer].into_iter().chain(row.name.starts_with("check lib").then_some(&floor)).collect();
-        let time = |cost: &Cost| if row.ours == "ptx" { cost.cpu_seconds } else { cost.seconds };
-        let mut costs = vec![Vec::new(); sides.len()];
-        for _ in 0..arguments.rounds * if row.target == 1.0 { 30 } else { 1 } {
-            sides
-                .iter()
-                .zip(&mut costs)
-                .try_for_each(|(line, costs)| measure(line, &row.file).map(|cost| costs.push(cost)))?;
+    let ours: Vec<_> = [program].into_iter().chain(row.ours.split(' ')).map(String::from).collect();
+    let sides: Vec<_> = [&ours, &row.peer].into_iter().chain(name.starts_with("check lib").then_some(&floor)).collect();
+    let time = |cost: &Cost| if row.ours == "ptx" { cost.cpu_seconds } else { cost.seconds };
+    let mut costs = vec![Vec::new(); sides.len()];
+    for _ in 0..rounds {
+        for (line, costs) in sides.iter().zip(&mut costs) {
+            costs.push(measure(line, &row.file)?);
         }
-        let best: Vec<Cost> = costs
-            .into_iter()
-            .filter_map(|costs| costs.into_iter().min_by(|a, b| time(a).total_cmp(&time(b))))
-            .collect();
-        let (ours, peer, ratio) = (time(&best[0]), time(&best[1]), time(&best[1]) / time(&best[0]));
-        let over_floor = best.get(2).map_or(String::new(), |floor| format!("{:.1}", ours / time(floor)));
-        let (memory, missed) = (
-            format!("{:.0} MB, {:.0} MB", best[0].peak_megabytes, best[1].peak_megabytes),
-            if ratio < row.target { ", missed" } else { "" },
-        );
-        println!(
-            "| {} | {ours:.4} s | {peer:.4} s | {ratio:.1} | {}{missed} | {memory} | {over_floor} |",
-            row.name, row.target
-        );
+    }
+    let fastest = |costs: Vec<Cost>| costs.into_iter().min_by(|a, b| time(a).total_cmp(&time(b)));
+    let best: Vec<Cost> = costs.into_iter().filter_map(fastest).collect();
+    let (seconds, peer, ratio) = (time(&best[0]), time(&best[1]), time(&best[1]) / time(&best[0]));
+    let over_floor = best.get(2).map_or(String::new(), |floor| format!("{:.1}", seconds / time(floor)));
+    let resident = format!("{:.0} MB, {:.0} MB", best[0].peak_megabytes, best[1].peak_megabytes);
+    let heap = format!("{:.0} MB, {:.0} MB", peak_heap(&ours, &row.file)?, peak_heap(&row.peer, &row.file)?);
+    let (target, missed) = (row.target, if ratio < row.target { ", missed" } else { "" });
+    println!(
+        "| {name} | {seconds:.4} s | {peer:.4} s | {ratio:.2} | {target}{missed} | {resident} | {heap} | {over_floor} |"
+    );
+    Ok(())
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<()> {
+    ensure!(arguments.rounds > 0, "it takes at least one round");
+    let scratch = tempfile::tempdir()?;
+    let linked_statically = build(&["-C", "target-feature=+crt-static"], scratch.path().join("static"))?;
+    let program = build(&[], scratch.path().join("gpuport"))?;
+    println!("| Work | gpuport | Peer | Ratio | Target | Peak resident, ours and the peer's | Heap | Over the floor |");
+    println!("{}|", "| --- ".repeat(8));
+    for row in rows(&scratch.path().join("extracted"))? {
+        require_same_findings(&row)?;
+        // A small file's time is that of starting a process, which is noisy and depends on how it is linked.
+        let is_small = row.file.metadata()?.len() < 1 << 20;
+        let rounds = arguments.rounds * if is_small { 100 } else { 1 };
+        print_row(row.name, &row, &program, rounds)?;
+        if is_small {
+            print_row("the same, linked statically", &row, &linked_statically, rounds)?;
+        }
     }
     Ok(())
 }

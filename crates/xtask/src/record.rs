@@ -134,7 +134,7 @@ fn record_corpus(gpu: Gpu, driver: Driver, output: &Path) -> Result<usize> {
 
 /// Loads each distinct fat binary once. Out of its file it stands alone, so it is judged alone too.
 fn load_libraries(folders: &[PathBuf], machine: &Environment) -> Result<usize> {
-    let reader = Reader::new().with_jobs(rayon::current_num_threads()).with_mapping(true);
+    let reader = Reader::new().with_jobs(0).with_mapping(true);
     let mut paths = IndexSet::new();
     for folder in folders {
         let statement = reader.read_path(folder).with_context(|| folder.display().to_string())?;

@@ -183,8 +183,8 @@ impl Load<'_> {
         let faults = ptx.faults.iter().filter(|fault| !is_linked_first || fault.kind != PtxFaultKind::Unresolved);
         // A wrong encoding is noticed before anything else.
         let (encoding, mut other): (Vec<_>, Vec<_>) = faults.partition(|fault| fault.kind == PtxFaultKind::Encoding);
-        // Samplers are noticed only once the text has compiled.
-        other.sort_by_key(|fault| matches!(fault.kind, PtxFaultKind::Sampler | PtxFaultKind::SamplerParameter));
+        // These are noticed only once the text has compiled.
+        other.sort_by_key(|fault| matches!(fault.kind, PtxFaultKind::Sampler | PtxFaultKind::OpaqueParameter));
         verdict.reasons.extend(encoding.into_iter().map(fault_reason));
         if self.situation.environment.ptx_jit().is_disabled() {
             let reason = Reason::failure(ReasonCode::JitDisabled, "only PTX fits, and compiling it is disabled");
@@ -255,7 +255,7 @@ impl Load<'_> {
     }
 }
 
-const USE_TEXTURE_OBJECTS: &str = "use texture objects, which hold their own samplers";
+const USE_TEXTURE_OBJECTS: &str = "use texture and surface objects instead";
 
 fn obstacle_reason(obstacle: &CubinObstacle) -> Reason {
     let (symbol, problem, error, fix) = match obstacle {
@@ -276,7 +276,7 @@ fn fault_reason(fault: &PtxFault) -> Reason {
         PtxFaultKind::AddressSize => invalid.fixed_by("build for 64-bit addresses"),
         PtxFaultKind::Unresolved => invalid.fixed_by("define it, or link the module before loading it"),
         PtxFaultKind::Sampler => invalid.seen_as(NotFound).fixed_by(USE_TEXTURE_OBJECTS),
-        PtxFaultKind::SamplerParameter => invalid.seen_as(InvalidImage).fixed_by(USE_TEXTURE_OBJECTS),
+        PtxFaultKind::OpaqueParameter => invalid.seen_as(InvalidImage).fixed_by(USE_TEXTURE_OBJECTS),
         PtxFaultKind::NotAllowed => invalid.fixed_by("change the .version or .target"),
     };
     reason.about(&fault.subject)

@@ -280,7 +280,9 @@ fn text_faults(source: &Source<'_>, survey: &Survey<'_>) -> Vec<PtxFault> {
             Refused::UnsizedExtern => (PtxFaultKind::Unresolved, "is an external array of unknown size"),
             Refused::Unified => (PtxFaultKind::Unresolved, "has a unified address, which only linking gives"),
             Refused::Sampler => (PtxFaultKind::Sampler, "is a sampler, which CUDA does not load"),
-            Refused::SamplerParameter => (PtxFaultKind::SamplerParameter, "takes a sampler, which CUDA does not load"),
+            Refused::OpaqueParameter => {
+                (PtxFaultKind::OpaqueParameter, "takes a sampler, texture or surface reference")
+            }
         };
         faults.push(PtxFault::new(kind, name, format!("line {}: {name} {problem}", source.locate(offset).line)));
     }

@@ -30,7 +30,7 @@ pub(super) enum Refused {
     UnsizedExtern,
     Unified,
     Sampler,
-    SamplerParameter,
+    OpaqueParameter,
 }
 
 #[derive(Default)]
@@ -203,8 +203,10 @@ impl<'a> Survey<'a> {
         self.shared_here = 0;
         self.signature(function);
         self.refuse_if(is_unified(&function.qualifiers), Refused::Unified, function.name);
-        let has_sampler = function.parameters.iter().flatten().any(|parameter| parameter.has("samplerref"));
-        self.refuse_if(has_sampler && function.is_kernel(), Refused::SamplerParameter, function.name);
+        let is_opaque =
+            |parameter: &Declaration<'_>| ["samplerref", "texref", "surfref"].iter().any(|kind| parameter.has(kind));
+        let has_opaque = function.parameters.iter().flatten().any(is_opaque);
+        self.refuse_if(has_opaque && function.is_kernel(), Refused::OpaqueParameter, function.name);
         let bytes = function.parameters.iter().flatten().map(size_of).fold(0, u64::saturating_add);
         if function.is_kernel() && bytes > SMALL_PARAMETERS {
             self.parameter_bytes = self.parameter_bytes.max(bytes);

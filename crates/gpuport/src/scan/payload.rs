@@ -100,7 +100,8 @@ pub(super) fn from_whole(
                 kernel.size = bytes.len() as u64 / needs.entry_points.len() as u64;
                 kernel
             });
-            (image.requirement().clone(), kernels.collect(), gpuport_spirv::Module::parse(bytes)?.is_empty(), false)
+            let is_empty = needs.entry_points.is_empty() && gpuport_spirv::Module::parse(bytes)?.is_empty();
+            (image.requirement().clone(), kernels.collect(), is_empty, false)
         }
         _ => return Ok((image.clone(), Contents::Something)),
     };

@@ -4,6 +4,7 @@ use super::Scan;
 use super::draft::{Draft, Stored};
 use crate::{Container, Error, Image, Limit, Requirement};
 use gpuport_spirv::Module;
+use memchr::memmem::find;
 
 pub(super) fn image(bytes: &[u8]) -> Result<Image, Error> {
     Ok(Image::new(Requirement::Spirv(Module::parse(bytes)?.requirement()?.into()), bytes.len() as u64))
@@ -23,8 +24,8 @@ pub(super) fn file(scan: &mut Scan<'_, '_>) -> bool {
     let limits = scan.found.context.budget.limits;
     let bytes = scan.input.get(0, limits.get(Limit::ImageSize).saturating_add(1));
     // Modules end to end are left to the search.
-    if Module::measure(bytes, true).is_some_and(|length| Module::is_start(&bytes[length..])) && Module::is_start(bytes)
-    {
+    let may_be_several = Module::is_start(bytes) && find(&bytes[4..], &bytes[..4]).is_some();
+    if may_be_several && Module::measure(bytes, true).is_some_and(|length| Module::is_start(&bytes[length..])) {
         return false;
     }
     match limits.check(Limit::ImageSize, bytes.len() as u64).and_then(|()| image(bytes)) {

@@ -7,11 +7,16 @@ use gpuport::{Outcome, Reader, ReasonCode, Route};
 fn every_recorded_load_has_the_same_result_and_image() {
     let mut differences = Vec::new();
     let recorded = [("files/", table("driver/answers.tsv")), ("", table("driver/recorded.tsv"))];
-    assert_eq!(recorded[0].1.len(), 1592);
+    assert!(recorded[0].1.len() == 1592 && recorded[1].1.len() >= 1824);
     for (folder, row) in recorded.iter().flat_map(|(folder, rows)| rows.iter().map(move |row| (folder, row))) {
         let environment =
             on(&format!("{} {}", row["gpu"], row["driver"])).with_ptx_jit(row["ptx_jit"].parse().unwrap());
-        for deep in [vec![], vec![environment.clone()]] {
+        // Only a deep read compiles the PTX within a fat binary.
+        let needs_deep = row["file"] == "more/extern-called.fatbin";
+        // ptxas drops shared memory that is never used, so a large declaration is no certain failure.
+        let is_undecided = row["file"] == "more/static-shared-300k.ptx" && !row["ptx_jit"].contains("disable");
+        let expected = if is_undecided { "unknown" } else { &row["result"] };
+        for deep in [vec![], vec![environment.clone()]].into_iter().skip(needs_deep.into()) {
             let statement =
                 Reader::new().with_deep(&deep).read_path(corpus(&format!("driver/{folder}{}", row["file"]))).unwrap();
             let verdict = statement.check(&environment);
@@ -19,7 +24,7 @@ fn every_recorded_load_has_the_same_result_and_image() {
             let result =
                 if verdict.loads() { "CUDA_SUCCESS" } else { module.driver_error().map_or("unknown", |e| e.as_str()) };
             let image = row.get("image").and_then(|index| index.parse().ok());
-            if result != row["result"] || image.is_some_and(|image| module.image() != Some(image)) {
+            if result != expected || image.is_some_and(|image| module.image() != Some(image)) {
                 differences.push(format!(
                     "{} on {environment}: {result}, not {}; {}",
                     row["file"],
@@ -66,6 +71,13 @@ fn units_count_only_where_the_linked_image_does_not_fit() {
     assert_eq!(statement.check(&on("a100")).tally().loads, 1);
     assert_eq!(statement.check(&on("h100")).route(), Some(Route::Link));
     assert_eq!(statement.check(&on("h100")).tally().loads, 2);
+}
+
+/// Driver 580 crashes on this file, which is why it is not among those that `cargo xtask record` loads.
+#[test]
+fn an_unlinked_texture_reference_fails() {
+    let statement = read("regressions/relocatable-texref-used.cubin");
+    assert_eq!(reasons(&statement, &on("h100 580")), [(ReasonCode::UnresolvedSymbol, "t".into())]);
 }
 
 #[test]
