@@ -56,17 +56,30 @@ fn parsers(criterion: &mut Criterion) {
             ("tree", &|| source.tree().items.len()),
         ],
     );
-    let libclc = std::fs::read(path("real/unpacked/libclc/usr/lib/clc/spirv64-mesa3d-.spv")).ok();
-    for (name, module) in
-        [("spirv shader", spirv(25_000))].into_iter().chain(libclc.map(|module| ("spirv libclc", module)))
-    {
+}
+
+fn shaders(criterion: &mut Criterion) {
+    let mut inputs = vec![("spirv shader", vec![spirv(25_000)])];
+    for (name, real) in [
+        ("spirv libclc", "libclc/usr/lib/clc/spirv64-mesa3d-.spv"),
+        ("spirv ggml", "ggml/package/bins/linux-x64-vulkan/libggml-vulkan.so"),
+    ] {
+        let Ok(file) = std::fs::read(path("real/unpacked").join(real)) else { continue };
+        let cut_out = |module: &gpuport::Module| file[module.offset() as usize..][..module.size() as usize].to_vec();
+        let mut modules: Vec<_> = Reader::new().read_bytes(name, &file).modules().map(cut_out).collect();
+        // rspirv refuses those that are newer than its grammar.
+        modules.retain(|module| rspirv::dr::load_bytes(module).is_ok());
+        inputs.push((name, modules));
+    }
+    for (name, modules) in inputs {
+        let each = |work: fn(&[u8]) -> usize| modules.iter().map(|module| work(module)).sum();
         group(
             criterion,
-            name,
-            bytes(&module),
+            &format!("{name} x{}", modules.len()),
+            Throughput::BytesDecimal(each(<[u8]>::len) as u64),
             &[
-                ("statement", &|| Reader::new().read_bytes("module", &module).images().count()),
-                ("rspirv load_bytes", &|| rspirv::dr::load_bytes(&module).unwrap().functions.len()),
+                ("statement", &|| each(|module| Reader::new().read_bytes("module", module).images().count())),
+                ("rspirv load_bytes", &|| each(|module| rspirv::dr::load_bytes(module).unwrap().functions.len())),
             ],
         );
     }
@@ -126,8 +139,9 @@ fn scaling(criterion: &mut Criterion) {
 
 fn main() {
     let criterion = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(200));
-    let mut criterion = criterion.measurement_time(Duration::from_secs(1)).configure_from_args();
+    let mut criterion = criterion.measurement_time(Duration::from_secs(3)).configure_from_args();
     parsers(&mut criterion);
+    shaders(&mut criterion);
     scaling(&mut criterion);
     criterion.final_summary();
 }

@@ -8,15 +8,16 @@ shift
 [ $# -gt 0 ] || set -- $(basename -s .rs fuzz/fuzz_targets/*.rs)
 
 for target in "$@"; do
-  dictionary=binary
+  dictionary=binary longest=32768
   case $target in
-    ptx) seeds=(ptx driver/more) dictionary=ptx ;;
+    ptx) seeds=(ptx driver/more) dictionary=ptx longest=4096 ;;
     cubin) seeds=(driver/files driver/more) ;;
     fatbin) seeds=(driver/files field hosts) ;;
     spirv) seeds=(spirv field) ;;
     offload) seeds=(offload) ;;
     archive) seeds=(archives hosts) ;;
-    device | target_list) seeds=(text) dictionary=text ;;
+    device) seeds=(text) dictionary=text ;;
+    target_list) seeds=(text) dictionary=text longest=512 ;;
     *) seeds=(driver/programs field hosts offload spirv) ;;
   esac
   seeds=("${seeds[@]/#/corpus/}" corpus/regressions)
@@ -27,6 +28,6 @@ for target in "$@"; do
     mkdir -p "fuzz/corpus/$target"
     # The only unsafe code is the file mapping, which no target uses; a sanitizer would only slow the search.
     cargo +nightly fuzz run --sanitizer none --codegen-units 16 "$target" "fuzz/corpus/$target" "${seeds[@]}" -- \
-      -max_total_time="$mode" -max_len=32768 -timeout=20 -dict="fuzz/dictionaries/$dictionary.dict"
+      -max_total_time="$mode" -max_len="$longest" -timeout=20 -dict="fuzz/dictionaries/$dictionary.dict"
   fi
 done

@@ -1,6 +1,7 @@
 //! Words and instructions.
 
 use rspirv::grammar::{INSTRUCTION_TABLE, OperandKind};
+use rspirv::spirv::Op;
 use std::sync::LazyLock;
 
 /// The opcodes that more than one file of this crate reads.
@@ -32,9 +33,13 @@ impl<'a> Words<'a> {
 
     #[inline]
     pub(crate) fn get(self, index: usize) -> Option<u32> {
-        self.words
-            .get(index)
-            .map(|&word| if self.big_endian { u32::from_be_bytes(word) } else { u32::from_le_bytes(word) })
+        let word = *self.words.get(index)?;
+        if self.big_endian {
+            // A branch, since a select would lengthen the chain from each instruction to the next.
+            std::hint::cold_path();
+            return Some(u32::from_be_bytes(word));
+        }
+        Some(u32::from_le_bytes(word))
     }
 
     #[inline]
@@ -74,6 +79,24 @@ pub(crate) static RESULTS: LazyLock<Vec<Defines>> = LazyLock::new(|| {
     results
 });
 
+/// A set of opcodes under 128. Testing one costs far less than the indirect jump of a `match`.
+#[derive(Clone, Copy)]
+pub(crate) struct Opcodes(u128);
+
+impl Opcodes {
+    pub(crate) const fn of(opcodes: &[Op]) -> Self {
+        match opcodes {
+            [] => Self(0),
+            [first, rest @ ..] => Self(1 << *first as u32 | Self::of(rest).0),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn contains(self, opcode: u16) -> bool {
+        self.0.unbounded_shr(opcode.into()) & 1 == 1
+    }
+}
+
 pub(crate) fn is_known(opcode: u16) -> bool {
     RESULTS.get(usize::from(opcode)).is_some_and(|&defines| defines != Defines::Unknown)
 }
@@ -100,8 +123,9 @@ impl<'a> Instruction<'a> {
         (0..operands.len()).filter_map(move |index| operands.get(index))
     }
 
-    pub(crate) fn known_opcode(&self) -> Option<rspirv::spirv::Op> {
-        rspirv::spirv::Op::from_u32(self.opcode.into())
+    #[inline]
+    pub(crate) fn known_opcode(&self) -> Option<Op> {
+        Op::from_u32(self.opcode.into())
     }
 
     pub(crate) fn word_count(&self) -> usize {

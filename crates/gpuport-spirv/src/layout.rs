@@ -41,6 +41,15 @@ fn times(size: Extent, count: u32) -> Extent {
 }
 
 impl Layouts {
+    /// Room for what a module of so many words usually declares: growing the maps would cost more than filling them.
+    pub(crate) fn for_module_of(words: usize) -> Self {
+        let (mut layouts, room) = (Self::default(), (words / 16).min(448));
+        layouts.decorations.reserve(room / 2);
+        layouts.values.reserve(room);
+        layouts.sizes.reserve(room / 2);
+        layouts
+    }
+
     pub(crate) fn decoration(&self, id: u32, member: Option<u32>, decoration: Decoration) -> Option<u32> {
         self.decorations.get(&(id, member, decoration)).copied()
     }

@@ -57,6 +57,8 @@ impl<'a> Module<'a> {
         while let Some(first) = words.get(at) {
             if first >> 16 == 0 {
                 return Err(error_at(at, ErrorKind::Damaged, "a SPIR-V instruction of no words"));
+            } else if first == MAGIC {
+                return Err(error_at(at, ErrorKind::Damaged, "another SPIR-V module starts inside this one"));
             }
             at += (first >> 16) as usize;
         }

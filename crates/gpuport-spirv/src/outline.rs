@@ -1,6 +1,6 @@
 //! The first pass: what a module declares, where each id is defined, and whether it is whole.
 
-use crate::instruction::{Defines, RESULTS};
+use crate::instruction::{Defines, Opcodes, RESULTS};
 use crate::{Error, ErrorKind, Instruction, Module, error_at};
 use foldhash::HashMap;
 use gpuport_core::{Capability, EntryPoint, SpirvRequirement, Stage};
@@ -15,6 +15,18 @@ const ENTRY_POINT: u16 = Op::EntryPoint as u16;
 const NAME: u16 = Op::Name as u16;
 const DECORATE: u16 = Op::Decorate as u16;
 const FUNCTION_CALL: u16 = Op::FunctionCall as u16;
+const OUTLINED: Opcodes = Opcodes::of(&[
+    Op::Capability,
+    Op::Extension,
+    Op::ExtInstImport,
+    Op::MemoryModel,
+    Op::EntryPoint,
+    Op::Name,
+    Op::Decorate,
+    Op::FunctionCall,
+    Op::Function,
+    Op::FunctionEnd,
+]);
 
 pub(crate) struct Outline<'a> {
     module: Module<'a>,
@@ -48,6 +60,9 @@ impl<'a> Outline<'a> {
                 Some(&Defines::IdAt(at)) => outline.define(instruction.word(at.into()), instruction.at as u32),
                 Some(Defines::Nothing) => {}
                 _ => has_unknown = true,
+            }
+            if !OUTLINED.contains(instruction.opcode()) {
+                continue;
             }
             let requirement = &mut outline.requirement;
             match instruction.opcode() {
@@ -98,7 +113,7 @@ impl<'a> Outline<'a> {
     }
 
     #[inline]
-    fn position(&self, id: u32) -> Option<u32> {
+    pub(crate) fn position(&self, id: u32) -> Option<u32> {
         self.definitions.get(id as usize).or_else(|| self.sparse_definitions.get(&id)).copied().filter(|&at| at != 0)
     }
 

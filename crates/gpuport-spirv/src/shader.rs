@@ -1,5 +1,6 @@
 //! What each entry point of a shader uses, following its calls.
 
+use crate::instruction::Opcodes;
 use crate::layout::Layouts;
 use crate::outline::Outline;
 use crate::{Error, ErrorKind, Instruction, Module, op};
@@ -10,6 +11,19 @@ use std::collections::BTreeSet;
 
 /// Entry points share functions, so following calls could take quadratic time without a bound.
 const MAX_STEPS_PER_WORD: usize = 64;
+
+/// Instructions whose first input may be a variable.
+const FROM_POINTER: Opcodes = Opcodes::of(&[
+    Op::Load,
+    Op::AccessChain,
+    Op::InBoundsAccessChain,
+    Op::PtrAccessChain,
+    Op::ArrayLength,
+    Op::ImageTexelPointer,
+    Op::CopyObject,
+]);
+const TAKE_POINTERS: Opcodes = Opcodes::of(&[Op::CopyMemory, Op::FunctionCall]);
+const CONTROL_FLOW: std::ops::RangeInclusive<u16> = Op::Phi as u16..=Op::Unreachable as u16;
 
 /// What one function does itself.
 #[derive(Default)]
@@ -32,7 +46,8 @@ struct Shader<'a> {
 
 /// Fills in the entry points of an outline.
 pub(crate) fn complete<'a>(module: Module<'a>, outline: Outline<'a>) -> Result<SpirvRequirement, Error> {
-    let (layouts, first_function, modes, has_cooperative_matrix) = Default::default();
+    let layouts = Layouts::for_module_of(module.words.len());
+    let (first_function, modes, has_cooperative_matrix) = Default::default();
     let mut shader = Shader { outline, layouts, first_function, modes, has_cooperative_matrix };
     let mut instructions = module.instructions().peekable();
     while let Some(global) = instructions.next_if(|instruction| instruction.opcode() != op::FUNCTION) {
@@ -40,12 +55,10 @@ pub(crate) fn complete<'a>(module: Module<'a>, outline: Outline<'a>) -> Result<S
     }
     let mut bodies = HashMap::default();
     while let Some(start) = instructions.find(|instruction| instruction.opcode() == op::FUNCTION) {
-        let mut body = Body::default();
+        let mut body = Body { variables: Vec::with_capacity(16), ..Body::default() };
         for instruction in instructions.by_ref().take_while(|instruction| instruction.opcode() != op::FUNCTION_END) {
             shader.local(instruction, &mut body);
         }
-        body.variables.sort_unstable();
-        body.variables.dedup();
         bodies.insert(start.word(1), body);
     }
     let mut entries = std::mem::take(&mut shader.outline.requirement.entry_points);
@@ -91,27 +104,34 @@ impl<'a> Shader<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn touch(&self, id: u32, body: &mut Body) {
-        let is_global_variable = |it: Instruction<'_>| it.at < self.first_function && it.opcode() == op::VARIABLE;
-        if self.outline.definition(id).is_some_and(is_global_variable) {
+        let is_global = self.outline.position(id).is_some_and(|at| (at as usize) < self.first_function);
+        // A function mostly returns to the few variables that it has just used.
+        let is_recent = || body.variables.iter().rev().take(8).any(|&recent| recent == id);
+        if is_global && !is_recent() && self.outline.definition(id).is_some_and(|it| it.opcode() == op::VARIABLE) {
             body.variables.push(id);
         }
     }
 
     #[inline]
     fn local(&self, instruction: Instruction<'_>, body: &mut Body) {
+        let opcode = instruction.opcode();
+        if FROM_POINTER.contains(opcode) {
+            self.touch(instruction.word(2), body);
+        } else if opcode == Op::Store as u16 {
+            self.touch(instruction.word(0), body);
+        } else if TAKE_POINTERS.contains(opcode)
+            || (opcode >= Op::ControlBarrier as u16 && !CONTROL_FLOW.contains(&opcode))
+        {
+            self.rare_local(instruction, body);
+        }
+    }
+
+    fn rare_local(&self, instruction: Instruction<'_>, body: &mut Body) {
         let word = |index| instruction.word(index);
         let Some(opcode) = instruction.known_opcode() else { return };
         match opcode {
-            Op::Load
-            | Op::AccessChain
-            | Op::InBoundsAccessChain
-            | Op::PtrAccessChain
-            | Op::ArrayLength
-            | Op::ImageTexelPointer
-            | Op::CopyObject => self.touch(word(2), body),
-            Op::Store => self.touch(word(0), body),
             Op::CopyMemory => [0, 1].into_iter().for_each(|index| self.touch(word(index), body)),
             Op::FunctionCall => {
                 body.calls.push(word(2));

@@ -4,7 +4,6 @@ use super::Scan;
 use super::draft::{Draft, Stored};
 use crate::{Container, Error, Image, Limit, Requirement};
 use gpuport_spirv::Module;
-use memchr::memmem::find;
 
 pub(super) fn image(bytes: &[u8]) -> Result<Image, Error> {
     Ok(Image::new(Requirement::Spirv(Module::parse(bytes)?.requirement()?.into()), bytes.len() as u64))
@@ -23,13 +22,11 @@ pub(super) fn file(scan: &mut Scan<'_, '_>) -> bool {
     }
     let limits = scan.found.context.budget.limits;
     let bytes = scan.input.get(0, limits.get(Limit::ImageSize).saturating_add(1));
-    // Modules end to end are left to the search.
-    let may_be_several = Module::is_start(bytes) && find(&bytes[4..], &bytes[..4]).is_some();
-    if may_be_several && Module::measure(bytes, true).is_some_and(|length| Module::is_start(&bytes[length..])) {
-        return false;
-    }
+    let are_several = || Module::measure(bytes, true).is_some_and(|length| Module::is_start(&bytes[length..]));
     match limits.check(Limit::ImageSize, bytes.len() as u64).and_then(|()| image(bytes)) {
         Ok(image) => _ = record(scan, 0, image),
+        // Modules end to end are left to the search.
+        Err(_) if Module::is_start(bytes) && are_several() => return false,
         Err(error) => scan.found.gap(error.at(0)),
     }
     true
