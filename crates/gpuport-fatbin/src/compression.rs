@@ -75,10 +75,12 @@ fn zstd_start(stored: &[u8], length: usize) -> io::Result<Vec<u8>> {
     use zstd::zstd_safe::{DCtx, ResetDirective};
     // Making a context costs more than decoding a small entry.
     thread_local!(static CONTEXT: RefCell<DCtx<'static>> = RefCell::default());
-    CONTEXT.with_borrow_mut(|context| {
+    let decode_with = |context: &mut DCtx<'static>| {
         context.reset(ResetDirective::SessionOnly).map_err(|_| io::Error::other("cannot reset the decoder"))?;
         read_up_to(zstd::Decoder::with_context(stored, context).single_frame(), stored.len(), length)
-    })
+    };
+    // Which fault zstd names depends on the buffers that earlier frames left, so a new context has the last word.
+    CONTEXT.with_borrow_mut(decode_with).or_else(|_| decode_with(&mut DCtx::default()))
 }
 
 #[cfg(not(feature = "zstd"))]

@@ -127,3 +127,11 @@ fn nothing_hides_behind_a_part_that_loads() {
         }
     }
 }
+
+#[test]
+fn a_message_does_not_depend_on_what_was_read_before() {
+    let damaged = bytes("regressions/archive-e61ac36c");
+    let first = gaps(&read_bytes(&damaged));
+    assert!(first.contains("damaged zstd data"), "{first}");
+    assert_eq!(gaps(&read_bytes(&damaged)), first);
+}
