@@ -120,6 +120,14 @@ fn a_host_mismatch_needs_a_named_product_or_host() {
 }
 
 #[test]
+fn only_the_parts_of_cudnn_that_pick_are_selective() {
+    let program = crate::support::bytes("driver/programs/one-unit-sm80");
+    let is_expected = |name| Reader::new().read_bytes(name, &program).check(&on("h100 580")).is_expected();
+    assert!(["libcudnn_engines_precompiled.so.9", "libcupti.so.13", "libnccl.so.2"].into_iter().all(is_expected));
+    assert!(!is_expected("libcudnn_ops.so.9"));
+}
+
+#[test]
 fn only_missing_targets_of_a_selective_library_are_expected() {
     let expected = |file: &str, globs: &[String]| read(file).check(&on("h100 580").with_selective(globs)).is_expected();
     let globs = ["one-unit-*".to_owned()];
