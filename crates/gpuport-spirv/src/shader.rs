@@ -59,6 +59,9 @@ pub(crate) fn complete<'a>(module: Module<'a>, outline: Outline<'a>) -> Result<S
         for instruction in instructions.by_ref().take_while(|instruction| instruction.opcode() != op::FUNCTION_END) {
             shader.local(instruction, &mut body);
         }
+        // Repeats would count against the bound on steps.
+        body.variables.sort_unstable();
+        body.variables.dedup();
         bodies.insert(start.word(1), body);
     }
     let mut entries = std::mem::take(&mut shader.outline.requirement.entry_points);
