@@ -2,7 +2,7 @@
 
 use crate::machine;
 use crate::output::note;
-use gpuport::{Api, Device, Driver, Environment, Gpu, Host, OpenClVersion, PtxJit, RocmVersion, VulkanVersion};
+use gpuport::{Device, Driver, Environment, Gpu, Host, OpenClVersion, PtxJit, RocmVersion, VulkanVersion};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -65,9 +65,7 @@ impl Arguments {
         let gpus = self.gpu.iter().map(|&gpu| gpu.into()).collect();
         let gpus: Vec<Environment> = if self.is_this_machine() { machine::environments()? } else { gpus };
         let drivers: Vec<Driver> = self.driver.iter().copied().chain(self.rocm.iter().map(|&v| v.into())).collect();
-        let is_for = |driver: &Driver, gpu: &Environment| {
-            gpu.api() == if driver.rocm().is_some() { Api::Rocm } else { Api::Cuda }
-        };
+        let is_for = |driver: &Driver, gpu: &Environment| gpu.api() == driver.api();
         if let Some(unused) = drivers.iter().find(|driver| !gpus.iter().any(|gpu| is_for(driver, gpu))) {
             let (flag, vendor) = if unused.rocm().is_some() { ("--rocm", "AMD") } else { ("--driver", "NVIDIA") };
             return Err(format!("{flag} {unused} needs an {vendor} GPU in --gpu"));

@@ -34,10 +34,10 @@ fn run(cli: &Cli) -> Result<Status, String> {
     let options = &cli.options;
     Ok(match &cli.command {
         Command::Inspect(args) => commands::inspect::run(args, options)?.print(options),
-        Command::Check(args) => commands::check::run(args, options)?.print(options),
+        Command::Check(args) => commands::check::run(args, options)?,
         Command::List(args) => commands::list::run(args, options).print(options),
         Command::Ptx(args) => commands::ptx::run(args, options).print(options),
-        Command::Gate(args) => commands::gate::run(args, options)?.print(options),
+        Command::Gate(args) => commands::gate::run(args, options)?,
         Command::Diff(args) => commands::diff::run(args, options),
         Command::Size(args) => commands::size::run(args, options).print(options),
         Command::Extract(args) => commands::extract::run(args, options)?.print(options),

@@ -126,6 +126,12 @@ pub(crate) fn table(out: &mut dyn Write, indent: &str, headings: &[&str], rows: 
     Ok(())
 }
 
+/// `525.60.13 to 580` or `ROCm 6.3+`: from `first` to the last driver that supports the GPU.
+pub(crate) fn driver_range(gpu: gpuport::Gpu, first: gpuport::Driver) -> String {
+    let last = gpu.last_driver().map_or_else(|| "+".into(), |last| format!(" to {last}"));
+    format!("{}{first}{last}", if first.rocm().is_some() { "ROCm " } else { "" })
+}
+
 /// `Hopper (sm_90), Blackwell (sm_100, sm_120)`
 pub(crate) fn gpu_list(gpus: &[gpuport::Gpu]) -> String {
     let mut generations: indexmap::IndexMap<_, Vec<_>> = indexmap::IndexMap::new();

@@ -42,6 +42,11 @@ impl Driver {
         }
     }
 
+    /// The kind of code that it loads: CUDA's or ROCm's.
+    pub fn api(self) -> crate::Api {
+        if self.rocm().is_some() { crate::Api::Rocm } else { crate::Api::Cuda }
+    }
+
     /// Whether this driver is `floor` or later. Drivers of different vendors never are.
     pub fn is_at_least(self, floor: Self) -> bool {
         self.rocm().is_some() == floor.rocm().is_some() && self.filled_with(u16::MAX) >= floor

@@ -13,8 +13,8 @@ named_enum! {
         Force = "force",
         /// Never, as with `CUDA_DISABLE_PTX_JIT=1`.
         Disable = "disable",
- /// Both at once: cubins are ignored and PTX is refused.
- ForceAndDisable = "force-and-disable",
+        /// Both at once: cubins are ignored and PTX is refused.
+        ForceAndDisable = "force-and-disable",
     }
 }
 

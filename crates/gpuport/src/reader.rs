@@ -109,7 +109,7 @@ impl Reader {
 
     /// Reads bytes in memory. `name` stands for the path in the statement.
     pub fn read_bytes(&self, name: &str, bytes: &[u8]) -> Statement {
-        let (workers, budget) = (Workers::new(self.jobs.unwrap_or(1)), Budget::new(self.limits));
+        let (workers, budget) = (Workers::new(self.jobs), Budget::new(self.limits));
         budget.earn(bytes.len() as u64);
         self.context(None, &workers, &budget).read(name, Input::memory(bytes)).into_statement()
     }
@@ -133,12 +133,12 @@ impl Reader {
     }
 
     pub(crate) fn visit_stream(&self, name: &str, stream: impl Read, visitor: Option<&dyn Visitor>) -> Statement {
-        let (workers, budget) = (Workers::new(self.jobs.unwrap_or(1)), Budget::new(self.limits));
+        let (workers, budget) = (Workers::new(self.jobs), Budget::new(self.limits));
         self.stream(self.context(visitor, &workers, &budget), name, stream).into_statement()
     }
 
     pub(crate) fn visit_path(&self, path: &Path, visitor: Option<&dyn Visitor>) -> Result<Statement, Error> {
-        let (metadata, workers) = (fs::metadata(path)?, Workers::new(self.jobs.unwrap_or(1)));
+        let (metadata, workers) = (fs::metadata(path)?, Workers::new(self.jobs));
         let (files, mut found) = if metadata.is_dir() { walk::folder(path)? } else { Default::default() };
         let total = if metadata.is_dir() { files.iter().map(|(_, size)| size).sum() } else { metadata.len() };
         self.progress.iter().for_each(|progress| progress.expect(total));

@@ -8,9 +8,9 @@ pub(crate) struct Workers {
 }
 
 impl Workers {
-    pub(crate) fn new(jobs: usize) -> Self {
+    pub(crate) fn new(jobs: Option<usize>) -> Self {
         Self {
-            jobs,
+            jobs: jobs.unwrap_or(1),
             #[cfg(feature = "threads")]
             pool: Default::default(),
         }

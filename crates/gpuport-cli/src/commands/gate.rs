@@ -58,9 +58,9 @@ enum Format {
     Github,
 }
 
-pub(crate) struct Gated {
-    inputs: Inputs,
-    gate: Gate,
+struct Gated<'a> {
+    inputs: &'a Inputs,
+    findings: Vec<Finding<'a>>,
     format: Format,
 }
 
@@ -83,7 +83,7 @@ fn settings(named: Option<&Path>) -> Result<Gate, String> {
 }
 
 /// A flag replaces the setting of its name, except that `--ignore` adds to it.
-pub(crate) fn run(arguments: &Arguments, options: &Options) -> Result<Gated, String> {
+pub(crate) fn run(arguments: &Arguments, options: &Options) -> Result<Status, String> {
     let mut gate = settings(arguments.config.as_deref())?;
     if !arguments.arch.is_empty() {
         let list = arguments.arch.join(" ");
@@ -104,15 +104,14 @@ pub(crate) fn run(arguments: &Arguments, options: &Options) -> Result<Gated, Str
     if !gate.checks_anything() || (gate.no_extra_targets && gate.arch.is_empty()) {
         return Err("there is no promise to hold it to; give --arch, or settings in gpuport.toml".into());
     }
-    Ok(Gated { inputs: Inputs::read(&arguments.paths.paths, inputs::reader(options)), gate, format: arguments.format })
+    let inputs = Inputs::read(&arguments.paths.paths, inputs::reader(options));
+    Ok(Gated { inputs: &inputs, findings: gate.run(&inputs.statement), format: arguments.format }.print(options))
 }
 
-fn status_of(findings: &[Finding<'_>]) -> Status {
-    let standing = findings.iter().filter(|finding| !finding.ignored);
-    standing
-        .map(|finding| if finding.rule.is_certain() { Status::Failure } else { Status::Unknown })
-        .max()
-        .unwrap_or(Status::Success)
+impl Gated<'_> {
+    fn passes(&self) -> bool {
+        self.status() == Status::Success && self.inputs.errors.is_empty()
+    }
 }
 
 fn lines(finding: &Finding<'_>) -> Vec<String> {
@@ -132,9 +131,13 @@ fn annotation(finding: &Finding<'_>) -> String {
     format!("::error {file}title=gpuport {}::{message}", finding.rule.as_str())
 }
 
-impl Report for Gated {
+impl Report for Gated<'_> {
     fn status(&self) -> Status {
-        status_of(&self.gate.run(&self.inputs.statement))
+        let standing = self.findings.iter().filter(|finding| !finding.ignored);
+        standing
+            .map(|finding| if finding.rule.is_certain() { Status::Failure } else { Status::Unknown })
+            .max()
+            .unwrap_or(Status::Success)
     }
 
     fn errors(&self) -> &[PathError] {
@@ -142,8 +145,7 @@ impl Report for Gated {
     }
 
     fn text(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (ignored, standing): (Vec<_>, Vec<_>) =
-            self.gate.run(&self.inputs.statement).into_iter().partition(|it| it.ignored);
+        let (ignored, standing): (Vec<_>, Vec<_>) = self.findings.iter().partition(|it| it.ignored);
         for finding in &standing {
             match self.format {
                 Format::Github => writeln!(out, "{}", annotation(finding))?,
@@ -152,8 +154,7 @@ impl Report for Gated {
                 }
             }
         }
-        let passes = standing.is_empty() && self.inputs.errors.is_empty();
-        let outcome = if passes { paint(GOOD, "passes") } else { paint(BAD, "does not pass") };
+        let outcome = if self.passes() { paint(GOOD, "passes") } else { paint(BAD, "does not pass") };
         let ignored = if ignored.is_empty() { String::new() } else { format!(", {} ignored", ignored.len()) };
         writeln!(
             out,
@@ -164,9 +165,7 @@ impl Report for Gated {
     }
 
     fn json(&self) -> impl Serialize {
-        let findings = self.gate.run(&self.inputs.statement);
-        let passed = status_of(&findings) == Status::Success && self.inputs.errors.is_empty();
-        let findings = findings.into_iter().map(|finding| GateFinding {
+        let findings = self.findings.iter().map(|finding| GateFinding {
             name: finding.rule.as_str(),
             path: finding.file.map(gpuport::File::path),
             modules: finding
@@ -174,10 +173,10 @@ impl Report for Gated {
                 .iter()
                 .map(|m| GateModule { offset: m.offset(), name: m.name(), kernel: m.example_kernel() })
                 .collect(),
-            message: finding.message,
+            message: finding.message.clone(),
             ignored: finding.ignored,
         });
-        GateResult { passed, findings: findings.collect() }
+        GateResult { passed: self.passes(), findings: findings.collect() }
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::commands::inspect::rows::chip;
 use crate::json::{PathError, string};
 use crate::output::{Report, Status};
-use crate::text::{DIM, joined, paint, table};
+use crate::text::{DIM, driver_range, joined, paint, table};
 use gpuport::{Gpu, catalog};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -29,9 +29,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Gpus, String> {
 }
 
 fn drivers(gpu: Gpu) -> String {
-    let prefix = if gpu.sm().is_some() { "" } else { "ROCm " };
-    let last = gpu.last_driver().map_or_else(|| "+".into(), |last| format!(" to {last}"));
-    gpu.first_driver().map_or_else(|| "not known".into(), |first| format!("{prefix}{first}{last}"))
+    gpu.first_driver().map_or_else(|| "not known".into(), |first| driver_range(gpu, first))
 }
 
 impl Report for Gpus {

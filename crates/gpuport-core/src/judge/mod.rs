@@ -10,7 +10,7 @@ mod vulkan;
 
 use crate::catalog::Chip;
 use crate::environment::Platform;
-use crate::{Api, Container, Driver, Environment, File, FileVerdict, Host, Image, Module, ModuleVerdict, Outcome};
+use crate::{Api, Container, Environment, File, FileVerdict, Host, Image, Module, ModuleVerdict, Outcome};
 use crate::{Reason, ReasonCode, Requirement, Role, Route, Statement, Tally, Verdict};
 use indexmap::IndexMap;
 use situation::{DriverUnderTest, Situation};
@@ -217,10 +217,4 @@ fn holdings(module: &Module) -> String {
 /// Whether the module is a whole file, which is loaded as it is, rather than part of a program to be linked.
 fn stands_alone(module: &Module, file: &File) -> bool {
     module.offset() == 0 && (module.container() == Container::Bare || file.modules().len() == 1)
-}
-
-impl Driver {
-    fn is_of(self, api: Api) -> bool {
-        self.rocm().is_some() == (api == Api::Rocm)
-    }
 }

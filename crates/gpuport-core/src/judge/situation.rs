@@ -63,7 +63,7 @@ impl Situation<'_> {
             let reason = Reason::failure(ReasonCode::DriverLacksGpu, message).about(gpu);
             if gpu.api() == Api::Cuda { reason.seen_as(DriverError::NoDevice) } else { reason }
         };
-        if !driver.is_of(gpu.api()) {
+        if driver.api() != gpu.api() {
             let message = format!("{} is another vendor's than {}", driver.in_words(), gpu.in_words());
             return Some(Reason::doubt(ReasonCode::NotInCatalog, message));
         }

@@ -65,8 +65,8 @@ struct Reason {
 }
 
 impl<'a> Check<'a> {
-    pub(super) fn of(check: &'a super::Check) -> Self {
-        let results = check.verdicts().map(|(named, verdict)| CheckResult {
+    pub(super) fn of(check: &'a super::Check<'_>) -> Self {
+        let results = check.verdicts.iter().map(|(named, verdict)| CheckResult {
             environment: named.environment.to_string(),
             gpu: string(named.environment.gpu()),
             driver: string(named.environment.driver()),

@@ -22,12 +22,12 @@ pub(crate) struct Arguments {
     environments: environments::Arguments,
 }
 
-pub(crate) struct Check {
-    inputs: Inputs,
-    environments: Vec<Named>,
+struct Check<'a> {
+    inputs: &'a Inputs,
+    verdicts: Vec<(&'a Named, Verdict<'a>)>,
 }
 
-pub(crate) fn run(arguments: &Arguments, options: &Options) -> Result<Check, String> {
+pub(crate) fn run(arguments: &Arguments, options: &Options) -> Result<Status, String> {
     let mut environments = arguments.environments.resolve()?;
     let deep: Vec<_> = environments.iter().filter(|_| arguments.deep).map(|named| named.environment.clone()).collect();
     let inputs = Inputs::read(&arguments.paths.paths, inputs::reader(options).with_deep(&deep));
@@ -42,18 +42,13 @@ pub(crate) fn run(arguments: &Arguments, options: &Options) -> Result<Check, Str
         environments.retain(|_| apis.contains(&Api::Cuda) || devices.is_empty());
         environments.extend(devices);
     }
-    Ok(Check { inputs, environments })
+    let verdicts = environments.iter().map(|named| (named, inputs.statement.check(&named.environment))).collect();
+    Ok(Check { inputs: &inputs, verdicts }.print(options))
 }
 
-impl Check {
-    fn verdicts(&self) -> impl Iterator<Item = (&Named, Verdict<'_>)> {
-        self.environments.iter().map(|named| (named, self.inputs.statement.check(&named.environment)))
-    }
-}
-
-impl Report for Check {
+impl Report for Check<'_> {
     fn status(&self) -> Status {
-        self.verdicts().map(|(_, verdict)| verdict.effective_outcome().into()).max().unwrap_or(Status::Unknown)
+        self.verdicts.iter().map(|(_, verdict)| verdict.effective_outcome().into()).max().unwrap_or(Status::Unknown)
     }
 
     fn errors(&self) -> &[PathError] {

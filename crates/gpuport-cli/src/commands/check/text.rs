@@ -14,8 +14,8 @@ const REASONS_SHOWN: usize = 5;
 /// With more devices than this, the table alone says which can load what.
 const DEVICES_IN_DETAIL: usize = 3;
 
-pub(super) fn write(check: &super::Check, out: &mut dyn Write) -> io::Result<()> {
-    let verdicts: Vec<_> = check.verdicts().collect();
+pub(super) fn write(check: &super::Check<'_>, out: &mut dyn Write) -> io::Result<()> {
+    let verdicts = &check.verdicts;
     let is_survey = verdicts.iter().filter(|(named, _)| named.file.is_some()).count() > DEVICES_IN_DETAIL;
     // Several drivers often fail one GPU for one cause, which is then told once.
     let mut explanations: IndexMap<Vec<u8>, Vec<String>> = IndexMap::new();
@@ -33,7 +33,7 @@ pub(super) fn write(check: &super::Check, out: &mut dyn Write) -> io::Result<()>
     table(out, "", &["", "", ""], &rows)?;
 
     let mut notes: IndexSet<String> = IndexSet::new();
-    for (named, verdict) in &verdicts {
+    for (named, verdict) in verdicts {
         notes.extend(verdict.inferred().into_iter().map(|fact| format!("Inferred: {fact}.")));
         let rules = verdict.files().iter().flat_map(FileVerdict::modules).flat_map(|each| each.verdict.not_checked());
         notes.extend(rules.collect::<IndexSet<_>>().into_iter().map(|rule| format!("Not checked: {rule}.")));

@@ -1,7 +1,7 @@
 //! The table of GPUs, with those of one generation that fare alike in one row.
 
 use super::Inspection;
-use crate::text::{counted, grouped, joined};
+use crate::text::{counted, driver_range, grouped, joined};
 use gpuport::{Api, Environment, Gpu, Outcome, Route, Sm, Support};
 use indexmap::IndexMap;
 
@@ -41,12 +41,7 @@ pub(crate) fn chip(gpu: Gpu) -> String {
 
 fn drivers(support: &Support) -> String {
     let Some(first) = support.min_driver else { return String::new() };
-    let last = support.gpu.last_driver().map_or_else(|| "+".into(), |last| format!(" to {last}"));
-    format!(
-        "{}{first}{last}{}",
-        if first.rocm().is_some() { "ROCm " } else { "" },
-        if support.inferred { " *" } else { "" }
-    )
+    format!("{}{}", driver_range(support.gpu, first), if support.inferred { " *" } else { "" })
 }
 
 pub(crate) fn rows(support: &[Support]) -> Vec<Row> {

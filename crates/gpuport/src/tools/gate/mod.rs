@@ -112,7 +112,7 @@ impl Gate {
     fn check_input(&self, statement: &Statement, gathered: &mut Gathered<'_>) {
         let mut add = |rule, message: String| _ = gathered.entry((None, rule, message)).or_default();
         let targets = self.arch.real().chain(self.arch.ptx().map(Target::Cuda)).map(api_of);
-        let drivers = self.min_drivers.iter().map(|driver| if driver.rocm().is_some() { Api::Rocm } else { Api::Cuda });
+        let drivers = self.min_drivers.iter().map(|driver| driver.api());
         if statement.modules().all(|module| module.role() == Role::Empty) {
             return add(Rule::NoGpuCode, "there is no GPU code".into());
         }
@@ -189,8 +189,7 @@ impl Gate {
 
     fn check_loads<'a>(&self, statement: &'a Statement, gathered: &mut Gathered<'a>) {
         let on_gpu = |gpu: Gpu| {
-            let floor =
-                self.min_drivers.iter().copied().find(|driver| driver.rocm().is_some() == (gpu.api() == Api::Rocm));
+            let floor = self.min_drivers.iter().copied().find(|driver| driver.api() == gpu.api());
             // A GPU that came after the promised driver is held to its own first one.
             match floor.map(|floor| gpu.first_driver().filter(|&first| !floor.is_at_least(first)).unwrap_or(floor)) {
                 Some(driver) => Some(Environment::from(gpu).with_driver(driver)),
