@@ -12,7 +12,8 @@ type Work<'a> = (&'a str, &'a dyn Fn() -> usize);
 fn group(criterion: &mut Criterion, name: &str, throughput: Throughput, work: &[Work<'_>]) {
     let mut group = criterion.benchmark_group(name);
     group.throughput(throughput);
-    work.iter().for_each(|(name, work)| _ = group.bench_function(*name, |bencher| bencher.iter(work)));
+    work.iter()
+        .for_each(|(name, work)| _ = group.bench_function(*name, |bencher| bencher.iter(work)));
 }
 
 fn bytes(input: &[u8]) -> Throughput {
@@ -20,7 +21,10 @@ fn bytes(input: &[u8]) -> Throughput {
 }
 
 fn h100() -> Environment {
-    "h100".parse::<Environment>().unwrap().with_driver("580".parse().unwrap())
+    "h100"
+        .parse::<Environment>()
+        .unwrap()
+        .with_driver("580".parse().unwrap())
 }
 
 fn parsers(criterion: &mut Criterion) {
@@ -31,17 +35,35 @@ fn parsers(criterion: &mut Criterion) {
         Throughput::Elements(20_000),
         &[("walk", &|| gpuport_fatbin::entries(&many).unwrap().count())],
     );
-    for (name, packed) in [("lz4", fat_binary(1, 8 << 20, false)), ("zstd", fat_binary(1, 8 << 20, true))] {
-        let (entry, stored) = gpuport_fatbin::entries(&packed).unwrap().next().unwrap().unwrap();
+    for (name, packed) in [
+        ("lz4", fat_binary(1, 8 << 20, false)),
+        ("zstd", fat_binary(1, 8 << 20, true)),
+    ] {
+        let (entry, stored) = gpuport_fatbin::entries(&packed)
+            .unwrap()
+            .next()
+            .unwrap()
+            .unwrap();
         let decode = || entry.decode(stored, &Default::default()).unwrap().len();
-        group(criterion, "decompression", Throughput::BytesDecimal(entry.size()), &[(name, &decode)]);
+        group(
+            criterion,
+            "decompression",
+            Throughput::BytesDecimal(entry.size()),
+            &[(name, &decode)],
+        );
     }
     let cubin = corpus("driver/files/cubin-sm_120-cuda13.5.cubin");
     group(
         criterion,
         "cubin",
         bytes(&cubin),
-        &[("kernels", &|| gpuport_cubin::Cubin::parse(&cubin).unwrap().kernels().unwrap().len())],
+        &[("kernels", &|| {
+            gpuport_cubin::Cubin::parse(&cubin)
+                .unwrap()
+                .kernels()
+                .unwrap()
+                .len()
+        })],
     );
     let text = ptx(8 << 20);
     let source = Source::new(&text);
@@ -50,7 +72,9 @@ fn parsers(criterion: &mut Criterion) {
         "ptx",
         bytes(&text),
         &[
-            ("header", &|| source.header().unwrap().version.major().into()),
+            ("header", &|| {
+                source.header().unwrap().version.major().into()
+            }),
             ("stream", &|| source.statements().count()),
             ("analysis", &|| source.analyze().features().len()),
             ("tree", &|| source.tree().items.len()),
@@ -62,11 +86,22 @@ fn shaders(criterion: &mut Criterion) {
     let mut inputs = vec![("spirv shader", vec![spirv(25_000)])];
     for (name, real) in [
         ("spirv libclc", "libclc/usr/lib/clc/spirv64-mesa3d-.spv"),
-        ("spirv ggml", "ggml/package/bins/linux-x64-vulkan/libggml-vulkan.so"),
+        (
+            "spirv ggml",
+            "ggml/package/bins/linux-x64-vulkan/libggml-vulkan.so",
+        ),
     ] {
-        let Ok(file) = std::fs::read(path("real/unpacked").join(real)) else { continue };
-        let cut_out = |module: &gpuport::Module| file[module.offset() as usize..][..module.size() as usize].to_vec();
-        let mut modules: Vec<_> = Reader::new().read_bytes(name, &file).modules().map(cut_out).collect();
+        let Ok(file) = std::fs::read(path("real/unpacked").join(real)) else {
+            continue;
+        };
+        let cut_out = |module: &gpuport::Module| {
+            file[module.offset() as usize..][..module.size() as usize].to_vec()
+        };
+        let mut modules: Vec<_> = Reader::new()
+            .read_bytes(name, &file)
+            .modules()
+            .map(cut_out)
+            .collect();
         // rspirv refuses those that are newer than its grammar.
         modules.retain(|module| rspirv::dr::load_bytes(module).is_ok());
         inputs.push((name, modules));
@@ -78,8 +113,12 @@ fn shaders(criterion: &mut Criterion) {
             &format!("{name} x{}", modules.len()),
             Throughput::BytesDecimal(each(<[u8]>::len) as u64),
             &[
-                ("statement", &|| each(|module| Reader::new().read_bytes("module", module).images().count())),
-                ("rspirv load_bytes", &|| each(|module| rspirv::dr::load_bytes(module).unwrap().functions.len())),
+                ("statement", &|| {
+                    each(|module| Reader::new().read_bytes("module", module).images().count())
+                }),
+                ("rspirv load_bytes", &|| {
+                    each(|module| rspirv::dr::load_bytes(module).unwrap().functions.len())
+                }),
             ],
         );
     }
@@ -87,12 +126,24 @@ fn shaders(criterion: &mut Criterion) {
 
 /// Each at two sizes, a factor of ten apart: equal throughput means linear time.
 fn scaling(criterion: &mut Criterion) {
-    let (reader, folder) = (Reader::new().with_mapping(true), tempfile::tempdir().unwrap());
-    let check = |path: &std::path::Path| reader.read_path(path).unwrap().check(&h100()).tally().fails;
+    let (reader, folder) = (
+        Reader::new().with_mapping(true),
+        tempfile::tempdir().unwrap(),
+    );
+    let check =
+        |path: &std::path::Path| reader.read_path(path).unwrap().check(&h100()).tally().fails;
     for scale in [1, 10] {
-        let (file, library) = (folder.path().join("library"), large_library(scale * 100_000_000));
+        let (file, library) = (
+            folder.path().join("library"),
+            large_library(scale * 100_000_000),
+        );
         std::fs::write(&file, &library).unwrap();
-        group(criterion, "few large images", bytes(&library), &[(&format!("{} MB", scale * 100), &|| check(&file))]);
+        group(
+            criterion,
+            "few large images",
+            bytes(&library),
+            &[(&format!("{} MB", scale * 100), &|| check(&file))],
+        );
 
         let count = scale * 2000;
         let modules = many_modules(count);
@@ -102,7 +153,9 @@ fn scaling(criterion: &mut Criterion) {
             &format!("{count} modules"),
             Throughput::Elements(count as u64),
             &[
-                ("read", &|| reader.read_bytes("library", &modules).files().len()),
+                ("read", &|| {
+                    reader.read_bytes("library", &modules).files().len()
+                }),
                 ("check", &|| statement.check(&h100()).tally().fails),
                 ("support", &|| statement.support().len()),
             ],
@@ -112,7 +165,9 @@ fn scaling(criterion: &mut Criterion) {
         modules
             .chunks(modules.len() / count * 10)
             .enumerate()
-            .for_each(|(index, file)| std::fs::write(files.path().join(index.to_string()), file).unwrap());
+            .for_each(|(index, file)| {
+                std::fs::write(files.path().join(index.to_string()), file).unwrap()
+            });
         group(
             criterion,
             "folder",
@@ -138,8 +193,12 @@ fn scaling(criterion: &mut Criterion) {
 }
 
 fn main() {
-    let criterion = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(200));
-    let mut criterion = criterion.measurement_time(Duration::from_secs(3)).configure_from_args();
+    let criterion = Criterion::default()
+        .sample_size(10)
+        .warm_up_time(Duration::from_millis(200));
+    let mut criterion = criterion
+        .measurement_time(Duration::from_secs(3))
+        .configure_from_args();
     parsers(&mut criterion);
     shaders(&mut criterion);
     scaling(&mut criterion);

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 /// A path from the root of the checkout.
 pub fn path(relative: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(relative)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("..")
+        .join(relative)
 }
 
 /// A file of the corpus.
@@ -16,7 +18,10 @@ pub fn corpus(name: &str) -> Vec<u8> {
 fn filler(length: usize) -> impl Iterator<Item = u8> {
     (0..length as u64).map(|at| {
         if at % 16 < 3 {
-            (at.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(23).wrapping_mul(at | 1) >> 56) as u8
+            (at.wrapping_mul(0x9e37_79b9_7f4a_7c15)
+                .rotate_left(23)
+                .wrapping_mul(at | 1)
+                >> 56) as u8
         } else {
             0
         }
@@ -27,11 +32,20 @@ fn filler(length: usize) -> impl Iterator<Item = u8> {
 pub fn fat_binary(images: usize, size: usize, use_zstd: bool) -> Vec<u8> {
     let template = corpus("field/lz4.fatbin");
     let mut entries = gpuport_fatbin::entries(&template).expect("it is a fat binary");
-    let (entry, stored) = entries.next().and_then(Result::ok).expect("it has an entry");
-    let mut cubin = entry.decode(stored, &Default::default()).expect("it decodes").into_owned();
+    let (entry, stored) = entries
+        .next()
+        .and_then(Result::ok)
+        .expect("it has an entry");
+    let mut cubin = entry
+        .decode(stored, &Default::default())
+        .expect("it decodes")
+        .into_owned();
     cubin.extend(filler(size.saturating_sub(cubin.len())));
-    let mut payload =
-        if use_zstd { zstd::bulk::compress(&cubin, 3).expect("it compresses") } else { lz4_flex::compress(&cubin) };
+    let mut payload = if use_zstd {
+        zstd::bulk::compress(&cubin, 3).expect("it compresses")
+    } else {
+        lz4_flex::compress(&cubin)
+    };
     let mut header = template[16..][..entry.header_size()].to_vec();
     header[16..20].copy_from_slice(&(payload.len() as u32).to_le_bytes());
     payload.resize(payload.len().next_multiple_of(8), 0);
@@ -39,7 +53,12 @@ pub fn fat_binary(images: usize, size: usize, use_zstd: bool) -> Vec<u8> {
     header[41] = if use_zstd { 0x80 } else { 0x20 };
     header[56..64].copy_from_slice(&(cubin.len() as u64).to_le_bytes());
     let entries = [header, payload].concat().repeat(images);
-    [&template[..8], &(entries.len() as u64).to_le_bytes(), &entries].concat()
+    [
+        &template[..8],
+        &(entries.len() as u64).to_le_bytes(),
+        &entries,
+    ]
+    .concat()
 }
 
 /// About `bytes` of few large images, after a tenth as much of host code: the shape of `libtorch_cuda.so`.
@@ -61,13 +80,22 @@ pub fn many_modules(count: usize) -> Vec<u8> {
 /// nvcc's output, with its functions repeated up to about `bytes`.
 pub fn ptx(bytes: usize) -> Vec<u8> {
     let text = String::from_utf8(corpus("ptx/nvcc.ptx")).expect("PTX is ASCII");
-    let (header, body) = text.split_once(".address_size 64").expect("it has a header");
-    format!("{header}.address_size 64{}", body.repeat(bytes / body.len())).into()
+    let (header, body) = text
+        .split_once(".address_size 64")
+        .expect("it has a header");
+    format!(
+        "{header}.address_size 64{}",
+        body.repeat(bytes / body.len())
+    )
+    .into()
 }
 
 /// A shader whose one function is repeated up to about `bytes`.
 pub fn spirv(bytes: usize) -> Vec<u8> {
     let module = corpus("spirv/large.spv");
-    let function = &module[4 * module.chunks(4).position(|word| word == [0x36, 0, 5, 0]).expect("it has a function")..];
+    let function = &module[4 * module
+        .chunks(4)
+        .position(|word| word == [0x36, 0, 5, 0])
+        .expect("it has a function")..];
     [&module[..], &function.repeat(bytes / function.len())].concat()
 }

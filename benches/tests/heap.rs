@@ -12,7 +12,11 @@ fn peaks(input: &[u8]) -> [usize; 2] {
     [false, true].map(|is_stream| {
         HEAP.reset_peak_usage();
         let before = HEAP.current_usage();
-        let statement = if is_stream { reader.read_stream("input", input) } else { reader.read_bytes("input", input) };
+        let statement = if is_stream {
+            reader.read_stream("input", input)
+        } else {
+            reader.read_bytes("input", input)
+        };
         assert!(statement.modules().count() > 0 && !statement.has_gaps());
         HEAP.peak_usage() - before
     })
@@ -24,9 +28,15 @@ fn the_heap_grows_with_modules_alone() {
     // The first read fills tables that are kept.
     peaks(&library(1 << 20));
     let (small, large) = (peaks(&library(1 << 20)), peaks(&library(10 << 20)));
-    assert!((0..2).all(|way| large[way] <= small[way] + small[way] / 10), "{small:?}, then {large:?}");
+    assert!(
+        (0..2).all(|way| large[way] <= small[way] + small[way] / 10),
+        "{small:?}, then {large:?}"
+    );
 
     // A power of two, since vectors grow by doubling.
     let (few, many) = (peaks(&many_modules(1000)), peaks(&many_modules(16_000)));
-    assert!((0..2).all(|way| many[way] <= 16 * few[way]), "{few:?}, then {many:?}");
+    assert!(
+        (0..2).all(|way| many[way] <= 16 * few[way]),
+        "{few:?}, then {many:?}"
+    );
 }

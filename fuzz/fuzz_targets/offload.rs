@@ -7,7 +7,11 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     _ = gpuport_offload::CodeObject::parse(data).map(|object| object.kernels());
     if let Ok(entries) = gpuport_offload::binary_entries(data) {
         let total = gpuport_offload::binary_size(data).unwrap();
-        assert!(entries.iter().all(|entry| entry.offset() + entry.size() <= total));
+        assert!(
+            entries
+                .iter()
+                .all(|entry| entry.offset() + entry.size() <= total)
+        );
     }
     read(data);
     if gpuport_offload::bundle_entries(data).is_ok() {

@@ -11,7 +11,12 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
             Ok(statement) => {
                 assert!(source.text().get(statement.span()).is_some());
                 if let Statement::Instruction(instruction) = &statement.node {
-                    assert!(instruction.operands.iter().all(|operand| operand.span().end <= statement.span().end));
+                    assert!(
+                        instruction
+                            .operands
+                            .iter()
+                            .all(|operand| operand.span().end <= statement.span().end)
+                    );
                 }
             }
         }
@@ -22,6 +27,11 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     }
     _ = analysis.requirement();
     if let Some(lowest) = analysis.lowest_header() {
-        assert!(analysis.features().iter().all(|each| each.is_allowed(lowest.target, lowest.version) == Some(true)));
+        assert!(
+            analysis
+                .features()
+                .iter()
+                .all(|each| each.is_allowed(lowest.target, lowest.version) == Some(true))
+        );
     }
 });

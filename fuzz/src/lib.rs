@@ -7,7 +7,10 @@ use std::io::Read;
 
 /// Low enough that a run stays quick, which also exercises what happens past a limit.
 pub fn limits() -> Limits {
-    Limits::default().with(Limit::ImageSize, 4 << 20).with(Limit::DecodedSize, 16 << 20).with(Limit::Modules, 2000)
+    Limits::default()
+        .with(Limit::ImageSize, 4 << 20)
+        .with(Limit::DecodedSize, 16 << 20)
+        .with(Limit::Modules, 2000)
 }
 
 struct Chunked<'a>(&'a [u8], usize);
@@ -30,7 +33,11 @@ pub fn read_with(data: &[u8], kernels: bool) -> Statement {
     let whole = reader.read_bytes("input", data);
     let streamed = reader.read_stream("input", Chunked(data, 97 + data.len() % 5000));
     let is_over_limit = |statement: &Statement| {
-        statement.files().iter().flat_map(|file| file.gaps()).any(|gap| gap.kind() == gpuport::ErrorKind::Limit)
+        statement
+            .files()
+            .iter()
+            .flat_map(|file| file.gaps())
+            .any(|gap| gap.kind() == gpuport::ErrorKind::Limit)
     };
     // Where a limit strikes depends on the order of the work.
     if is_over_limit(&whole) || is_over_limit(&streamed) {
@@ -38,9 +45,13 @@ pub fn read_with(data: &[u8], kernels: bool) -> Statement {
     } else {
         assert_eq!(whole, streamed);
     }
-    let is_decompressed = [&b"\x1f\x8b"[..], b"\x28\xb5", b"\xfd7", b"BZ"].iter().any(|magic| data.starts_with(magic));
-    let own_files =
-        whole.files().iter().filter(|file| file.path() == "input" && file.gaps().is_empty() && !is_decompressed);
+    let is_decompressed = [&b"\x1f\x8b"[..], b"\x28\xb5", b"\xfd7", b"BZ"]
+        .iter()
+        .any(|magic| data.starts_with(magic));
+    let own_files = whole
+        .files()
+        .iter()
+        .filter(|file| file.path() == "input" && file.gaps().is_empty() && !is_decompressed);
     for module in own_files.flat_map(|file| file.modules()) {
         assert!(module.offset() + module.size() <= data.len() as u64);
     }
@@ -52,7 +63,12 @@ pub fn judge(statement: &Statement) {
     for row in statement.support() {
         assert!(!(row.loads && statement.has_gaps()));
         if let (Outcome::Loads, Some(driver)) = (row.outcome, row.min_driver) {
-            assert_eq!(statement.check(&Environment::from(row.gpu).with_driver(driver)).tally(), row.tally);
+            assert_eq!(
+                statement
+                    .check(&Environment::from(row.gpu).with_driver(driver))
+                    .tally(),
+                row.tally
+            );
         }
     }
 }

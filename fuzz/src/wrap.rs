@@ -9,9 +9,17 @@ pub fn fat_binary(payload: &[u8], choice: usize) -> Vec<u8> {
         1 => (0x2000, lz4_flex::compress(payload)),
         _ => (0x8000, zstd::bulk::compress(payload, 1).unwrap()),
     };
-    let (length, size) = if flags == 0 { (0, 0) } else { (stored.len() as u32, payload.len() as u64) };
+    let (length, size) = if flags == 0 {
+        (0, 0)
+    } else {
+        (stored.len() as u32, payload.len() as u64)
+    };
     stored.resize(stored.len().next_multiple_of(8), 0);
-    let (kind, version) = if payload.starts_with(b"\x7fELF") { (2, [7, 0, 1, 0]) } else { (1, [0, 0, 8, 0]) };
+    let (kind, version) = if payload.starts_with(b"\x7fELF") {
+        (2, [7, 0, 1, 0])
+    } else {
+        (1, [0, 0, 8, 0])
+    };
     let target = [75_u32, 80, 90, 100, 120][choice / 3 % 5];
     let parts: [&[u8]; 13] = [
         b"\x50\xed\x55\xba\x01\0\x10\0",
@@ -34,7 +42,9 @@ pub fn fat_binary(payload: &[u8], choice: usize) -> Vec<u8> {
 /// A compressed offload bundle of version 3.
 pub fn compressed_bundle(plain: &[u8]) -> Vec<u8> {
     let stream = zstd::bulk::compress(plain, 1).unwrap();
-    let sizes = [32 + stream.len() as u64, plain.len() as u64, 0].map(u64::to_le_bytes).concat();
+    let sizes = [32 + stream.len() as u64, plain.len() as u64, 0]
+        .map(u64::to_le_bytes)
+        .concat();
     [&b"CCOB\x03\0\x01\0"[..], &sizes, &stream].concat()
 }
 

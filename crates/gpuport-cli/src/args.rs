@@ -94,22 +94,38 @@ impl Options {
         ];
         given
             .into_iter()
-            .fold(Limits::default(), |limits, (limit, value)| value.map_or(limits, |v| limits.with(limit, v)))
+            .fold(Limits::default(), |limits, (limit, value)| {
+                value.map_or(limits, |v| limits.with(limit, v))
+            })
     }
 }
 
 impl Cli {
     /// With no command, it is `inspect`. A word that is near a command's name and is no file keeps clap's suggestion.
-    pub(crate) fn parse_with_default_command(mut arguments: Vec<OsString>) -> Result<Self, clap::Error> {
+    pub(crate) fn parse_with_default_command(
+        mut arguments: Vec<OsString>,
+    ) -> Result<Self, clap::Error> {
         use clap::error::{ContextKind, ContextValue, ErrorKind};
         let error = match Self::try_parse_from(&arguments) {
-            Err(error) if matches!(error.kind(), ErrorKind::InvalidSubcommand | ErrorKind::UnknownArgument) => error,
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    ErrorKind::InvalidSubcommand | ErrorKind::UnknownArgument
+                ) =>
+            {
+                error
+            }
             other => return other,
         };
         let is_mistyped = error.get(ContextKind::SuggestedSubcommand).is_some()
             && matches!(error.get(ContextKind::InvalidSubcommand),
                 Some(ContextValue::String(word)) if !word.contains(['.', '/', '\\']) && !std::path::Path::new(word).exists());
-        if is_mistyped || arguments.iter().skip(1).any(|word| Self::command().find_subcommand(word).is_some()) {
+        if is_mistyped
+            || arguments
+                .iter()
+                .skip(1)
+                .any(|word| Self::command().find_subcommand(word).is_some())
+        {
             return Err(error);
         }
         arguments.insert(1, "inspect".into());

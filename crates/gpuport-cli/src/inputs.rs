@@ -35,7 +35,8 @@ impl Progress for Bar {
 
     fn advance(&self, bytes: u64) {
         if self.1.elapsed() > Duration::from_millis(400) {
-            self.2.call_once(|| self.0.set_draw_target(ProgressDrawTarget::stderr()));
+            self.2
+                .call_once(|| self.0.set_draw_target(ProgressDrawTarget::stderr()));
         }
         self.0.inc(bytes);
     }
@@ -43,7 +44,10 @@ impl Progress for Bar {
 
 pub(crate) fn reader(options: &Options) -> Reader {
     let jobs = options.jobs.map_or(0, usize::from);
-    Reader::new().with_limits(options.limits()).with_jobs(jobs).with_mapping(!options.no_mmap)
+    Reader::new()
+        .with_limits(options.limits())
+        .with_jobs(jobs)
+        .with_mapping(!options.no_mmap)
 }
 
 impl Inputs {
@@ -66,13 +70,24 @@ impl Inputs {
                 } else {
                     "reading {bar:40} {decimal_bytes} of {decimal_total_bytes}"
                 };
-                let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-                let bar = ProgressBar::with_draw_target(Some(0), ProgressDrawTarget::hidden()).with_style(style);
+                let style = ProgressStyle::with_template(template)
+                    .unwrap_or_else(|_| ProgressStyle::default_bar());
+                let bar = ProgressBar::with_draw_target(Some(0), ProgressDrawTarget::hidden())
+                    .with_style(style);
                 Arc::new(Bar(bar, Instant::now(), Once::new()))
             });
-            let reader = bar.clone().map_or_else(|| reader.clone(), |bar| reader.clone().with_progress(bar));
+            let reader = bar
+                .clone()
+                .map_or_else(|| reader.clone(), |bar| reader.clone().with_progress(bar));
             let mut stdin = std::io::stdin();
-            let result = read(&reader, if is_stdin { Origin::Stream("-", &mut stdin) } else { Origin::Path(path) });
+            let result = read(
+                &reader,
+                if is_stdin {
+                    Origin::Stream("-", &mut stdin)
+                } else {
+                    Origin::Path(path)
+                },
+            );
             bar.iter().for_each(|bar| bar.0.finish_and_clear());
             let name = path.to_string_lossy();
             match result {
@@ -84,12 +99,21 @@ impl Inputs {
                 }
                 Err(error) => {
                     note("error", &format!("{name}: {error}"));
-                    inputs.errors.push(PathError { path: Some(name.into()), message: error.to_string() });
+                    inputs.errors.push(PathError {
+                        path: Some(name.into()),
+                        message: error.to_string(),
+                    });
                 }
             }
         }
-        let mut gaps = inputs.statement.files().iter().flat_map(|file| file.gaps().iter().map(move |gap| (file, gap)));
-        gaps.by_ref().take(GAPS_SHOWN).for_each(|(file, gap)| note("gap", &format!("{}: {gap}", file.path())));
+        let mut gaps = inputs
+            .statement
+            .files()
+            .iter()
+            .flat_map(|file| file.gaps().iter().map(move |gap| (file, gap)));
+        gaps.by_ref()
+            .take(GAPS_SHOWN)
+            .for_each(|(file, gap)| note("gap", &format!("{}: {gap}", file.path())));
         if let more @ 1.. = gaps.count() {
             note("gap", &format!("and {more} more; --json lists them all"));
         }
@@ -98,7 +122,11 @@ impl Inputs {
 
     /// The status of a command that only describes.
     pub(crate) fn status(&self) -> Status {
-        if self.statement.has_gaps() { Status::Error } else { Status::Success }
+        if self.statement.has_gaps() {
+            Status::Error
+        } else {
+            Status::Success
+        }
     }
 
     /// Whether no path could be opened, so that there is nothing to say.

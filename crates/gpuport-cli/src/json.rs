@@ -16,7 +16,11 @@ pub(crate) struct Document<'a, T> {
 
 impl<'a, T> Document<'a, T> {
     pub(crate) fn new(body: T, errors: &'a [PathError]) -> Self {
-        Self { schema: 1, body, errors }
+        Self {
+            schema: 1,
+            body,
+            errors,
+        }
     }
 }
 
@@ -36,7 +40,11 @@ pub(crate) struct Gap<'a> {
 
 impl<'a> From<&'a Error> for Gap<'a> {
     fn from(error: &'a Error) -> Self {
-        Self { kind: error.kind().as_str(), offset: error.offset(), message: error.message() }
+        Self {
+            kind: error.kind().as_str(),
+            offset: error.offset(),
+            message: error.message(),
+        }
     }
 }
 
@@ -61,7 +69,10 @@ impl<'a> From<&'a File> for FileHead<'a> {
     fn from(file: &'a File) -> Self {
         Self {
             path: file.path(),
-            package: file.package().map(|package| Package { name: &package.name, version: &package.version }),
+            package: file.package().map(|package| Package {
+                name: &package.name,
+                version: &package.version,
+            }),
             host: file.host().to_string(),
             runtimes: strings(file.runtimes()),
             gaps: file.gaps().iter().map(Gap::from).collect(),
@@ -80,7 +91,12 @@ pub(crate) struct Tally {
 
 impl From<gpuport::Tally> for Tally {
     fn from(tally: gpuport::Tally) -> Self {
-        Self { loads: tally.loads, fails: tally.fails, unknown: tally.unknown, gaps: tally.gaps }
+        Self {
+            loads: tally.loads,
+            fails: tally.fails,
+            unknown: tally.unknown,
+            gaps: tally.gaps,
+        }
     }
 }
 

@@ -24,7 +24,11 @@ fn main() -> ExitCode {
             if error.use_stderr() && wants_json {
                 output::print_json_error(&error.render().to_string());
             }
-            if error.use_stderr() { Status::Error } else { Status::Success }
+            if error.use_stderr() {
+                Status::Error
+            } else {
+                Status::Success
+            }
         }
     };
     status.into()

@@ -44,9 +44,16 @@ pub(crate) trait Report {
     fn json(&self) -> impl serde::Serialize;
 
     fn print(&self, options: &Options) -> Status {
-        let status = if self.errors().is_empty() { self.status() } else { Status::Error };
-        let written =
-            if options.json { print_json(self.json(), self.errors()) } else { to_stdout(|out| self.text(out)) };
+        let status = if self.errors().is_empty() {
+            self.status()
+        } else {
+            Status::Error
+        };
+        let written = if options.json {
+            print_json(self.json(), self.errors())
+        } else {
+            to_stdout(|out| self.text(out))
+        };
         finish(written, status)
     }
 }
@@ -54,7 +61,9 @@ pub(crate) trait Report {
 /// A closed pipe is no error: the reader has what it wanted.
 pub(crate) fn finish(written: io::Result<()>, status: Status) -> Status {
     match written {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => fail(&format!("cannot write: {error}"), false),
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            fail(&format!("cannot write: {error}"), false)
+        }
         _ => status,
     }
 }
@@ -63,8 +72,11 @@ pub(crate) fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
     let stdout = io::stdout().lock();
     let is_coloured = anstream::AutoStream::choice(&stdout) != anstream::ColorChoice::Never;
     text::set_colour(is_coloured);
-    let stdout: Box<dyn Write> =
-        if is_coloured { Box::new(anstream::AutoStream::always(stdout)) } else { Box::new(stdout) };
+    let stdout: Box<dyn Write> = if is_coloured {
+        Box::new(anstream::AutoStream::always(stdout))
+    } else {
+        Box::new(stdout)
+    };
     let mut out = BufWriter::with_capacity(64 << 10, stdout);
     write(&mut out)?;
     out.flush()
@@ -79,7 +91,13 @@ fn print_json(body: impl serde::Serialize, errors: &[PathError]) -> io::Result<(
 
 pub(crate) fn print_json_error(message: &str) {
     // The same message has gone to standard error, and the exit status tells the rest.
-    _ = print_json(serde_json::Map::new(), &[PathError { path: None, message: message.trim().into() }]);
+    _ = print_json(
+        serde_json::Map::new(),
+        &[PathError {
+            path: None,
+            message: message.trim().into(),
+        }],
+    );
 }
 
 pub(crate) fn note(label: &str, message: &str) {

@@ -16,11 +16,19 @@ impl Gfx {
     /// The processor whose name spells these hexadecimal digits, the major ones read as decimal.
     pub(crate) const fn from_digits(digits: u16) -> Self {
         let major = (digits >> 12) * 10 + (digits >> 8 & 0xf);
-        Self { major, minor: Some((digits >> 4 & 0xf) as u8), stepping: Some((digits & 0xf) as u8) }
+        Self {
+            major,
+            minor: Some((digits >> 4 & 0xf) as u8),
+            stepping: Some((digits & 0xf) as u8),
+        }
     }
 
     pub(crate) const fn generic(major: u16, minor: Option<u8>) -> Self {
-        Self { major, minor, stepping: None }
+        Self {
+            major,
+            minor,
+            stepping: None,
+        }
     }
 
     /// The processor with this `EF_AMDGPU_MACH` code, if the catalog has it.
@@ -44,7 +52,11 @@ impl Gfx {
 
     fn parse(lower: &str) -> Option<Self> {
         let name = lower.strip_prefix("gfx").filter(|name| name.is_ascii())?;
-        let digit = |text: &str| number(text).filter(|&digit| digit < 16).map(|digit| digit as u8);
+        let digit = |text: &str| {
+            number(text)
+                .filter(|&digit| digit < 16)
+                .map(|digit| digit as u8)
+        };
         if let Some(family) = name.strip_suffix("-generic") {
             return match family.split_once('-') {
                 Some((major, minor)) => Some(Self::generic(number(major)?, Some(digit(minor)?))),
@@ -53,7 +65,11 @@ impl Gfx {
         }
         let (major, rest) = name.split_at(name.len().checked_sub(2)?);
         let stepping = u8::from_str_radix(&rest[1..], 16).ok()?;
-        Some(Self { major: number(major)?, minor: Some(digit(&rest[..1])?), stepping: Some(stepping) })
+        Some(Self {
+            major: number(major)?,
+            minor: Some(digit(&rest[..1])?),
+            stepping: Some(stepping),
+        })
     }
 }
 
@@ -78,7 +94,11 @@ pub struct AmdTarget {
 impl AmdTarget {
     /// The target for this processor in any mode.
     pub const fn new(processor: Gfx) -> Self {
-        Self { processor, sramecc: None, xnack: None }
+        Self {
+            processor,
+            sramecc: None,
+            xnack: None,
+        }
     }
 
     /// Sets the SRAM error correction mode.
@@ -127,7 +147,8 @@ impl FromStr for AmdTarget {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let invalid = || Error::invalid_value(text, "an AMD target such as gfx942 or gfx90a:xnack-");
+        let invalid =
+            || Error::invalid_value(text, "an AMD target such as gfx942 or gfx90a:xnack-");
         let lower = text.trim().to_ascii_lowercase();
         let mut parts = lower.split(':');
         let mut target = Self::new(parts.next().and_then(Gfx::parse).ok_or_else(invalid)?);

@@ -35,7 +35,11 @@ impl Sm {
 
     /// The number under which code built for `self` is held against `gpu`.
     pub(crate) fn as_seen_by(self, gpu: Self) -> Self {
-        if self == gpu { self } else { self.after_renaming() }
+        if self == gpu {
+            self
+        } else {
+            self.after_renaming()
+        }
     }
 }
 
@@ -85,7 +89,11 @@ impl CudaTarget {
         let own = self.sm.as_seen_by(gpu);
         match self.suffix {
             Suffix::Plain => self.sm <= gpu,
-            Suffix::Family => own.major() == gpu.major() && own <= gpu && (own == gpu || gpu == gpu.after_renaming()),
+            Suffix::Family => {
+                own.major() == gpu.major()
+                    && own <= gpu
+                    && (own == gpu || gpu == gpu.after_renaming())
+            }
             Suffix::Architecture => own == gpu,
         }
     }
@@ -93,7 +101,9 @@ impl CudaTarget {
     /// Whether a cubin of this target is certain to run on the GPU.
     pub fn cubin_runs_on(self, gpu: Sm) -> bool {
         let own = self.sm.as_seen_by(gpu);
-        let shares_code = self.suffix != Suffix::Architecture && !catalog::is_tegra(own) && !catalog::is_tegra(gpu);
+        let shares_code = self.suffix != Suffix::Architecture
+            && !catalog::is_tegra(own)
+            && !catalog::is_tegra(gpu);
         own == gpu || (shares_code && own.major() == gpu.major() && own < gpu)
     }
 
@@ -129,7 +139,9 @@ impl FromStr for CudaTarget {
         let bare = ["compute", "sm"]
             .iter()
             .find_map(|prefix| lower.strip_prefix(prefix))
-            .map_or(&*lower, |rest| rest.strip_prefix(['_', '-', ' ']).unwrap_or(rest));
+            .map_or(&*lower, |rest| {
+                rest.strip_prefix(['_', '-', ' ']).unwrap_or(rest)
+            });
         let (digits, suffix) = match (bare.strip_suffix('a'), bare.strip_suffix('f')) {
             (Some(digits), _) => (digits, Suffix::Architecture),
             (_, Some(digits)) => (digits, Suffix::Family),
@@ -141,7 +153,8 @@ impl FromStr for CudaTarget {
             None => number(digits),
         };
         let sm = sm.filter(|sm| (10..1000).contains(sm));
-        let sm = sm.ok_or_else(|| Error::invalid_value(text, "a CUDA target such as sm_86 or 9.0a"))?;
+        let sm =
+            sm.ok_or_else(|| Error::invalid_value(text, "a CUDA target such as sm_86 or 9.0a"))?;
         Ok(Self::new(Sm(sm), suffix))
     }
 }

@@ -40,12 +40,21 @@ pub(crate) type Answer = Option<bool>;
 
 /// Yes if any is; no if all are.
 pub(crate) fn any(answers: impl IntoIterator<Item = Answer>) -> Answer {
-    answers.into_iter().max_by_key(|answer| answer.map_or(1, |yes| if yes { 2 } else { 0 })).unwrap_or(Some(false))
+    answers
+        .into_iter()
+        .max_by_key(|answer| answer.map_or(1, |yes| if yes { 2 } else { 0 }))
+        .unwrap_or(Some(false))
 }
 
 impl Device {
     fn new(name: String, interface: Interface, coverage: Coverage) -> Self {
-        Self { name, interface, coverage, extensions: IndexSet::new(), facts: IndexMap::new() }
+        Self {
+            name,
+            interface,
+            coverage,
+            extensions: IndexSet::new(),
+            facts: IndexMap::new(),
+        }
     }
 
     /// A Vulkan device of which nothing is known yet.
@@ -54,16 +63,27 @@ impl Device {
     }
 
     /// An OpenCL device that takes these SPIR-V versions, and of which nothing else is known yet.
-    pub fn new_opencl(name: impl Into<String>, spirv_versions: Vec<SpirvVersion>, coverage: Coverage) -> Self {
+    pub fn new_opencl(
+        name: impl Into<String>,
+        spirv_versions: Vec<SpirvVersion>,
+        coverage: Coverage,
+    ) -> Self {
         Self::new(name.into(), Interface::OpenCl(spirv_versions), coverage)
     }
 
     /// Only what this Vulkan version guarantees.
     pub fn vulkan(version: VulkanVersion) -> Result<Self, Error> {
-        let mut device =
-            Self::profile(&format!("VP_LUNARG_minimum_requirements_{}_{}", version.major(), version.minor())).map_err(
-                |_| Error::invalid_value(&version.to_string(), "a Vulkan version in the catalog, 1.0 to 1.4"),
-            )?;
+        let mut device = Self::profile(&format!(
+            "VP_LUNARG_minimum_requirements_{}_{}",
+            version.major(),
+            version.minor()
+        ))
+        .map_err(|_| {
+            Error::invalid_value(
+                &version.to_string(),
+                "a Vulkan version in the catalog, 1.0 to 1.4",
+            )
+        })?;
         device.name = format!("Vulkan {version}");
         Ok(device)
     }
@@ -76,15 +96,31 @@ impl Device {
             (2, 2) => 3,
             (3, 1) => 5,
             _ => {
-                return Err(Error::invalid_value(&version.to_string(), "an OpenCL version in the catalog, 1.0 to 3.1"));
+                return Err(Error::invalid_value(
+                    &version.to_string(),
+                    "an OpenCL version in the catalog, 1.0 to 3.1",
+                ));
             }
         };
-        let spirv_versions = (0..spirv_versions).map(|minor| SpirvVersion::new(1, minor)).collect();
-        let mut device = Self::new_opencl(format!("OpenCL {version}"), spirv_versions, Coverage::Promise);
+        let spirv_versions = (0..spirv_versions)
+            .map(|minor| SpirvVersion::new(1, minor))
+            .collect();
+        let mut device = Self::new_opencl(
+            format!("OpenCL {version}"),
+            spirv_versions,
+            Coverage::Promise,
+        );
         device.add_fact("FULL_PROFILE", 1);
         if version.major() == 2 {
-            let required = ["GENERIC_ADDRESS_SPACE_SUPPORT", "PIPE_SUPPORT", "DEVICE_ENQUEUE_CAPABILITIES"];
-            for name in required.into_iter().chain(["WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT"]) {
+            let required = [
+                "GENERIC_ADDRESS_SPACE_SUPPORT",
+                "PIPE_SUPPORT",
+                "DEVICE_ENQUEUE_CAPABILITIES",
+            ];
+            for name in required
+                .into_iter()
+                .chain(["WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT"])
+            {
                 device.add_fact(&format!("CL_DEVICE_{name}"), 1);
             }
         }
@@ -98,23 +134,39 @@ impl Device {
 
     /// A built-in Vulkan profile, by its name or by enough of its words: `roadmap-2024`, `android-16`.
     pub fn profile(name: &str) -> Result<Self, Error> {
-        let squash = |text: &str| text.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "");
+        let squash = |text: &str| {
+            text.to_ascii_lowercase()
+                .replace(|c: char| !c.is_ascii_alphanumeric(), "")
+        };
         let typed = squash(name).replace("baseline", "");
         let is_meant = |full: &str| {
             let full = squash(full).replace("baseline", "");
-            let short = full.replace("requirements", "").replace("vulkanprofile", "");
-            [full, short]
-                .iter()
-                .any(|full| ["", "vp", "vpkhr", "vplunarg"].iter().any(|p| *full == format!("{p}{typed}")))
+            let short = full
+                .replace("requirements", "")
+                .replace("vulkanprofile", "");
+            [full, short].iter().any(|full| {
+                ["", "vp", "vpkhr", "vplunarg"]
+                    .iter()
+                    .any(|p| *full == format!("{p}{typed}"))
+            })
         };
-        let Some([name, version, extensions, facts]) = vulkan::profiles().find(|[full, ..]| is_meant(full)) else {
+        let Some([name, version, extensions, facts]) =
+            vulkan::profiles().find(|[full, ..]| is_meant(full))
+        else {
             let names: Vec<_> = Self::profile_names().collect();
-            return Err(Error::invalid_value(name, &format!("a built-in profile: {}", names.join(", "))));
+            return Err(Error::invalid_value(
+                name,
+                &format!("a built-in profile: {}", names.join(", ")),
+            ));
         };
         let mut device = Self::new_vulkan(name, version.parse()?, Coverage::Promise);
-        device.extensions.extend(extensions.split_whitespace().map(String::from));
+        device
+            .extensions
+            .extend(extensions.split_whitespace().map(String::from));
         let facts = facts.split(' ').filter_map(|fact| fact.split_once('='));
-        device.facts.extend(facts.filter_map(|(key, value)| Some((key.into(), value.parse().ok()?))));
+        device
+            .facts
+            .extend(facts.filter_map(|(key, value)| Some((key.into(), value.parse().ok()?))));
         Ok(device)
     }
 
@@ -133,7 +185,11 @@ impl Device {
     /// Records a fact by its name in [`facts`](Self::facts). Of two values the more capable is kept.
     pub fn add_fact(&mut self, key: &str, value: u64) {
         let known = self.facts.entry(key.into()).or_default();
-        *known = if key.starts_with("max") { value.max(*known) } else { value | *known };
+        *known = if key.starts_with("max") {
+            value.max(*known)
+        } else {
+            value | *known
+        };
     }
 
     /// Its name.
@@ -143,7 +199,11 @@ impl Device {
 
     /// [`Api::Vulkan`] or [`Api::OpenCl`].
     pub fn api(&self) -> Api {
-        if self.vulkan_version().is_some() { Api::Vulkan } else { Api::OpenCl }
+        if self.vulkan_version().is_some() {
+            Api::Vulkan
+        } else {
+            Api::OpenCl
+        }
     }
 
     /// The API version of a Vulkan device.

@@ -21,8 +21,16 @@ impl Driver {
     }
 
     pub(crate) const fn nvidia(parts: &[u16]) -> Self {
-        let minor = if parts.len() > 1 { Some(parts[1]) } else { None };
-        let patch = if parts.len() > 2 { Some(parts[2]) } else { None };
+        let minor = if parts.len() > 1 {
+            Some(parts[1])
+        } else {
+            None
+        };
+        let patch = if parts.len() > 2 {
+            Some(parts[2])
+        } else {
+            None
+        };
         Self(Release::Nvidia(parts[0], minor, patch))
     }
 
@@ -44,7 +52,11 @@ impl Driver {
 
     /// The kind of code that it loads: CUDA's or ROCm's.
     pub fn api(self) -> crate::Api {
-        if self.rocm().is_some() { crate::Api::Rocm } else { crate::Api::Cuda }
+        if self.rocm().is_some() {
+            crate::Api::Rocm
+        } else {
+            crate::Api::Cuda
+        }
     }
 
     /// Whether this driver is `floor` or later. Drivers of different vendors never are.
@@ -68,7 +80,14 @@ impl Driver {
 
     /// The driver as the subject of a sentence.
     pub(crate) fn in_words(self) -> String {
-        format!("{} {self}", if self.rocm().is_some() { "ROCm" } else { "driver" })
+        format!(
+            "{} {self}",
+            if self.rocm().is_some() {
+                "ROCm"
+            } else {
+                "driver"
+            }
+        )
     }
 }
 
@@ -83,7 +102,10 @@ impl fmt::Display for Driver {
         match self.0 {
             Release::Nvidia(branch, minor, patch) => {
                 write!(f, "{branch}")?;
-                minor.into_iter().chain(patch).try_for_each(|part| write!(f, ".{part:02}"))
+                minor
+                    .into_iter()
+                    .chain(patch)
+                    .try_for_each(|part| write!(f, ".{part:02}"))
             }
             Release::Rocm(version) => version.fmt(f),
         }
@@ -96,23 +118,38 @@ impl FromStr for Driver {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let lower = text.trim().to_ascii_lowercase();
-        let after = |prefix| lower.strip_prefix(prefix).map(|rest: &str| rest.trim_start_matches([' ', '-', '_']));
+        let after = |prefix| {
+            lower
+                .strip_prefix(prefix)
+                .map(|rest: &str| rest.trim_start_matches([' ', '-', '_']))
+        };
         if let Some(version) = after("rocm") {
             return Ok(version.parse::<RocmVersion>()?.into());
         }
         if let Some(version) = after("cuda") {
             let version: CudaVersion = version.parse()?;
             return catalog::branch_of(version).ok_or_else(|| {
-                Error::new(ErrorKind::InvalidValue, format!("the catalog has no CUDA {version}; name a driver version"))
+                Error::new(
+                    ErrorKind::InvalidValue,
+                    format!("the catalog has no CUDA {version}; name a driver version"),
+                )
             });
         }
-        let parts: Option<Vec<u16>> = after("r").unwrap_or(&lower).split('.').map(number).collect();
+        let parts: Option<Vec<u16>> = after("r")
+            .unwrap_or(&lower)
+            .split('.')
+            .map(number)
+            .collect();
         match parts {
             Some(parts) if parts.len() <= 3 && parts[0] >= 100 => Ok(Self::nvidia(&parts)),
-            Some(parts) if parts.len() <= 3 => {
-                Err(Error::invalid_value(text, &format!("a driver version; did you mean cuda{lower} or rocm{lower}?")))
-            }
-            _ => Err(Error::invalid_value(text, "a driver such as 580.95.05, 580, cuda12.4 or rocm6.3")),
+            Some(parts) if parts.len() <= 3 => Err(Error::invalid_value(
+                text,
+                &format!("a driver version; did you mean cuda{lower} or rocm{lower}?"),
+            )),
+            _ => Err(Error::invalid_value(
+                text,
+                "a driver such as 580.95.05, 580, cuda12.4 or rocm6.3",
+            )),
         }
     }
 }
@@ -121,13 +158,18 @@ impl FromStr for Driver {
 impl serde::Serialize for Driver {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         // Without its prefix a ROCm release would not parse back.
-        serializer.collect_str(&format_args!("{}{self}", if self.rocm().is_some() { "rocm" } else { "" }))
+        serializer.collect_str(&format_args!(
+            "{}{self}",
+            if self.rocm().is_some() { "rocm" } else { "" }
+        ))
     }
 }
 
 #[cfg(feature = "serde")]
 impl<'de> serde::Deserialize<'de> for Driver {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+        String::deserialize(deserializer)?
+            .parse()
+            .map_err(serde::de::Error::custom)
     }
 }

@@ -53,14 +53,25 @@ pub struct Environment {
 
 impl Environment {
     fn new(platform: Platform, host: Host) -> Self {
-        let selective = catalog::SELECTIVE_LIBRARIES.iter().map(|glob| WildMatch::new(glob));
-        Self { platform, driver: None, ptx_jit: PtxJit::Default, host, selective: selective.collect() }
+        let selective = catalog::SELECTIVE_LIBRARIES
+            .iter()
+            .map(|glob| WildMatch::new(glob));
+        Self {
+            platform,
+            driver: None,
+            ptx_jit: PtxJit::Default,
+            host,
+            selective: selective.collect(),
+        }
     }
 
     /// Names the driver. One of another vendor than the GPU's makes every verdict unknown.
     #[must_use]
     pub fn with_driver(self, driver: Driver) -> Self {
-        Self { driver: Some(driver), ..self }
+        Self {
+            driver: Some(driver),
+            ..self
+        }
     }
 
     /// Sets whether the CUDA driver compiles PTX.
@@ -72,13 +83,17 @@ impl Environment {
     /// Names the host, so that binaries for another one fail.
     #[must_use]
     pub fn with_host(self, host: Host) -> Self {
-        Self { host: Host::new(host.os().or(self.host.os()), host.cpu().or(self.host.cpu())), ..self }
+        Self {
+            host: Host::new(host.os().or(self.host.os()), host.cpu().or(self.host.cpu())),
+            ..self
+        }
     }
 
     /// Names more libraries that pick among their modules at run time, by globs (`*`, `?`) on file name or path.
     #[must_use]
     pub fn with_selective(mut self, globs: &[String]) -> Self {
-        self.selective.extend(globs.iter().map(|glob| WildMatch::new(glob)));
+        self.selective
+            .extend(globs.iter().map(|glob| WildMatch::new(glob)));
         self
     }
 
@@ -126,16 +141,23 @@ impl Environment {
     pub fn may_choose(&self, image: &Image, earlier: &[Image]) -> bool {
         let sm = self.gpu().and_then(Gpu::sm);
         let is_usable_cubin = |image: &Image| match (image.requirement(), sm) {
-            (Requirement::Cubin(cubin), Some(sm)) => cubin.label.cubin_runs_on(sm) && !self.ptx_jit.is_forced(),
+            (Requirement::Cubin(cubin), Some(sm)) => {
+                cubin.label.cubin_runs_on(sm) && !self.ptx_jit.is_forced()
+            }
             _ => false,
         };
         match (image.requirement(), self.gpu().and_then(Gpu::amd_target)) {
             (Requirement::Ptx(ptx), _) => {
-                let is_beaten =
-                    earlier.iter().rev().take(64).any(|other| is_usable_cubin(other) && !other.is_grouped());
+                let is_beaten = earlier
+                    .iter()
+                    .rev()
+                    .take(64)
+                    .any(|other| is_usable_cubin(other) && !other.is_grouped());
                 sm.is_some_and(|sm| ptx.label.ptx_runs_on(sm)) && !is_beaten
             }
-            (Requirement::AmdCodeObject(code), Some(gpu)) => code.target.processor().runs_on(gpu.processor()),
+            (Requirement::AmdCodeObject(code), Some(gpu)) => {
+                code.target.processor().runs_on(gpu.processor())
+            }
             _ => is_usable_cubin(image),
         }
     }
@@ -143,15 +165,26 @@ impl Environment {
     /// The selective library that the file is, or is an object of: `libcufft.a` for `libcufft.a!/plan.o`.
     pub(crate) fn selective_library<'a>(&self, path: &'a str) -> Option<&'a str> {
         let archive = path.rsplit_once("!/").map(|(archive, _)| archive);
-        let static_library = archive.filter(|archive| archive.ends_with(".a") || archive.ends_with(".lib"));
-        static_library.into_iter().chain([path]).find(|path| self.selective.iter().any(|glob| matches_end(glob, path)))
+        let static_library =
+            archive.filter(|archive| archive.ends_with(".a") || archive.ends_with(".lib"));
+        static_library
+            .into_iter()
+            .chain([path])
+            .find(|path| self.selective.iter().any(|glob| matches_end(glob, path)))
     }
 }
 
 /// Whether the glob matches the path from one of its separators on. One without a separator is for the name alone.
 fn matches_end(glob: &WildMatch, path: &str) -> bool {
-    let starts = path.rmatch_indices(['/', '\\']).map(|(at, _)| at + 1).chain([0]);
-    let tries = if glob.pattern_chars().contains(&'/') { usize::MAX } else { 1 };
+    let starts = path
+        .rmatch_indices(['/', '\\'])
+        .map(|(at, _)| at + 1)
+        .chain([0]);
+    let tries = if glob.pattern_chars().contains(&'/') {
+        usize::MAX
+    } else {
+        1
+    };
     starts.take(tries).any(|start| glob.matches(&path[start..]))
 }
 
@@ -188,7 +221,9 @@ impl fmt::Display for Environment {
         match self.ptx_jit {
             PtxJit::Force if self.api() == Api::Cuda => f.write_str(", JIT forced"),
             PtxJit::Disable if self.api() == Api::Cuda => f.write_str(", JIT disabled"),
-            PtxJit::ForceAndDisable if self.api() == Api::Cuda => f.write_str(", JIT forced and disabled"),
+            PtxJit::ForceAndDisable if self.api() == Api::Cuda => {
+                f.write_str(", JIT forced and disabled")
+            }
             _ => Ok(()),
         }
     }

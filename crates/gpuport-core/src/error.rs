@@ -43,7 +43,11 @@ impl Error {
     /// An error with no position.
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, offset: None, message: message.into() }))
+        Self(Box::new(Details {
+            kind,
+            offset: None,
+            message: message.into(),
+        }))
     }
 
     /// Places the error `offset` bytes further in: a position within a part becomes one within the whole.
@@ -69,7 +73,10 @@ impl Error {
     }
 
     pub(crate) fn invalid_value(text: &str, expected: &str) -> Self {
-        Self::new(ErrorKind::InvalidValue, format!("`{}` is not {expected}", text.escape_debug()))
+        Self::new(
+            ErrorKind::InvalidValue,
+            format!("`{}` is not {expected}", text.escape_debug()),
+        )
     }
 }
 

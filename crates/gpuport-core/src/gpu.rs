@@ -1,6 +1,8 @@
 //! A GPU, named by chip or by product.
 
-use crate::catalog::{self, BRANDS, Chip, OPTIONAL_PREFIXES, PRODUCTS, ProductLine, Source, VARIANT_WORDS};
+use crate::catalog::{
+    self, BRANDS, Chip, OPTIONAL_PREFIXES, PRODUCTS, ProductLine, Source, VARIANT_WORDS,
+};
 use crate::{AmdTarget, Api, Cpu, CudaTarget, Driver, Error, ErrorKind, Gfx, Sm};
 use std::{fmt, str::FromStr};
 
@@ -22,13 +24,21 @@ pub struct Gpu {
 
 impl Gpu {
     fn of(chip: Chip) -> Self {
-        Self { chip, modes: None, product: None }
+        Self {
+            chip,
+            modes: None,
+            product: None,
+        }
     }
 
     /// Every GPU in the catalog: NVIDIA's, then AMD's, each by number.
     pub fn all() -> impl Iterator<Item = Self> {
-        let nvidia = catalog::ARCHITECTURES.iter().map(|architecture| Chip::Nvidia(architecture.sm));
-        nvidia.chain(catalog::AMD_GPUS.iter().map(|gpu| Chip::Amd(gpu.processor))).map(Self::of)
+        let nvidia = catalog::ARCHITECTURES
+            .iter()
+            .map(|architecture| Chip::Nvidia(architecture.sm));
+        nvidia
+            .chain(catalog::AMD_GPUS.iter().map(|gpu| Chip::Amd(gpu.processor)))
+            .map(Self::of)
     }
 
     pub(crate) fn chip(self) -> Chip {
@@ -66,7 +76,10 @@ impl Gpu {
 
     /// Products with this chip, best known first.
     pub fn products(self) -> impl Iterator<Item = &'static str> {
-        PRODUCTS.iter().filter(move |line| line.chip == self.chip).flat_map(ProductLine::names)
+        PRODUCTS
+            .iter()
+            .filter(move |line| line.chip == self.chip)
+            .flat_map(ProductLine::names)
     }
 
     /// The generation, such as `Hopper`; `None` for a GPU newer than the catalog.
@@ -84,10 +97,12 @@ impl Gpu {
 
     /// The first driver that supports it, if known.
     pub fn first_driver(self) -> Option<Driver> {
-        self.product.and_then(|(_, line)| line.first_driver).or_else(|| match self.chip {
-            Chip::Nvidia(sm) => catalog::architecture_of(sm).map(|known| known.first_driver),
-            Chip::Amd(processor) => catalog::amd_gpu(processor)?.first_rocm.map(Driver::from),
-        })
+        self.product
+            .and_then(|(_, line)| line.first_driver)
+            .or_else(|| match self.chip {
+                Chip::Nvidia(sm) => catalog::architecture_of(sm).map(|known| known.first_driver),
+                Chip::Amd(processor) => catalog::amd_gpu(processor)?.first_rocm.map(Driver::from),
+            })
     }
 
     /// The last driver branch that supports it; `None` while it is current.
@@ -99,8 +114,13 @@ impl Gpu {
     pub fn source(self) -> Option<Source> {
         match self.chip {
             Chip::Nvidia(sm) => catalog::architecture_of(sm).map(|known| known.source),
-            Chip::Amd(processor) => catalog::amd_gpu(processor)
-                .map(|known| if known.first_rocm.is_some() { catalog::ROCM_HISTORY } else { catalog::LLVM_GUIDE }),
+            Chip::Amd(processor) => catalog::amd_gpu(processor).map(|known| {
+                if known.first_rocm.is_some() {
+                    catalog::ROCM_HISTORY
+                } else {
+                    catalog::LLVM_GUIDE
+                }
+            }),
         }
     }
 
@@ -111,7 +131,8 @@ impl Gpu {
 
     /// `H100 (sm_90)`, or just `sm_90`.
     pub(crate) fn in_words(self) -> String {
-        self.product().map_or_else(|| self.to_string(), |product| format!("{product} ({self})"))
+        self.product()
+            .map_or_else(|| self.to_string(), |product| format!("{product} ({self})"))
     }
 }
 
@@ -145,20 +166,37 @@ impl FromStr for Gpu {
         // Numbers that the catalog lacks are future GPUs from 10.0 on, and typing mistakes below it.
         let is_possible = |sm: Sm| sm.major() >= 10 || catalog::architecture_of(sm).is_some();
         let is_product_number = text.trim().parse::<u16>().is_ok_and(|number| number >= 200);
-        if let Some(sm) = text.parse().ok().map(CudaTarget::sm).filter(|&sm| is_possible(sm) && !is_product_number) {
+        if let Some(sm) = text
+            .parse()
+            .ok()
+            .map(CudaTarget::sm)
+            .filter(|&sm| is_possible(sm) && !is_product_number)
+        {
             return Ok(sm.into());
         }
-        if let Some(target) = text.parse::<AmdTarget>().ok().filter(|target| !target.processor().is_generic()) {
+        if let Some(target) = text
+            .parse::<AmdTarget>()
+            .ok()
+            .filter(|target| !target.processor().is_generic())
+        {
             let modes = Some(target).filter(|&target| target != AmdTarget::new(target.processor()));
-            return Ok(Self { modes, ..target.processor().into() });
+            return Ok(Self {
+                modes,
+                ..target.processor().into()
+            });
         }
         let typed = squash(text);
         find_product(without_prefixes(&typed, BRANDS)).ok_or_else(|| {
             let advice = match suggestions(without_prefixes(&typed, BRANDS)) {
-                near if near.is_empty() => "name a product, or a chip such as sm_86 or gfx942".into(),
+                near if near.is_empty() => {
+                    "name a product, or a chip such as sm_86 or gfx942".into()
+                }
                 near => format!("did you mean {}?", near.join(", ")),
             };
-            Error::new(ErrorKind::InvalidValue, format!("unknown GPU `{}`; {advice}", text.escape_debug()))
+            Error::new(
+                ErrorKind::InvalidValue,
+                format!("unknown GPU `{}`; {advice}", text.escape_debug()),
+            )
         })
     }
 }
@@ -166,7 +204,10 @@ impl FromStr for Gpu {
 serde_as_text!(Gpu);
 
 fn squash(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).collect()
+    name.chars()
+        .filter(|c| c.is_alphanumeric())
+        .map(|c| c.to_ascii_lowercase())
+        .collect()
 }
 
 fn without_prefixes<'a>(mut name: &'a str, prefixes: &[&str]) -> &'a str {
@@ -177,7 +218,9 @@ fn without_prefixes<'a>(mut name: &'a str, prefixes: &[&str]) -> &'a str {
 }
 
 fn products() -> impl Iterator<Item = (&'static str, &'static ProductLine)> {
-    PRODUCTS.iter().flat_map(|line| line.names().map(move |name| (name, line)))
+    PRODUCTS
+        .iter()
+        .flat_map(|line| line.names().map(move |name| (name, line)))
 }
 
 /// Whether `rest` only tells variants of one product apart, as `80gbhbm3` does.
@@ -197,25 +240,43 @@ fn is_variant(mut rest: &str) -> bool {
 fn find_product(typed: &str) -> Option<Gpu> {
     let matching = |prefixes: &[&str], typed: &str| -> Vec<(usize, Gpu)> {
         // A name's digits must all have been typed, which rules most names out cheaply.
-        let may_match =
-            |name: &str| name.bytes().filter(u8::is_ascii_digit).all(|digit| typed.as_bytes().contains(&digit));
-        let matched = products().filter(|(name, _)| may_match(name)).filter_map(|(name, line)| {
-            let squashed = squash(name);
-            let key = without_prefixes(&squashed, prefixes);
-            let gpu = Gpu { product: Some((name, line)), ..Gpu::of(line.chip) };
-            typed.strip_prefix(key).is_some_and(is_variant).then_some((key.len(), gpu))
-        });
+        let may_match = |name: &str| {
+            name.bytes()
+                .filter(u8::is_ascii_digit)
+                .all(|digit| typed.as_bytes().contains(&digit))
+        };
+        let matched = products()
+            .filter(|(name, _)| may_match(name))
+            .filter_map(|(name, line)| {
+                let squashed = squash(name);
+                let key = without_prefixes(&squashed, prefixes);
+                let gpu = Gpu {
+                    product: Some((name, line)),
+                    ..Gpu::of(line.chip)
+                };
+                typed
+                    .strip_prefix(key)
+                    .is_some_and(is_variant)
+                    .then_some((key.len(), gpu))
+            });
         matched.collect()
     };
-    let longest = |found: Vec<(usize, Gpu)>| found.into_iter().max_by_key(|&(length, _)| length).map(|(_, gpu)| gpu);
+    let longest = |found: Vec<(usize, Gpu)>| {
+        found
+            .into_iter()
+            .max_by_key(|&(length, _)| length)
+            .map(|(_, gpu)| gpu)
+    };
     longest(matching(&[], typed)).or_else(|| {
         let short = without_prefixes(typed, OPTIONAL_PREFIXES);
         let mut found = matching(OPTIONAL_PREFIXES, short);
         // What was typed before the number must be part of the name: there is no GTX 4090.
         let prefix = &typed[..typed.len() - short.len()];
-        let is_consistent = |gpu: &Gpu| prefix == "quadro" || squash(gpu.product().unwrap_or("")).contains(prefix);
+        let is_consistent =
+            |gpu: &Gpu| prefix == "quadro" || squash(gpu.product().unwrap_or("")).contains(prefix);
         found.retain(|(_, gpu)| is_consistent(gpu));
-        let is_reused_number = products().any(|(name, _)| squash(name).ends_with(&format!("rtx{short}ada")));
+        let is_reused_number =
+            products().any(|(name, _)| squash(name).ends_with(&format!("rtx{short}ada")));
         let is_one_chip = found.iter().all(|(_, gpu)| gpu.chip == found[0].1.chip);
         longest(found).filter(|_| is_one_chip && (!is_reused_number || prefix.contains("pro")))
     })
@@ -230,11 +291,22 @@ fn suggestions(typed: &str) -> Vec<String> {
         .map(|name| {
             let key = squash(&name);
             let is_part = typed.len() >= 4 && key.contains(typed);
-            (if is_part { 0 } else { strsim::damerau_levenshtein(typed, &key) }, name)
+            (
+                if is_part {
+                    0
+                } else {
+                    strsim::damerau_levenshtein(typed, &key)
+                },
+                name,
+            )
         })
         .filter(|&(distance, _)| distance <= 1 + typed.len() / 5)
         .collect();
     near.sort_by_key(|&(distance, _)| distance);
     let best = near.first().map(|&(distance, _)| distance);
-    near.into_iter().filter(|&(distance, _)| Some(distance) == best).take(5).map(|(_, name)| name).collect()
+    near.into_iter()
+        .filter(|&(distance, _)| Some(distance) == best)
+        .take(5)
+        .map(|(_, name)| name)
+        .collect()
 }

@@ -60,7 +60,8 @@ impl Host {
 
     /// Whether both state a half and disagree on it.
     pub(crate) fn conflicts_with(self, other: Self) -> bool {
-        self.os.zip(other.os).is_some_and(|(a, b)| a != b) || self.cpu.zip(other.cpu).is_some_and(|(a, b)| a != b)
+        self.os.zip(other.os).is_some_and(|(a, b)| a != b)
+            || self.cpu.zip(other.cpu).is_some_and(|(a, b)| a != b)
     }
 }
 
@@ -80,7 +81,11 @@ impl FromStr for Host {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let lower = text.trim().to_ascii_lowercase().replace("x86_64", "amd64").replace("x86-64", "amd64");
+        let lower = text
+            .trim()
+            .to_ascii_lowercase()
+            .replace("x86_64", "amd64")
+            .replace("x86-64", "amd64");
         let (mut host, mut understood) = (Self::default(), true);
         for word in lower.split(['-', '_', '/', '.', ' ']) {
             match word {
@@ -99,7 +104,9 @@ impl FromStr for Host {
                 _ => understood &= host.os.is_some() && word.parse::<u16>().is_ok(),
             }
         }
-        understood.then_some(host).ok_or_else(|| Error::invalid_value(text, "a host such as aarch64 or linux-x86_64"))
+        understood
+            .then_some(host)
+            .ok_or_else(|| Error::invalid_value(text, "a host such as aarch64 or linux-x86_64"))
     }
 }
 

@@ -79,7 +79,11 @@ impl FromStr for Target {
 
     fn from_str(text: &str) -> Result<Self, crate::Error> {
         let is_amd = text.trim().to_ascii_lowercase().starts_with("gfx");
-        if is_amd { text.parse().map(Self::Amd) } else { text.parse().map(Self::Cuda) }
+        if is_amd {
+            text.parse().map(Self::Amd)
+        } else {
+            text.parse().map(Self::Cuda)
+        }
     }
 }
 
@@ -116,7 +120,13 @@ pub enum CubinObstacle {
 impl CubinRequirement {
     /// A loadable cubin of which only the target is known.
     pub fn new(target: CudaTarget) -> Self {
-        Self { label: target, target, toolkit: None, relocatable: false, obstacle: None }
+        Self {
+            label: target,
+            target,
+            toolkit: None,
+            relocatable: false,
+            obstacle: None,
+        }
     }
 }
 
@@ -139,7 +149,13 @@ pub struct PtxRequirement {
 impl PtxRequirement {
     /// PTX of which only the header is known.
     pub fn new(target: CudaTarget, version: PtxVersion) -> Self {
-        Self { label: target, target, version, faults: Vec::new(), largest_shared: 0 }
+        Self {
+            label: target,
+            target,
+            version,
+            faults: Vec::new(),
+            largest_shared: 0,
+        }
     }
 }
 
@@ -180,7 +196,11 @@ pub struct PtxFault {
 impl PtxFault {
     /// A fault of this kind.
     pub fn new(kind: PtxFaultKind, subject: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { kind, subject: subject.into(), message: message.into() }
+        Self {
+            kind,
+            subject: subject.into(),
+            message: message.into(),
+        }
     }
 }
 
@@ -244,10 +264,11 @@ impl Requirement {
     pub fn target(&self) -> Option<Target> {
         match self {
             // `f` is recorded only in the label, and `a` sometimes only in the cubin.
-            Self::Cubin(cubin) if cubin.target.suffix() == Suffix::Architecture => Some(Target::Cuda(cubin.target)),
-            Self::Cubin(CubinRequirement { label, .. }) | Self::Ptx(PtxRequirement { label, .. }) => {
-                Some(Target::Cuda(*label))
+            Self::Cubin(cubin) if cubin.target.suffix() == Suffix::Architecture => {
+                Some(Target::Cuda(cubin.target))
             }
+            Self::Cubin(CubinRequirement { label, .. })
+            | Self::Ptx(PtxRequirement { label, .. }) => Some(Target::Cuda(*label)),
             Self::LtoIr(target) | Self::TileIr(target) => Some(Target::Cuda(*target)),
             Self::AmdCodeObject(object) => Some(Target::Amd(object.target)),
             Self::LlvmBitcode(target) | Self::Unknown(target) => *target,
@@ -258,7 +279,11 @@ impl Requirement {
     /// The kind of driver that takes it, if that is known.
     pub fn api(&self) -> Option<Api> {
         match (self, self.target()) {
-            (Self::Spirv(module), _) => Some(if module.is_kernel() { Api::OpenCl } else { Api::Vulkan }),
+            (Self::Spirv(module), _) => Some(if module.is_kernel() {
+                Api::OpenCl
+            } else {
+                Api::Vulkan
+            }),
             (Self::AmdSpirv, _) | (_, Some(Target::Amd(_))) => Some(Api::Rocm),
             (_, Some(Target::Cuda(_))) => Some(Api::Cuda),
             (_, None) => None,
@@ -287,7 +312,10 @@ pub struct Kernel {
 impl Kernel {
     /// A kernel of which only the name is known.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), ..Self::default() }
+        Self {
+            name: name.into(),
+            ..Self::default()
+        }
     }
 }
 
@@ -307,13 +335,25 @@ impl Image {
     /// An image of `size` bytes, stored as it is.
     pub fn new(requirement: Requirement, size: u64) -> Self {
         let compression = Compression::None;
-        Self { requirement, size, stored_size: size, compression, grouped: false, debug: false, kernels: None }
+        Self {
+            requirement,
+            size,
+            stored_size: size,
+            compression,
+            grouped: false,
+            debug: false,
+            kernels: None,
+        }
     }
 
     /// Records how the image is stored.
     #[must_use]
     pub fn with_storage(self, compression: Compression, stored_size: u64) -> Self {
-        Self { compression, stored_size, ..self }
+        Self {
+            compression,
+            stored_size,
+            ..self
+        }
     }
 
     /// Records that the image is compressed together with others.
@@ -331,13 +371,19 @@ impl Image {
     /// Replaces the requirement with one from a fuller reading.
     #[must_use]
     pub fn with_requirement(self, requirement: Requirement) -> Self {
-        Self { requirement, ..self }
+        Self {
+            requirement,
+            ..self
+        }
     }
 
     /// Records all of the image's kernels.
     #[must_use]
     pub fn with_kernels(self, kernels: Vec<Kernel>) -> Self {
-        Self { kernels: Some(kernels.into()), ..self }
+        Self {
+            kernels: Some(kernels.into()),
+            ..self
+        }
     }
 
     /// What it asks of its environment.

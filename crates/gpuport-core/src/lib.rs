@@ -45,7 +45,9 @@ pub use environment::{Environment, PtxJit};
 pub use error::{Error, ErrorKind};
 pub use gpu::Gpu;
 pub use host::{Cpu, Host, Os, Runtime};
-pub use image::{AmdRequirement, Api, Compression, CubinObstacle, CubinRequirement, Image, ImageKind, Kernel};
+pub use image::{
+    AmdRequirement, Api, Compression, CubinObstacle, CubinRequirement, Image, ImageKind, Kernel,
+};
 pub use image::{PtxFault, PtxFaultKind, PtxRequirement, Requirement, Target};
 pub use judge::needs::Need;
 pub use limits::{Limit, Limits};
@@ -53,5 +55,9 @@ pub use module::{Container, Module, Role};
 pub use reason::{DriverError, Reason, ReasonCode};
 pub use spirv::{Capability, EntryPoint, Extent, SpirvRequirement, Stage, Usage};
 pub use statement::{File, Package, Statement};
-pub use verdict::{FileVerdict, JudgedModule, ModuleVerdict, Outcome, Route, Support, Tally, Verdict};
-pub use version::{CudaVersion, OpenClVersion, PtxVersion, RocmVersion, SpirvVersion, Toolkit, VulkanVersion};
+pub use verdict::{
+    FileVerdict, JudgedModule, ModuleVerdict, Outcome, Route, Support, Tally, Verdict,
+};
+pub use version::{
+    CudaVersion, OpenClVersion, PtxVersion, RocmVersion, SpirvVersion, Toolkit, VulkanVersion,
+};

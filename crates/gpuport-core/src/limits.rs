@@ -67,6 +67,9 @@ impl Limits {
             Limit::FalseStarts => "the number of magic numbers that start nothing is".into(),
             Limit::PtxDepth => "the nesting of this PTX is".into(),
         };
-        Err(Error::new(ErrorKind::Limit, format!("{what} over the limit of {allowed} (--{limit})")))
+        Err(Error::new(
+            ErrorKind::Limit,
+            format!("{what} over the limit of {allowed} (--{limit})"),
+        ))
     }
 }

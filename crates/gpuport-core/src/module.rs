@@ -48,8 +48,10 @@ impl Module {
     /// A module of `size` bytes at `offset`. Its role follows from its images.
     pub fn new(container: Container, offset: u64, size: u64, mut images: Vec<Image>) -> Self {
         images.shrink_to_fit();
-        let is_relocatable = |image: &Image| matches!(image.requirement(), Requirement::Cubin(c) if c.relocatable);
-        let is_unlinked = |image: &Image| matches!(image.kind(), ImageKind::LtoIr | ImageKind::LlvmBitcode);
+        let is_relocatable =
+            |image: &Image| matches!(image.requirement(), Requirement::Cubin(c) if c.relocatable);
+        let is_unlinked =
+            |image: &Image| matches!(image.kind(), ImageKind::LtoIr | ImageKind::LlvmBitcode);
         let role = if images.is_empty() {
             Role::Empty
         } else if images.iter().any(is_relocatable) || images.iter().all(is_unlinked) {
@@ -58,7 +60,18 @@ impl Module {
             Role::Loadable
         };
         let (section, name, example_kernel, units) = Default::default();
-        Self { container, offset, size, images, role, complete: true, section, name, example_kernel, units }
+        Self {
+            container,
+            offset,
+            size,
+            images,
+            role,
+            complete: true,
+            section,
+            name,
+            example_kernel,
+            units,
+        }
     }
 
     /// The module as it would be with only these images.
@@ -77,31 +90,51 @@ impl Module {
     /// Records that part of the module could not be read. It then never loads or fails: it is unknown.
     #[must_use]
     pub fn with_gap(self) -> Self {
-        Self { complete: false, role: if self.role == Role::Empty { Role::Loadable } else { self.role }, ..self }
+        Self {
+            complete: false,
+            role: if self.role == Role::Empty {
+                Role::Loadable
+            } else {
+                self.role
+            },
+            ..self
+        }
     }
 
     /// Records the host section that holds it.
     #[must_use]
     pub fn with_section(self, section: Arc<str>) -> Self {
-        Self { section: Some(section), ..self }
+        Self {
+            section: Some(section),
+            ..self
+        }
     }
 
     /// Records its symbol, or the source file that it was built from.
     #[must_use]
     pub fn with_name(self, name: &str) -> Self {
-        Self { name: Some(name.into()), ..self }
+        Self {
+            name: Some(name.into()),
+            ..self
+        }
     }
 
     /// Records one of its kernels, to know the module by.
     #[must_use]
     pub fn with_example_kernel(self, name: &str) -> Self {
-        Self { example_kernel: Some(name.into()), ..self }
+        Self {
+            example_kernel: Some(name.into()),
+            ..self
+        }
     }
 
     /// Records the offsets of the modules in the same file that it was linked from.
     #[must_use]
     pub fn with_units(self, units: Vec<u64>) -> Self {
-        Self { units: units.into(), ..self }
+        Self {
+            units: units.into(),
+            ..self
+        }
     }
 
     /// What holds its images together.
@@ -161,7 +194,11 @@ impl Module {
 
     /// Whether it is, or may be, meant for this kind of driver.
     pub fn is_for(&self, api: Api) -> bool {
-        let mut known = self.images.iter().filter_map(|image| image.requirement().api()).peekable();
+        let mut known = self
+            .images
+            .iter()
+            .filter_map(|image| image.requirement().api())
+            .peekable();
         match (self.container, known.peek()) {
             (Container::FatBinary, _) => api == Api::Cuda,
             (_, None) => true,

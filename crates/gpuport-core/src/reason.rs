@@ -76,7 +76,9 @@ impl DriverError {
                 "no kernel image is available for execution on the device"
             }
             Self::InvalidPtx => "a PTX JIT compilation failed",
-            Self::UnsupportedPtxVersion => "the provided PTX was compiled with an unsupported toolchain",
+            Self::UnsupportedPtxVersion => {
+                "the provided PTX was compiled with an unsupported toolchain"
+            }
             Self::JitCompilationDisabled => "PTX JIT compilation was disabled",
             Self::NotFound => "named symbol not found",
         }
@@ -101,7 +103,10 @@ pub struct Reason {
 impl Reason {
     pub(crate) fn failure(code: ReasonCode, message: impl Into<String>) -> Self {
         use ReasonCode::{CapabilityMissing, ExtensionMissing, NoCompatibleImage};
-        let excusable = matches!(code, NoCompatibleImage | CapabilityMissing | ExtensionMissing);
+        let excusable = matches!(
+            code,
+            NoCompatibleImage | CapabilityMissing | ExtensionMissing
+        );
         Self {
             code,
             excusable,
@@ -115,32 +120,53 @@ impl Reason {
     }
 
     pub(crate) fn doubt(code: ReasonCode, message: impl Into<String>) -> Self {
-        Self { certain: false, ..Self::failure(code, message) }
+        Self {
+            certain: false,
+            ..Self::failure(code, message)
+        }
     }
 
     pub(crate) fn inexcusable(self) -> Self {
-        Self { excusable: false, ..self }
+        Self {
+            excusable: false,
+            ..self
+        }
     }
 
     pub(crate) fn about(self, subject: impl ToString) -> Self {
-        Self { subject: Some(subject.to_string()), ..self }
+        Self {
+            subject: Some(subject.to_string()),
+            ..self
+        }
     }
 
     pub(crate) fn seen_as(self, error: DriverError) -> Self {
-        Self { error: Some(error), ..self }
+        Self {
+            error: Some(error),
+            ..self
+        }
     }
 
     pub(crate) fn fixed_by(self, fix: impl Into<String>) -> Self {
-        Self { fix: Some(fix.into()), ..self }
+        Self {
+            fix: Some(fix.into()),
+            ..self
+        }
     }
 
     pub(crate) fn fixed_by_driver(self, driver: Driver) -> Self {
-        Self { better_driver: Some(driver), ..self.fixed_by(format!("use {} or later", driver.in_words())) }
+        Self {
+            better_driver: Some(driver),
+            ..self.fixed_by(format!("use {} or later", driver.in_words()))
+        }
     }
 
     pub(crate) fn or_by(self, other: impl AsRef<str>) -> Self {
         let other = other.as_ref();
-        let fix = self.fix.as_ref().map_or_else(|| other.into(), |first| format!("{first}, or {other}"));
+        let fix = self
+            .fix
+            .as_ref()
+            .map_or_else(|| other.into(), |first| format!("{first}, or {other}"));
         self.fixed_by(fix)
     }
 

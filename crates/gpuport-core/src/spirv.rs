@@ -53,11 +53,17 @@ impl Stage {
 
     /// Its name in Khronos's grammar, if the catalog has it.
     pub fn name(self) -> Option<&'static str> {
-        STAGES.iter().find(|stage| stage.0 == self.0).map(|stage| stage.1)
+        STAGES
+            .iter()
+            .find(|stage| stage.0 == self.0)
+            .map(|stage| stage.1)
     }
 
     pub(crate) fn vulkan_bit(self) -> u64 {
-        STAGES.iter().find(|stage| stage.0 == self.0).map_or(0, |stage| stage.2)
+        STAGES
+            .iter()
+            .find(|stage| stage.0 == self.0)
+            .map_or(0, |stage| stage.2)
     }
 }
 
@@ -96,7 +102,13 @@ impl Extent {
     /// Combines two sizes into one that is as uncertain as the less certain of them.
     #[must_use]
     pub fn combine(self, other: Self, operation: impl FnOnce(u64, u64) -> u64) -> Self {
-        let Some(value) = self.value().zip(other.value()).map(|(a, b)| operation(a, b)) else { return Self::Unknown };
+        let Some(value) = self
+            .value()
+            .zip(other.value())
+            .map(|(a, b)| operation(a, b))
+        else {
+            return Self::Unknown;
+        };
         match (self, other) {
             (Self::Default(_), _) | (_, Self::Default(_)) => Self::Default(value),
             (Self::AtMost(_), _) | (_, Self::AtMost(_)) => Self::AtMost(value),
@@ -229,7 +241,11 @@ impl SpirvRequirement {
         let mut all: IndexSet<_> = self.capabilities.iter().copied().collect();
         let mut next = 0;
         while let Some(&capability) = all.get_index(next) {
-            all.extend(vulkan::capability(capability).into_iter().flat_map(|known| &known.implies));
+            all.extend(
+                vulkan::capability(capability)
+                    .into_iter()
+                    .flat_map(|known| &known.implies),
+            );
             next += 1;
         }
         all.into_iter().collect()

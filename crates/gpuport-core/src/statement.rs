@@ -47,13 +47,26 @@ impl File {
         let shapes = shapes.collect();
         let exemplars = exemplars.into_values().collect();
         let (host, runtimes, package) = Default::default();
-        Self { path: path.into(), host, runtimes, package, modules, gaps, shapes, exemplars }
+        Self {
+            path: path.into(),
+            host,
+            runtimes,
+            package,
+            modules,
+            gaps,
+            shapes,
+            exemplars,
+        }
     }
 
     /// Records the platform that the file runs on, and the GPU runtimes that it links.
     #[must_use]
     pub fn with_host(self, host: Host, runtimes: Vec<Runtime>) -> Self {
-        Self { host, runtimes, ..self }
+        Self {
+            host,
+            runtimes,
+            ..self
+        }
     }
 
     /// Records the file's package. A file with no platform or runtime of its own takes the package's.
@@ -65,14 +78,21 @@ impl File {
         if self.runtimes.is_empty() {
             self.runtimes.clone_from(&package.runtimes);
         }
-        Self { package: Some(package), ..self }
+        Self {
+            package: Some(package),
+            ..self
+        }
     }
 
     /// Adds a gap that came to light after the file was read, such as a wrong checksum. All of its modules are
     /// then in doubt.
     #[must_use]
     pub fn with_damage(mut self, gap: Error) -> Self {
-        if !self.gaps.iter().any(|known| known.message() == gap.message()) {
+        if !self
+            .gaps
+            .iter()
+            .any(|known| known.message() == gap.message())
+        {
             self.gaps.push(gap);
         }
         let modules = std::mem::take(&mut self.modules);
@@ -81,7 +101,12 @@ impl File {
 
     fn with_modules(&self, modules: Vec<Module>) -> Self {
         let fresh = Self::new(&self.path, modules, self.gaps.clone());
-        Self { host: self.host, runtimes: self.runtimes.clone(), package: self.package.clone(), ..fresh }
+        Self {
+            host: self.host,
+            runtimes: self.runtimes.clone(),
+            package: self.package.clone(),
+            ..fresh
+        }
     }
 
     /// The path as it was given; a member is `a.whl!/pkg/lib.so`.
@@ -138,7 +163,10 @@ pub struct Statement {
 impl Statement {
     /// A statement about these files. `packages` are all that were read, with or without GPU code.
     pub fn new(files: Vec<File>, packages: impl IntoIterator<Item = Arc<Package>>) -> Self {
-        Self { files, packages: packages.into_iter().collect() }
+        Self {
+            files,
+            packages: packages.into_iter().collect(),
+        }
     }
 
     /// Takes in the statement of another input.
@@ -150,8 +178,18 @@ impl Statement {
     /// The statement as it would be with only these images.
     #[must_use]
     pub fn retaining(&self, keep: impl Fn(&Image) -> bool) -> Self {
-        let file = |file: &File| file.with_modules(file.modules.iter().map(|module| module.retaining(&keep)).collect());
-        Self { files: self.files.iter().map(file).collect(), packages: self.packages.clone() }
+        let file = |file: &File| {
+            file.with_modules(
+                file.modules
+                    .iter()
+                    .map(|module| module.retaining(&keep))
+                    .collect(),
+            )
+        };
+        Self {
+            files: self.files.iter().map(file).collect(),
+            packages: self.packages.clone(),
+        }
     }
 
     /// Every file that holds GPU code or has a gap.
@@ -177,18 +215,39 @@ impl Statement {
     /// GPU packages that the packages with GPU code depend on, and that were not part of the input.
     pub fn unchecked_dependencies(&self) -> Vec<&str> {
         let normal = |name: &str| name.to_ascii_lowercase().replace(['_', '.'], "-");
-        let read: IndexSet<String> = self.packages.iter().map(|package| normal(&package.name)).collect();
+        let read: IndexSet<String> = self
+            .packages
+            .iter()
+            .map(|package| normal(&package.name))
+            .collect();
         let is_meta_package = self.files.is_empty();
         let owners = self.files.iter().filter_map(File::package);
-        let packages = owners.chain(self.packages.iter().map(|package| &**package).filter(|_| is_meta_package));
-        let wanted: IndexSet<&str> = packages.flat_map(|p| &p.gpu_dependencies).map(String::as_str).collect();
-        wanted.into_iter().filter(|name| !read.contains(&normal(name))).collect()
+        let packages = owners.chain(
+            self.packages
+                .iter()
+                .map(|package| &**package)
+                .filter(|_| is_meta_package),
+        );
+        let wanted: IndexSet<&str> = packages
+            .flat_map(|p| &p.gpu_dependencies)
+            .map(String::as_str)
+            .collect();
+        wanted
+            .into_iter()
+            .filter(|name| !read.contains(&normal(name)))
+            .collect()
     }
 
     /// The kinds of driver that its images are for.
     pub fn apis(&self) -> Vec<Api> {
-        let images = self.files.iter().flat_map(File::exemplars).flat_map(Module::images);
-        let mut apis: IndexSet<Api> = images.filter_map(|image| image.requirement().api()).collect();
+        let images = self
+            .files
+            .iter()
+            .flat_map(File::exemplars)
+            .flat_map(Module::images);
+        let mut apis: IndexSet<Api> = images
+            .filter_map(|image| image.requirement().api())
+            .collect();
         apis.sort();
         apis.into_iter().collect()
     }
@@ -208,7 +267,15 @@ impl Statement {
     /// As [`support`](Self::support), with more libraries taken as [selective](Environment::with_selective).
     pub fn support_with(&self, selective: &[String]) -> Vec<Support> {
         let apis = self.apis();
-        let row = |gpu| Support::of(gpu, &self.check(&Environment::from(gpu).with_selective(selective)));
-        Gpu::all().filter(|gpu| apis.contains(&gpu.api())).map(row).collect()
+        let row = |gpu| {
+            Support::of(
+                gpu,
+                &self.check(&Environment::from(gpu).with_selective(selective)),
+            )
+        };
+        Gpu::all()
+            .filter(|gpu| apis.contains(&gpu.api()))
+            .map(row)
+            .collect()
     }
 }

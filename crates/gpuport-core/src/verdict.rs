@@ -43,11 +43,17 @@ pub struct ModuleVerdict {
 
 impl ModuleVerdict {
     pub(crate) fn applicable() -> Self {
-        Self { applies: true, ..Self::default() }
+        Self {
+            applies: true,
+            ..Self::default()
+        }
     }
 
     pub(crate) fn because(reason: Reason) -> Self {
-        Self { reasons: vec![reason], ..Self::applicable() }
+        Self {
+            reasons: vec![reason],
+            ..Self::applicable()
+        }
     }
 
     /// Never [`Outcome::Partial`].
@@ -65,7 +71,9 @@ impl ModuleVerdict {
 
     /// How it loads, if it does.
     pub fn route(&self) -> Option<Route> {
-        self.choice.filter(|_| self.outcome() == Outcome::Loads).map(|(_, route)| route)
+        self.choice
+            .filter(|_| self.outcome() == Outcome::Loads)
+            .map(|(_, route)| route)
     }
 
     /// The index of the image that the loader chooses, even if that image then fails.
@@ -80,7 +88,10 @@ impl ModuleVerdict {
 
     /// What the driver would return, where it fails and that is known.
     pub fn driver_error(&self) -> Option<DriverError> {
-        self.reasons.iter().filter(|reason| reason.certain).find_map(|reason| reason.error)
+        self.reasons
+            .iter()
+            .filter(|reason| reason.certain)
+            .find_map(|reason| reason.error)
     }
 
     /// Why it fails or is unknown: certain reasons first, nearest miss first.
@@ -100,7 +111,9 @@ impl ModuleVerdict {
 
     /// Whether all that is wrong is that the module was built for other hardware.
     pub(crate) fn is_for_other_hardware(&self) -> bool {
-        self.reasons.iter().all(|reason| reason.excusable || !reason.certain)
+        self.reasons
+            .iter()
+            .all(|reason| reason.excusable || !reason.certain)
     }
 }
 
@@ -121,7 +134,11 @@ pub struct Tally {
 impl Tally {
     fn outcome(self) -> Outcome {
         match self {
-            Self { fails: 1.., loads: 1.., .. } => Outcome::Partial,
+            Self {
+                fails: 1..,
+                loads: 1..,
+                ..
+            } => Outcome::Partial,
             Self { fails: 1.., .. } => Outcome::Fails,
             Self { unknown: 1.., .. } | Self { gaps: 1.., .. } => Outcome::Unknown,
             Self { loads: 1.., .. } => Outcome::Loads,
@@ -186,15 +203,24 @@ impl<'a> FileVerdict<'a> {
 
     /// Every module with its verdict, in file order.
     pub fn modules(&self) -> impl Iterator<Item = JudgedModule<'_>> {
-        let judged = |(module, &(index, counts))| JudgedModule { module, verdict: &self.verdicts[index], counts };
+        let judged = |(module, &(index, counts))| JudgedModule {
+            module,
+            verdict: &self.verdicts[index],
+            counts,
+        };
         self.file.modules().iter().zip(&self.modules).map(judged)
     }
 
     /// Each verdict that a counting module has, once.
     pub(crate) fn counting_verdicts(&self) -> impl Iterator<Item = &ModuleVerdict> {
         let mut counts = vec![false; self.verdicts.len()];
-        self.modules.iter().for_each(|&(index, counting)| counts[index] |= counting);
-        self.verdicts.iter().zip(counts).filter_map(|(verdict, counts)| counts.then_some(verdict))
+        self.modules
+            .iter()
+            .for_each(|&(index, counting)| counts[index] |= counting);
+        self.verdicts
+            .iter()
+            .zip(counts)
+            .filter_map(|(verdict, counts)| counts.then_some(verdict))
     }
 }
 
@@ -212,12 +238,24 @@ impl<'a> Verdict<'a> {
 
     /// Whether the outcome is partial only because of selective libraries.
     pub fn is_expected(&self) -> bool {
-        self.outcome() == Outcome::Partial && self.files.iter().all(|file| file.tally.fails == 0 || file.expected)
+        self.outcome() == Outcome::Partial
+            && self
+                .files
+                .iter()
+                .all(|file| file.tally.fails == 0 || file.expected)
     }
 
     /// The outcome with expected failures set aside: the one to act on.
     pub fn effective_outcome(&self) -> Outcome {
-        if self.is_expected() { Tally { fails: 0, ..self.tally() }.outcome() } else { self.outcome() }
+        if self.is_expected() {
+            Tally {
+                fails: 0,
+                ..self.tally()
+            }
+            .outcome()
+        } else {
+            self.outcome()
+        }
     }
 
     /// Whether the [effective outcome](Self::effective_outcome) is that it loads.
@@ -227,23 +265,35 @@ impl<'a> Verdict<'a> {
 
     /// How many modules have each outcome.
     pub fn tally(&self) -> Tally {
-        self.files.iter().fold(Tally::default(), |sum, file| sum.plus(file.tally))
+        self.files
+            .iter()
+            .fold(Tally::default(), |sum, file| sum.plus(file.tally))
     }
 
     /// The slowest route among the modules that load.
     pub fn route(&self) -> Option<Route> {
-        self.counting_verdicts().filter_map(ModuleVerdict::route).max()
+        self.counting_verdicts()
+            .filter_map(ModuleVerdict::route)
+            .max()
     }
 
     /// The oldest driver that loads every module that loads here.
     pub fn min_driver(&self) -> Option<Driver> {
-        self.counting_verdicts().filter_map(ModuleVerdict::min_driver).max()
+        self.counting_verdicts()
+            .filter_map(ModuleVerdict::min_driver)
+            .max()
     }
 
     /// Each inferred fact that the verdict rests on, once.
     pub fn inferred(&self) -> Vec<&str> {
-        let facts = self.counting_verdicts().flat_map(ModuleVerdict::inferred).map(String::as_str);
-        facts.collect::<indexmap::IndexSet<_>>().into_iter().collect()
+        let facts = self
+            .counting_verdicts()
+            .flat_map(ModuleVerdict::inferred)
+            .map(String::as_str);
+        facts
+            .collect::<indexmap::IndexSet<_>>()
+            .into_iter()
+            .collect()
     }
 
     /// The verdict of each file.

@@ -5,7 +5,10 @@ use std::{fmt, str::FromStr};
 
 /// Digits only: `str::parse` would also take a sign.
 pub(crate) fn number(text: &str) -> Option<u16> {
-    text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse().ok()).flatten()
+    text.bytes()
+        .all(|byte| byte.is_ascii_digit())
+        .then(|| text.parse().ok())
+        .flatten()
 }
 
 /// Reads `1`, `1.2` or `1.2.3`; a patch level changes no rule.
@@ -117,7 +120,10 @@ impl Toolkit {
 
 impl From<CudaVersion> for Toolkit {
     fn from(version: CudaVersion) -> Self {
-        Self { major: version.major(), minor: Some(version.minor()) }
+        Self {
+            major: version.major(),
+            minor: Some(version.minor()),
+        }
     }
 }
 

@@ -43,10 +43,16 @@ impl<'a> Cubin<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
         let header = Header::parse(bytes)?;
         if header.size() > bytes.len() as u64 {
-            let message = format!("the cubin has {} bytes, and its tables end at {}", bytes.len(), header.size());
+            let message = format!(
+                "the cubin has {} bytes, and its tables end at {}",
+                bytes.len(),
+                header.size()
+            );
             return Err(Error::new(ErrorKind::Truncated, message).at(bytes.len() as u64));
         }
-        let sections = Elf::parse(bytes).and_then(|elf| elf.sections(LE, bytes)).map_err(damaged)?;
+        let sections = Elf::parse(bytes)
+            .and_then(|elf| elf.sections(LE, bytes))
+            .map_err(damaged)?;
         let mut by_name = HashMap::with_capacity(sections.len());
         let mut name_bytes = 0;
         for section in sections.iter() {
@@ -65,13 +71,22 @@ impl<'a> Cubin<'a> {
             return Err(damaged("it has no symbol table"));
         }
         let (requirement, virtual_target) = (header.requirement(), header.virtual_target());
-        let mut cubin = Self { bytes, sections, by_name, requirement, virtual_target };
+        let mut cubin = Self {
+            bytes,
+            sections,
+            by_name,
+            requirement,
+            virtual_target,
+        };
         cubin.read_notes()?;
         Ok(cubin)
     }
 
     fn section(&self, name: &str) -> Result<Option<&'a [u8]>, Error> {
-        self.by_name.get(name.as_bytes()).map(|section| section.data(LE, self.bytes).map_err(damaged)).transpose()
+        self.by_name
+            .get(name.as_bytes())
+            .map(|section| section.data(LE, self.bytes).map_err(damaged))
+            .transpose()
     }
 
     /// The descriptor of a section's first note, whose owner is always `NVIDIA Corp`.
@@ -80,19 +95,31 @@ impl<'a> Cubin<'a> {
     }
 
     fn read_notes(&mut self) -> Result<(), Error> {
-        let word = |bytes: &[u8], at: usize| Some(u16::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
-        let info = self.note(".note.nv.cuinfo")?.or(self.note(".note.nv.cuver")?).unwrap_or_default();
+        let word =
+            |bytes: &[u8], at: usize| Some(u16::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
+        let info = self
+            .note(".note.nv.cuinfo")?
+            .or(self.note(".note.nv.cuver")?)
+            .unwrap_or_default();
         let tool = self.note(".note.nv.tkinfo")?.unwrap_or_default();
         self.virtual_target = word(info, 2).map(Sm::new).or(self.virtual_target);
         // The layout goes by the first field, not by the section's name.
-        let tenths = if word(info, 0) == Some(1) { word(tool, 0) } else { word(info, 4) };
+        let tenths = if word(info, 0) == Some(1) {
+            word(tool, 0)
+        } else {
+            word(info, 4)
+        };
         if let Some(tenths) = tenths.filter(|&tenths| tenths >= 100) {
             self.requirement.toolkit = Some(CudaVersion::new(tenths / 10, tenths % 10).into());
         }
         let sm = self.requirement.target.sm();
         // `f` has no mark of its own; the only trace is the recorded command line.
         let is_family = memchr::memmem::find(tool, format!("-arch {sm}f").as_bytes()).is_some();
-        if self.section(".nv.compat")?.and_then(attributes::architecture_mark) == Some(true) {
+        if self
+            .section(".nv.compat")?
+            .and_then(attributes::architecture_mark)
+            == Some(true)
+        {
             self.requirement.target = CudaTarget::new(sm, Suffix::Architecture);
         } else if is_family && self.requirement.target.suffix() == Suffix::Plain {
             self.requirement.target = CudaTarget::new(sm, Suffix::Family);
@@ -123,7 +150,8 @@ impl<'a> Cubin<'a> {
 
     /// Whether it holds the debug information of `nvcc -G`.
     pub fn is_debug(&self) -> bool {
-        self.by_name.contains_key(&b".nv_debug_info_reg_sass"[..]) && self.by_name.contains_key(&b".debug_info"[..])
+        self.by_name.contains_key(&b".nv_debug_info_reg_sass"[..])
+            && self.by_name.contains_key(&b".debug_info"[..])
     }
 
     /// What it asks of the GPU and the driver.

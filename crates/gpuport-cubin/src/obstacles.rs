@@ -25,7 +25,14 @@ impl Cubin<'_> {
         for index in self.relocated_symbols()? {
             let symbol = symbols.symbol(index).map_err(damaged)?;
             if let Some(section) = symbols.symbol_section(LE, symbol, index).map_err(damaged)? {
-                if self.sections.section(section).map_err(damaged)?.sh_type(LE).0 >= FIRST_NVIDIA_SECTION {
+                if self
+                    .sections
+                    .section(section)
+                    .map_err(damaged)?
+                    .sh_type(LE)
+                    .0
+                    >= FIRST_NVIDIA_SECTION
+                {
                     return Ok(Some(CubinObstacle::Unplaced(text(symbol)?)));
                 }
             } else if matches!(symbol.st_type().0, TEXTURE | SURFACE) {
@@ -49,7 +56,10 @@ impl Cubin<'_> {
                 elf::SHT_RELA => 24,
                 _ => continue,
             };
-            let target = self.sections.section(SectionIndex(section.sh_info(LE) as usize)).map_err(damaged)?;
+            let target = self
+                .sections
+                .section(SectionIndex(section.sh_info(LE) as usize))
+                .map_err(damaged)?;
             if !target.sh_flags(LE).contains(elf::SHF_ALLOC) {
                 continue;
             }
@@ -58,8 +68,16 @@ impl Cubin<'_> {
             if bytes_read > self.bytes.len() {
                 return Err(damaged("its relocations overlap"));
             }
-            let symbol = |entry: &[u8]| u32::from_le_bytes([entry[12], entry[13], entry[14], entry[15]]) as usize;
-            indices.extend(entries.chunks_exact(entry_size).map(symbol).filter(|&index| index != 0).map(SymbolIndex));
+            let symbol = |entry: &[u8]| {
+                u32::from_le_bytes([entry[12], entry[13], entry[14], entry[15]]) as usize
+            };
+            indices.extend(
+                entries
+                    .chunks_exact(entry_size)
+                    .map(symbol)
+                    .filter(|&index| index != 0)
+                    .map(SymbolIndex),
+            );
         }
         Ok(indices)
     }

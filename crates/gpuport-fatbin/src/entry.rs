@@ -1,7 +1,9 @@
 //! The header of one entry.
 
 use crate::{Error, ErrorKind, compression};
-use gpuport_core::{Compression, CubinRequirement, CudaTarget, Image, Limits, PtxRequirement, PtxVersion};
+use gpuport_core::{
+    Compression, CubinRequirement, CudaTarget, Image, Limits, PtxRequirement, PtxVersion,
+};
 use gpuport_core::{PtxFault, PtxFaultKind, Requirement, Sm, Suffix, Target, Toolkit};
 use std::{borrow::Cow, ops::Range};
 
@@ -48,7 +50,11 @@ pub struct Entry<'a> {
 }
 
 fn damaged(cause: &str) -> Error {
-    Error::new(ErrorKind::Damaged, format!("damaged fat binary entry: {cause}")).at(0)
+    Error::new(
+        ErrorKind::Damaged,
+        format!("damaged fat binary entry: {cause}"),
+    )
+    .at(0)
 }
 
 fn u32_at(bytes: &[u8], at: usize) -> Option<usize> {
@@ -59,8 +65,14 @@ impl<'a> Entry<'a> {
     /// Checks the first 8 bytes of an entry, and gives the length of its whole header.
     pub fn peek_header_size(start: &[u8]) -> Result<usize, Error> {
         match u32_at(start, 4) {
-            None => Err(Error::new(ErrorKind::Truncated, "the fat binary ends inside an entry's header").at(0)),
-            Some(size) if start[2..4] == [1, 1] && (FIXED_SIZE..1 << 24).contains(&size) => Ok(size),
+            None => Err(Error::new(
+                ErrorKind::Truncated,
+                "the fat binary ends inside an entry's header",
+            )
+            .at(0)),
+            Some(size) if start[2..4] == [1, 1] && (FIXED_SIZE..1 << 24).contains(&size) => {
+                Ok(size)
+            }
             Some(_) => Err(damaged("no entry header where one should start")),
         }
     }
@@ -68,8 +80,16 @@ impl<'a> Entry<'a> {
     /// Reads the header at the start of `bytes`.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
         let header = bytes.get(..Self::peek_header_size(bytes)?);
-        let cut = || Error::new(ErrorKind::Truncated, "the fat binary ends inside an entry's header").at(0);
-        let entry = Self { header: header.ok_or_else(cut)? };
+        let cut = || {
+            Error::new(
+                ErrorKind::Truncated,
+                "the fat binary ends inside an entry's header",
+            )
+            .at(0)
+        };
+        let entry = Self {
+            header: header.ok_or_else(cut)?,
+        };
         if entry.field::<4>(16) > entry.stored_size() {
             return Err(damaged("its compressed length is over its size"));
         }
@@ -118,7 +138,11 @@ impl<'a> Entry<'a> {
 
     /// The length of the payload once decompressed.
     pub fn size(&self) -> u64 {
-        if self.compression() == Compression::None { self.stored_size() } else { self.field::<8>(56) }
+        if self.compression() == Compression::None {
+            self.stored_size()
+        } else {
+            self.field::<8>(56)
+        }
     }
 
     /// The target that it is labelled with.
@@ -136,7 +160,9 @@ impl<'a> Entry<'a> {
         match self.flags() {
             flags if flags.contains(Flags::ZSTD) => Compression::Zstd,
             flags if flags.contains(Flags::LZ4) => Compression::Lz4,
-            flags if flags.intersects(Flags::OLD_COMPRESSION | Flags::OTHER_COMPRESSION) => Compression::Unknown,
+            flags if flags.intersects(Flags::OLD_COMPRESSION | Flags::OTHER_COMPRESSION) => {
+                Compression::Unknown
+            }
             _ => Compression::None,
         }
     }
@@ -148,28 +174,39 @@ impl<'a> Entry<'a> {
 
     /// The source file's name, or the text of `--ident`.
     pub fn identifier(&self) -> Option<&'a str> {
-        std::str::from_utf8(self.header.get(self.identifier_range()?)?).ok().filter(|text| !text.is_empty())
+        std::str::from_utf8(self.header.get(self.identifier_range()?)?)
+            .ok()
+            .filter(|text| !text.is_empty())
     }
 
     /// For PTX and LTO-IR, the options to compile it with.
     pub fn options(&self) -> Option<&'a str> {
-        std::str::from_utf8(self.header.get(self.descriptor()?)?).ok().filter(|_| self.kind() != EntryKind::CUBIN)
+        std::str::from_utf8(self.header.get(self.descriptor()?)?)
+            .ok()
+            .filter(|_| self.kind() != EntryKind::CUBIN)
     }
 
     /// For a cubin of `sm_100` or later, the copy of its `.nv.compat` section.
     pub fn compat(&self) -> Option<&'a [u8]> {
-        let range = self.descriptor().filter(|_| self.kind() == EntryKind::CUBIN)?;
+        let range = self
+            .descriptor()
+            .filter(|_| self.kind() == EntryKind::CUBIN)?;
         self.header.get(range.start..=range.end)?.strip_prefix(&[0])
     }
 
     /// The image, as far as this header tells. A group has none: see its [`members`](Self::members).
     pub fn image(&self) -> Image {
-        let (target, minor, major) = (self.target(), self.field::<2>(24) as u16, self.field::<2>(26) as u16);
+        let (target, minor, major) = (
+            self.target(),
+            self.field::<2>(24) as u16,
+            self.field::<2>(26) as u16,
+        );
         let requirement = match self.kind() {
             EntryKind::CUBIN => {
                 let mut cubin = CubinRequirement::new(target);
                 // The code version is the ELF ABI, and only CUDA 13 writes ABI 8 for GPUs before sm_100.
-                cubin.toolkit = (minor == 8 && target.sm().number() < 100).then_some(Toolkit::any_of(13));
+                cubin.toolkit =
+                    (minor == 8 && target.sm().number() < 100).then_some(Toolkit::any_of(13));
                 Requirement::Cubin(cubin)
             }
             EntryKind::PTX | EntryKind::RELOCATABLE_PTX => {
@@ -181,7 +218,8 @@ impl<'a> Entry<'a> {
                         "how drivers link relocatable PTX is not known",
                     )
                 };
-                ptx.faults.extend((self.kind() == EntryKind::RELOCATABLE_PTX).then(doubt));
+                ptx.faults
+                    .extend((self.kind() == EntryKind::RELOCATABLE_PTX).then(doubt));
                 Requirement::Ptx(ptx)
             }
             EntryKind::LTO_IR => Requirement::LtoIr(target),
@@ -195,20 +233,33 @@ impl<'a> Entry<'a> {
 
     /// The members of a group, each with its place in the group's decompressed payload.
     pub fn members(&self) -> Result<Vec<(Self, Range<u64>)>, Error> {
-        let table = u32_at(self.header, 20).and_then(|at| self.header.get(at..)).unwrap_or_default();
-        let mut rest = u32_at(table, 4).and_then(|size| table.get(8..size)).ok_or_else(|| damaged("no group table"))?;
+        let table = u32_at(self.header, 20)
+            .and_then(|at| self.header.get(at..))
+            .unwrap_or_default();
+        let mut rest = u32_at(table, 4)
+            .and_then(|size| table.get(8..size))
+            .ok_or_else(|| damaged("no group table"))?;
         let mut members: Vec<(Self, Range<u64>)> = Vec::new();
         while rest.len() >= FIXED_SIZE {
             // A member's header does not state its own length: it ends after the last thing that it points at.
             let open = Self { header: rest };
-            let ends =
-                open.identifier_range().into_iter().chain(open.descriptor()).map(|range| range.end.saturating_add(1));
-            let length = ends.fold(FIXED_SIZE, usize::max).min(rest.len() + 1).next_multiple_of(8);
-            let (header, after) =
-                rest.split_at_checked(length).ok_or_else(|| damaged("a member overruns its group"))?;
+            let ends = open
+                .identifier_range()
+                .into_iter()
+                .chain(open.descriptor())
+                .map(|range| range.end.saturating_add(1));
+            let length = ends
+                .fold(FIXED_SIZE, usize::max)
+                .min(rest.len() + 1)
+                .next_multiple_of(8);
+            let (header, after) = rest
+                .split_at_checked(length)
+                .ok_or_else(|| damaged("a member overruns its group"))?;
             let (member, start) = (Self { header }, open.field::<4>(4));
             let place = start..start.saturating_add(member.stored_size());
-            let is_in_order = members.last().is_none_or(|(_, previous)| previous.end <= start);
+            let is_in_order = members
+                .last()
+                .is_none_or(|(_, previous)| previous.end <= start);
             if place.end > self.size() || !is_in_order || member.kind() == EntryKind::GROUP {
                 return Err(damaged("a member lies outside its place in the group"));
             }
@@ -216,14 +267,20 @@ impl<'a> Entry<'a> {
             rest = after;
         }
         if !rest.is_empty() || Some(members.len()) != u32_at(table, 0) {
-            return Err(damaged("the group's table does not hold the members that it counts"));
+            return Err(damaged(
+                "the group's table does not hold the members that it counts",
+            ));
         }
         Ok(members)
     }
 
     /// The part of the stored payload that a decoder must be given: all but the padding.
     pub fn unpadded_size(&self) -> u64 {
-        if self.compression() == Compression::None { self.stored_size() } else { self.field::<4>(16) }
+        if self.compression() == Compression::None {
+            self.stored_size()
+        } else {
+            self.field::<4>(16)
+        }
     }
 
     /// Decompresses the payload, which starts at `stored`.

@@ -27,16 +27,27 @@ pub const HEADER_SIZE: usize = 16;
 /// Reads a fat binary's header, and gives the total length of the entries that follow it.
 pub fn entries_size(start: &[u8]) -> Result<u64, Error> {
     let error = |kind, message| Err(Error::new(kind, message).at(0));
-    match (start.split_first_chunk::<8>(), start.get(8..).and_then(<[u8]>::first_chunk)) {
+    match (
+        start.split_first_chunk::<8>(),
+        start.get(8..).and_then(<[u8]>::first_chunk),
+    ) {
         _ if !start.starts_with(&MAGIC) => error(ErrorKind::WrongFormat, "not a fat binary"),
         (Some(([.., 1, 0, 16, 0], _)), Some(size)) => Ok(u64::from_le_bytes(*size)),
-        (_, None) => error(ErrorKind::Truncated, "the fat binary ends inside its header"),
-        _ => error(ErrorKind::Unsupported, "a fat binary header of an unknown version or size"),
+        (_, None) => error(
+            ErrorKind::Truncated,
+            "the fat binary ends inside its header",
+        ),
+        _ => error(
+            ErrorKind::Unsupported,
+            "a fat binary header of an unknown version or size",
+        ),
     }
 }
 
 /// Each entry of the fat binary at the start of `bytes`, with its payload as stored. It ends after an error.
-pub fn entries(bytes: &[u8]) -> Result<impl Iterator<Item = Result<(Entry<'_>, &[u8]), Error>>, Error> {
+pub fn entries(
+    bytes: &[u8],
+) -> Result<impl Iterator<Item = Result<(Entry<'_>, &[u8]), Error>>, Error> {
     let end = entries_size(bytes)?.saturating_add(HEADER_SIZE as u64);
     let bytes = &bytes[..end.min(bytes.len() as u64) as usize];
     let mut next = Some(HEADER_SIZE);
@@ -46,8 +57,9 @@ pub fn entries(bytes: &[u8]) -> Result<impl Iterator<Item = Result<(Entry<'_>, &
             let payload = usize::try_from(entry.stored_size())
                 .ok()
                 .and_then(|size| bytes[at + entry.header_size()..].get(..size));
-            let payload =
-                payload.ok_or_else(|| Error::new(ErrorKind::Truncated, "the entry's payload is cut short"))?;
+            let payload = payload.ok_or_else(|| {
+                Error::new(ErrorKind::Truncated, "the entry's payload is cut short")
+            })?;
             next = Some(at + entry.header_size() + payload.len());
             Ok((entry, payload))
         });

@@ -16,23 +16,44 @@ const MAX_ID_LENGTH: u64 = 256;
 /// The magic string also occurs in tools and in section names; those give [`ErrorKind::WrongFormat`].
 pub fn bundle_entries(start: &[u8]) -> Result<Vec<Entry>, Error> {
     let not_one = || error(ErrorKind::WrongFormat, "not an offload bundle");
-    let cut = || error(ErrorKind::Truncated, "the offload bundle ends inside its table");
+    let cut = || {
+        error(
+            ErrorKind::Truncated,
+            "the offload bundle ends inside its table",
+        )
+    };
     if !start.starts_with(BUNDLE_MAGIC.as_bytes()) {
         return Err(not_one());
     }
-    let count = Some(field::<8>(start, 24).ok_or_else(cut)?).filter(|count| (1..=MAX_ENTRIES).contains(count));
+    let count = Some(field::<8>(start, 24).ok_or_else(cut)?)
+        .filter(|count| (1..=MAX_ENTRIES).contains(count));
     let (mut at, mut entries) = (32, Vec::new());
     for _ in 0..count.ok_or_else(not_one)? {
-        let [offset, size, id_length] = [0, 8, 16].map(|within| field::<8>(start, at + within).ok_or_else(cut));
+        let [offset, size, id_length] =
+            [0, 8, 16].map(|within| field::<8>(start, at + within).ok_or_else(cut));
         let (offset, size, id_length) = (offset?, size?, id_length?.min(MAX_ID_LENGTH + 1));
         let id = start.get(at as usize + 24..(at + 24 + id_length) as usize);
         match id.map(std::str::from_utf8) {
-            Some(Ok(id)) if id.contains('-') && id_length <= MAX_ID_LENGTH && offset.checked_add(size).is_some() => {
-                entries.push(Entry { label: Label::from_bundle_id(id), offset, size });
+            Some(Ok(id))
+                if id.contains('-')
+                    && id_length <= MAX_ID_LENGTH
+                    && offset.checked_add(size).is_some() =>
+            {
+                entries.push(Entry {
+                    label: Label::from_bundle_id(id),
+                    offset,
+                    size,
+                });
             }
             None if id_length <= MAX_ID_LENGTH => return Err(cut()),
             _ if entries.is_empty() => return Err(not_one()),
-            _ => return Err(error(ErrorKind::Damaged, "damaged offload bundle: a bad entry in its table").at(at)),
+            _ => {
+                return Err(error(
+                    ErrorKind::Damaged,
+                    "damaged offload bundle: a bad entry in its table",
+                )
+                .at(at));
+            }
         }
         at += 24 + id_length;
     }
@@ -68,9 +89,20 @@ impl CompressedBundle {
             (Some(1), Some([0x28, 0xb5, 0x2f, 0xfd, ..])) => Some(Compression::Zstd),
             _ => None,
         };
-        match compression.zip(size).filter(|_| stored_size.is_none_or(|stored| stored > header_size)) {
-            Some((compression, size)) => Ok(Self { compression, header_size, stored_size, size }),
-            None => Err(error(ErrorKind::WrongFormat, "not a compressed offload bundle of a known version")),
+        match compression
+            .zip(size)
+            .filter(|_| stored_size.is_none_or(|stored| stored > header_size))
+        {
+            Some((compression, size)) => Ok(Self {
+                compression,
+                header_size,
+                stored_size,
+                size,
+            }),
+            None => Err(error(
+                ErrorKind::WrongFormat,
+                "not a compressed offload bundle of a known version",
+            )),
         }
     }
 }

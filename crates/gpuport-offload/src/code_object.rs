@@ -17,28 +17,43 @@ pub struct CodeObject<'a> {
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
-    error(ErrorKind::Damaged, format!("damaged AMD code object: {cause}"))
+    error(
+        ErrorKind::Damaged,
+        format!("damaged AMD code object: {cause}"),
+    )
 }
 
 impl<'a> CodeObject<'a> {
     /// Whether the bytes start like a code object for ROCm.
     pub fn is_start(bytes: &[u8]) -> bool {
-        bytes.starts_with(b"\x7fELF\x02\x01") && field::<2>(bytes, 18) == Some(EM_AMDGPU) && bytes[7] == OS_ABI_HSA
+        bytes.starts_with(b"\x7fELF\x02\x01")
+            && field::<2>(bytes, 18) == Some(EM_AMDGPU)
+            && bytes[7] == OS_ABI_HSA
     }
 
     /// Reads the header. Only [`kernels`](Self::kernels) needs more than the first 64 bytes.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
         match bytes.len() {
-            _ if !Self::is_start(bytes) => Err(error(ErrorKind::WrongFormat, "not an AMD code object")),
-            ..64 => Err(error(ErrorKind::Truncated, "the AMD code object ends inside its header")),
+            _ if !Self::is_start(bytes) => {
+                Err(error(ErrorKind::WrongFormat, "not an AMD code object"))
+            }
+            ..64 => Err(error(
+                ErrorKind::Truncated,
+                "the AMD code object ends inside its header",
+            )),
             _ => Ok(Self { bytes }),
         }
     }
 
     /// The length of the whole object, which ends with its section table.
     pub fn size(&self) -> u64 {
-        let table = field::<2>(self.bytes, 58).zip(field::<2>(self.bytes, 60)).map_or(0, |(each, count)| each * count);
-        field::<8>(self.bytes, 40).unwrap_or(0).saturating_add(table).max(64)
+        let table = field::<2>(self.bytes, 58)
+            .zip(field::<2>(self.bytes, 60))
+            .map_or(0, |(each, count)| each * count);
+        field::<8>(self.bytes, 40)
+            .unwrap_or(0)
+            .saturating_add(table)
+            .max(64)
     }
 
     /// Whether it must be linked before it can be loaded.
@@ -56,12 +71,20 @@ impl<'a> CodeObject<'a> {
         let version = self.bytes[8].saturating_add(2);
         // From version 4: 0 unsupported, 1 any, 2 off, 3 on.
         let mode = |shift: u8| {
-            Some(self.bytes[49] >> shift & 3).filter(|&mode| version >= 4 && mode >= 2).map(|mode| mode == 3)
+            Some(self.bytes[49] >> shift & 3)
+                .filter(|&mode| version >= 4 && mode >= 2)
+                .map(|mode| mode == 3)
         };
-        let labelled = if let Some(Target::Amd(target)) = label { Some(target.processor()) } else { None };
+        let labelled = if let Some(Target::Amd(target)) = label {
+            Some(target.processor())
+        } else {
+            None
+        };
         match Gfx::from_elf_machine(self.bytes[48]).or(labelled) {
             Some(processor) => {
-                let target = AmdTarget::new(processor).with_xnack(mode(0)).with_sramecc(mode(2));
+                let target = AmdTarget::new(processor)
+                    .with_xnack(mode(0))
+                    .with_sramecc(mode(2));
                 Requirement::AmdCodeObject(AmdRequirement::new(target, version))
             }
             None => Requirement::Unknown(None),
@@ -71,7 +94,11 @@ impl<'a> CodeObject<'a> {
     /// Its kernels, from their descriptors. Register counts are not read.
     pub fn kernels(&self) -> Result<Vec<Kernel>, Error> {
         let file = ElfFile64::<LittleEndian>::parse(self.bytes).map_err(damaged)?;
-        let table = if file.symbols().next().is_some() { file.symbols() } else { file.dynamic_symbols() };
+        let table = if file.symbols().next().is_some() {
+            file.symbols()
+        } else {
+            file.dynamic_symbols()
+        };
         let (mut symbols, mut name_bytes) = (Vec::new(), 0);
         for symbol in table {
             let name = symbol.name().map_err(damaged)?;
@@ -81,14 +108,25 @@ impl<'a> CodeObject<'a> {
             }
             symbols.push((name, symbol));
         }
-        let sizes: HashMap<_, _> = symbols.iter().map(|(name, symbol)| (*name, symbol.size())).collect();
+        let sizes: HashMap<_, _> = symbols
+            .iter()
+            .map(|(name, symbol)| (*name, symbol.size()))
+            .collect();
         let kernels = symbols.iter().filter_map(|(name, symbol)| {
             let mut kernel = Kernel::new(name.strip_suffix(".kd")?);
             let section = file.section_by_index(symbol.section_index()?).ok()?;
-            let descriptor = section.data_range(symbol.address(), 8).ok().flatten().unwrap_or_default();
-            (kernel.shared, kernel.stack) =
-                (field::<4>(descriptor, 0), field::<4>(descriptor, 4).map(|bytes| bytes as u32));
-            kernel.size = sizes.get(kernel.name.as_str()).map_or(0, |&size| size.min(self.bytes.len() as u64));
+            let descriptor = section
+                .data_range(symbol.address(), 8)
+                .ok()
+                .flatten()
+                .unwrap_or_default();
+            (kernel.shared, kernel.stack) = (
+                field::<4>(descriptor, 0),
+                field::<4>(descriptor, 4).map(|bytes| bytes as u32),
+            );
+            kernel.size = sizes
+                .get(kernel.name.as_str())
+                .map_or(0, |&size| size.min(self.bytes.len() as u64));
             Some(kernel)
         });
         Ok(kernels.collect())

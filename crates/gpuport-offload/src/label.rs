@@ -20,11 +20,24 @@ impl Label {
     /// From a target triple and an architecture such as `gfx90a:xnack-`.
     pub fn new(triple: &str, architecture: &str) -> Self {
         let machine = triple.split('-').next().unwrap_or_default();
-        let is_cpu = ["x86", "i386", "i686", "aarch64", "arm", "powerpc", "ppc", "riscv", "s390", "loongarch"];
+        let is_cpu = [
+            "x86",
+            "i386",
+            "i686",
+            "aarch64",
+            "arm",
+            "powerpc",
+            "ppc",
+            "riscv",
+            "s390",
+            "loongarch",
+        ];
         match architecture.parse() {
             _ if is_cpu.iter().any(|name| machine.starts_with(name)) => Self::Host,
             _ if machine.starts_with("spirv") && triple.contains("-amd") => Self::AmdSpirv,
-            Ok(target) if machine.starts_with("amdg") || machine.starts_with("nvptx") => Self::Gpu(target),
+            Ok(target) if machine.starts_with("amdg") || machine.starts_with("nvptx") => {
+                Self::Gpu(target)
+            }
             _ => Self::Other,
         }
     }
@@ -34,9 +47,12 @@ impl Label {
         match id.split_once('-') {
             Some(("host", _)) => Self::Host,
             // The triple has three fields or four, so the target is found by its spelling.
-            Some((_, rest)) => {
-                Self::new(rest, rest.find("-gfx").or(rest.find("-sm_")).map_or("", |at| &rest[at + 1..]))
-            }
+            Some((_, rest)) => Self::new(
+                rest,
+                rest.find("-gfx")
+                    .or(rest.find("-sm_"))
+                    .map_or("", |at| &rest[at + 1..]),
+            ),
             None => Self::Other,
         }
     }
@@ -48,6 +64,10 @@ impl Label {
 
     /// The GPU, where one is named.
     pub fn target(self) -> Option<Target> {
-        if let Self::Gpu(target) = self { Some(target) } else { None }
+        if let Self::Gpu(target) = self {
+            Some(target)
+        } else {
+            None
+        }
     }
 }

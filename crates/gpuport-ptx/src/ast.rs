@@ -95,7 +95,8 @@ pub enum Statement<'a> {
 impl Statement<'_> {
     /// Whether statements up to a matching [`End`](Self::End) belong to this one.
     pub fn opens_body(&self) -> bool {
-        matches!(self, Self::Block | Self::Section(_)) || matches!(self, Self::Function(function) if function.has_body)
+        matches!(self, Self::Block | Self::Section(_))
+            || matches!(self, Self::Function(function) if function.has_body)
     }
 }
 
@@ -208,17 +209,25 @@ pub struct Declaration<'a> {
 impl<'a> Declaration<'a> {
     /// The state space, such as `reg` or `global`.
     pub fn space(&self) -> Option<&'a str> {
-        self.qualifiers.iter().map(|qualifier| qualifier.name).find(|name| grammar::is_state_space(name))
+        self.qualifiers
+            .iter()
+            .map(|qualifier| qualifier.name)
+            .find(|name| grammar::is_state_space(name))
     }
 
     /// The element type, such as `b32`.
     pub fn element_type(&self) -> Option<&'a str> {
-        self.qualifiers.iter().map(|qualifier| qualifier.name).find(|name| grammar::is_type(name))
+        self.qualifiers
+            .iter()
+            .map(|qualifier| qualifier.name)
+            .find(|name| grammar::is_type(name))
     }
 
     /// Whether it has this qualifier.
     pub fn has(&self, name: &str) -> bool {
-        self.qualifiers.iter().any(|qualifier| qualifier.name == name)
+        self.qualifiers
+            .iter()
+            .any(|qualifier| qualifier.name == name)
     }
 }
 
@@ -257,7 +266,9 @@ pub struct Function<'a> {
 impl Function<'_> {
     /// Whether it is an `.entry`.
     pub fn is_kernel(&self) -> bool {
-        self.qualifiers.iter().any(|qualifier| qualifier.name == "entry")
+        self.qualifiers
+            .iter()
+            .any(|qualifier| qualifier.name == "entry")
     }
 }
 

@@ -46,14 +46,26 @@ impl<'a> Source<'a> {
     /// Takes ASCII, UTF-8 or UTF-16, with or without a byte-order mark. As for the driver, the text ends at a NUL.
     pub fn new(bytes: &'a [u8]) -> Self {
         let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-            let units = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).take_while(|&unit| unit != 0);
-            char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect::<String>().into()
+            let units = bytes
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&pair| unit(pair))
+                .take_while(|&unit| unit != 0);
+            char::decode_utf16(units)
+                .map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER))
+                .collect::<String>()
+                .into()
         };
         let mut inner_nul = None;
         let mut utf8 = |bytes: &'a [u8]| {
             let (text, padding) = bytes.split_at(memchr::memchr(0, bytes).unwrap_or(bytes.len()));
-            let text = std::str::from_utf8(text).map_or_else(|_| String::from_utf8_lossy(text), Cow::Borrowed);
-            inner_nul = padding.iter().any(|byte| *byte != 0 && !byte.is_ascii_whitespace()).then_some(text.len());
+            let text = std::str::from_utf8(text)
+                .map_or_else(|_| String::from_utf8_lossy(text), Cow::Borrowed);
+            inner_nul = padding
+                .iter()
+                .any(|byte| *byte != 0 && !byte.is_ascii_whitespace())
+                .then_some(text.len());
             text
         };
         let (text, encoding) = match bytes {
@@ -63,7 +75,12 @@ impl<'a> Source<'a> {
             [0xef, 0xbb, 0xbf, rest @ ..] => (utf8(rest), Some("a byte-order mark")),
             _ => (utf8(bytes), None),
         };
-        Self { text, limits: Limits::default(), encoding, inner_nul }
+        Self {
+            text,
+            limits: Limits::default(),
+            encoding,
+            inner_nul,
+        }
     }
 
     /// Replaces the default limits. Only the PTX depth matters here.
@@ -83,30 +100,55 @@ impl<'a> Source<'a> {
         while start.starts_with("#line") {
             start = grammar::blank(start.split_once('\n').map_or("", |(_, rest)| rest));
         }
-        let is_followed_by =
-            |word, next: fn(&str) -> bool| start.strip_prefix(word).map(grammar::blank).is_some_and(next);
-        is_followed_by(".version", |rest| rest.starts_with(|c: char| c.is_ascii_digit()))
-            || is_followed_by(".target", |rest| rest.starts_with("sm_") || rest.starts_with("compute_"))
+        let is_followed_by = |word, next: fn(&str) -> bool| {
+            start
+                .strip_prefix(word)
+                .map(grammar::blank)
+                .is_some_and(next)
+        };
+        is_followed_by(".version", |rest| {
+            rest.starts_with(|c: char| c.is_ascii_digit())
+        }) || is_followed_by(".target", |rest| {
+            rest.starts_with("sm_") || rest.starts_with("compute_")
+        })
     }
 
     /// Reads the header and nothing after it.
     pub fn header(&self) -> Result<Header, Error> {
-        let mut statements =
-            self.statements().filter(|s| !matches!(s, Ok(s) if matches!(s.node, Statement::Verbatim(_))));
+        let mut statements = self
+            .statements()
+            .filter(|s| !matches!(s, Ok(s) if matches!(s.node, Statement::Verbatim(_))));
         let mut end = 0;
-        let mut next =
-            || statements.next().transpose().map(|s| s.map(|s| (std::mem::replace(&mut end, s.end), s.node)));
-        let missing = |what, at: u32| Error::new(ErrorKind::Syntax, format!("expected {what}")).at(at.into());
-        let Some((_, Statement::Version(version))) = next()? else { return Err(missing("`.version` first", 0)) };
+        let mut next = || {
+            statements
+                .next()
+                .transpose()
+                .map(|s| s.map(|s| (std::mem::replace(&mut end, s.end), s.node)))
+        };
+        let missing =
+            |what, at: u32| Error::new(ErrorKind::Syntax, format!("expected {what}")).at(at.into());
+        let Some((_, Statement::Version(version))) = next()? else {
+            return Err(missing("`.version` first", 0));
+        };
         let (target, options) = match next()? {
             Some((_, Statement::Target(Some(target), options))) => (target, options),
-            other => return Err(missing("`.target sm_…` after `.version`", other.map_or(0, |(at, _)| at))),
+            other => {
+                return Err(missing(
+                    "`.target sm_…` after `.version`",
+                    other.map_or(0, |(at, _)| at),
+                ));
+            }
         };
         let address_size = match next() {
             Ok(Some((_, Statement::AddressSize(bits)))) => Some(bits),
             _ => None,
         };
-        Ok(Header { version, target, debug: options.contains(&"debug"), address_size })
+        Ok(Header {
+            version,
+            target,
+            debug: options.contains(&"debug"),
+            address_size,
+        })
     }
 
     /// Reads statement by statement. After an error it resumes at the next statement.
@@ -125,16 +167,24 @@ impl<'a> Source<'a> {
                     continue;
                 }
                 Some(Ok(statement)) if statement.node.opens_body() => {
-                    open.push(Item { statement, body: Vec::new() });
+                    open.push(Item {
+                        statement,
+                        body: Vec::new(),
+                    });
                     continue;
                 }
-                Some(Ok(statement)) if statement.node != Statement::End => Item { statement, body: Vec::new() },
+                Some(Ok(statement)) if statement.node != Statement::End => Item {
+                    statement,
+                    body: Vec::new(),
+                },
                 _ => match open.pop() {
                     Some(item) => item,
                     None => return tree,
                 },
             };
-            open.last_mut().map_or(&mut tree.items, |parent| &mut parent.body).push(finished);
+            open.last_mut()
+                .map_or(&mut tree.items, |parent| &mut parent.body)
+                .push(finished);
         }
     }
 
@@ -149,6 +199,10 @@ impl<'a> Source<'a> {
         let start = before.rfind('\n').map_or(0, |at| at + 1);
         let end = before.len() + after.find(['\n', '\r']).unwrap_or(after.len());
         let line = memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1;
-        Location { line, column: before[start..].chars().count() + 1, text: &self.text[start..end] }
+        Location {
+            line,
+            column: before[start..].chars().count() + 1,
+            text: &self.text[start..end],
+        }
     }
 }

@@ -28,7 +28,8 @@ pub struct Statements<'a> {
 impl<'a> Statements<'a> {
     pub(crate) fn new(source: &'a Source<'a>) -> Self {
         let max_depth = source.limits.get(Limit::PtxDepth).min(DEEPEST) as u32;
-        let (depth, in_section, errors, finished, pending_block, spare_operands) = Default::default();
+        let (depth, in_section, errors, finished, pending_block, spare_operands) =
+            Default::default();
         Self {
             source,
             rest: blank(source.text()),
@@ -56,7 +57,8 @@ impl<'a> Statements<'a> {
     pub(crate) fn next_plain(&mut self, into: &mut Plain) -> Option<usize> {
         let text = self.source.text();
         // With room to nest, so that the short cut takes nothing that the grammar would refuse.
-        if self.depth == 0 || self.finished || self.pending_block || self.max_depth - self.depth < 4 {
+        if self.depth == 0 || self.finished || self.pending_block || self.max_depth - self.depth < 4
+        {
             return None;
         }
         let end = into.read(text.as_bytes(), text.len() - self.rest.len())?;
@@ -79,9 +81,15 @@ impl<'a> Statements<'a> {
     }
 
     fn too_deep(&mut self, remaining: usize) -> Error {
-        let limits = self.source.limits.with(Limit::PtxDepth, self.max_depth.into());
+        let limits = self
+            .source
+            .limits
+            .with(Limit::PtxDepth, self.max_depth.into());
         let error = limits.check(Limit::PtxDepth, u64::MAX).err();
-        self.stop(error.unwrap_or_else(|| Error::new(ErrorKind::Limit, "nested too deeply")), remaining)
+        self.stop(
+            error.unwrap_or_else(|| Error::new(ErrorKind::Limit, "nested too deeply")),
+            remaining,
+        )
     }
 
     /// Skips the bad statement: past its `;`, or up to a brace that is not an operand's.
@@ -91,21 +99,32 @@ impl<'a> Statements<'a> {
         self.errors += 1;
         let (read, bad) = self.rest.split_at(self.rest.len() - failure.remaining);
         let Some(found) = bad.chars().next().filter(|_| !bad.starts_with("/*")) else {
-            let message =
-                if bad.is_empty() { "the text ends inside a statement" } else { "this comment is never closed" };
+            let message = if bad.is_empty() {
+                "the text ends inside a statement"
+            } else {
+                "this comment is never closed"
+            };
             return self.stop(Error::new(ErrorKind::Truncated, message), failure.remaining);
         };
         if failure.expected == LESS_NESTING {
             return self.too_deep(failure.remaining);
         }
         if self.errors == MAX_ERRORS {
-            return self
-                .stop(Error::new(ErrorKind::Syntax, "too many errors; the rest was not read"), failure.remaining);
+            return self.stop(
+                Error::new(ErrorKind::Syntax, "too many errors; the rest was not read"),
+                failure.remaining,
+            );
         }
-        let is_function_head = self.depth == 0 && (read.contains(".entry") || read.contains(".func"));
-        let mut open = read.matches('{').count().saturating_sub(read.matches('}').count());
+        let is_function_head =
+            self.depth == 0 && (read.contains(".entry") || read.contains(".func"));
+        let mut open = read
+            .matches('{')
+            .count()
+            .saturating_sub(read.matches('}').count());
         let ends_at_line = self.in_section
-            || [".loc", ".file", ".version", ".target", ".address_size", "#"].iter().any(|d| self.rest.starts_with(d));
+            || [".loc", ".file", ".version", ".target", ".address_size", "#"]
+                .iter()
+                .any(|d| self.rest.starts_with(d));
         let resume = bad.bytes().enumerate().find_map(|(at, byte)| match byte {
             b';' => Some(at + 1),
             b'\n' if ends_at_line => Some(at + 1),
@@ -115,13 +134,21 @@ impl<'a> Statements<'a> {
             }
             b'}' if open == 0 && (at > 0 || !read.is_empty()) => Some(at),
             b'{' | b'}' => {
-                open = if byte == b'{' { open + 1 } else { open.saturating_sub(1) };
+                open = if byte == b'{' {
+                    open + 1
+                } else {
+                    open.saturating_sub(1)
+                };
                 None
             }
             _ => None,
         });
         self.rest = blank(&bad[resume.unwrap_or(bad.len())..]);
-        let message = format!("expected {}, found `{}`", failure.expected, found.escape_debug());
+        let message = format!(
+            "expected {}, found `{}`",
+            failure.expected,
+            found.escape_debug()
+        );
         Error::new(ErrorKind::Syntax, message).at(self.offset(failure.remaining))
     }
 
@@ -129,8 +156,13 @@ impl<'a> Statements<'a> {
     fn at_end(&mut self) -> Option<Error> {
         let error = match self.source.inner_nul {
             _ if self.finished => return None,
-            Some(_) => Error::new(ErrorKind::Damaged, "a NUL byte here hides the rest of the text"),
-            None if self.depth > 0 => Error::new(ErrorKind::Truncated, "the text ends before a closing `}`"),
+            Some(_) => Error::new(
+                ErrorKind::Damaged,
+                "a NUL byte here hides the rest of the text",
+            ),
+            None if self.depth > 0 => {
+                Error::new(ErrorKind::Truncated, "the text ends before a closing `}`")
+            }
             None => return None,
         };
         Some(self.stop(error, 0))
@@ -139,7 +171,11 @@ impl<'a> Statements<'a> {
     fn misplaced(&mut self, message: &str, remaining: usize) -> Error {
         self.errors += 1;
         self.finished = self.errors >= MAX_ERRORS;
-        let stopped = if self.finished { "; too many errors, so the rest was not read" } else { "" };
+        let stopped = if self.finished {
+            "; too many errors, so the rest was not read"
+        } else {
+            ""
+        };
         Error::new(ErrorKind::Syntax, format!("{message}{stopped}")).at(self.offset(remaining))
     }
 }
@@ -154,18 +190,25 @@ impl<'a> Iterator for Statements<'a> {
         }
         let (input, end) = (self.rest, self.source.text().len());
         if end > u32::MAX as usize {
-            return Some(Err(self.stop(Error::new(ErrorKind::Unsupported, "PTX of more than 4 GiB"), end)));
+            return Some(Err(self.stop(
+                Error::new(ErrorKind::Unsupported, "PTX of more than 4 GiB"),
+                end,
+            )));
         }
         let mut plain = Plain::default();
         if let Some(end) = self.next_plain(&mut plain) {
-            let instruction = plain.build(self.source.text(), std::mem::take(&mut self.spare_operands));
+            let instruction =
+                plain.build(self.source.text(), std::mem::take(&mut self.spare_operands));
             return Some(Ok(Spanned {
                 node: Statement::Instruction(instruction),
                 start: plain.start as u32,
                 end: end as u32,
             }));
         }
-        let grammar = Grammar { end, depth: self.max_depth - self.depth };
+        let grammar = Grammar {
+            end,
+            depth: self.max_depth - self.depth,
+        };
         let is_resumed = std::mem::take(&mut self.pending_block);
         let parsed = if is_resumed {
             Ok((input, Statement::Block))
@@ -174,13 +217,22 @@ impl<'a> Iterator for Statements<'a> {
         };
         let (rest, statement) = match parsed {
             Ok(parsed) => parsed,
-            Err(nom::Err::Error(failure) | nom::Err::Failure(failure)) => return Some(Err(self.recover(failure))),
-            Err(nom::Err::Incomplete(_)) => return Some(Err(self.recover(Failure { remaining: 0, expected: "more" }))),
+            Err(nom::Err::Error(failure) | nom::Err::Failure(failure)) => {
+                return Some(Err(self.recover(failure)));
+            }
+            Err(nom::Err::Incomplete(_)) => {
+                return Some(Err(self.recover(Failure {
+                    remaining: 0,
+                    expected: "more",
+                })));
+            }
         };
         self.rest = rest;
         match statement {
             Statement::Instruction(_) if self.depth == 0 => {
-                return Some(Err(self.misplaced("an instruction outside any function", input.len())));
+                return Some(Err(
+                    self.misplaced("an instruction outside any function", input.len())
+                ));
             }
             Statement::Instruction(_) => {}
             Statement::End if self.depth == 0 => {
@@ -189,7 +241,10 @@ impl<'a> Iterator for Statements<'a> {
             Statement::End => (self.depth, self.in_section) = (self.depth - 1, false),
             _ if !statement.opens_body() => {}
             _ if self.depth == self.max_depth => return Some(Err(self.too_deep(input.len()))),
-            _ => (self.depth, self.in_section) = (self.depth + 1, matches!(statement, Statement::Section(_))),
+            _ => {
+                (self.depth, self.in_section) =
+                    (self.depth + 1, matches!(statement, Statement::Section(_)))
+            }
         }
         Some(Ok(grammar.spanned(input, rest, statement)))
     }

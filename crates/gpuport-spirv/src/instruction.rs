@@ -24,7 +24,10 @@ pub(crate) struct Words<'a> {
 
 impl<'a> Words<'a> {
     pub(crate) fn new(bytes: &'a [u8]) -> Self {
-        Self { words: bytes.as_chunks().0, big_endian: bytes.starts_with(&crate::MAGIC.to_be_bytes()) }
+        Self {
+            words: bytes.as_chunks().0,
+            big_endian: bytes.starts_with(&crate::MAGIC.to_be_bytes()),
+        }
     }
 
     pub(crate) fn len(self) -> usize {
@@ -45,8 +48,15 @@ impl<'a> Words<'a> {
     #[inline]
     pub(crate) fn instruction_at(self, at: usize) -> Option<Instruction<'a>> {
         let first = self.get(at).filter(|first| first >> 16 != 0)?;
-        let operands = Self { words: self.words.get(at + 1..at + (first >> 16) as usize)?, ..self };
-        Some(Instruction { opcode: first as u16, at, operands })
+        let operands = Self {
+            words: self.words.get(at + 1..at + (first >> 16) as usize)?,
+            ..self
+        };
+        Some(Instruction {
+            opcode: first as u16,
+            at,
+            operands,
+        })
     }
 }
 
@@ -73,7 +83,10 @@ pub(crate) static RESULTS: LazyLock<Vec<Defines>> = LazyLock::new(|| {
     for known in INSTRUCTION_TABLE.iter() {
         let opcode = known.opcode as usize;
         results.resize(results.len().max(opcode + 1), Defines::Unknown);
-        let position = known.operands.iter().position(|operand| operand.kind == OperandKind::IdResult);
+        let position = known
+            .operands
+            .iter()
+            .position(|operand| operand.kind == OperandKind::IdResult);
         results[opcode] = position.map_or(Defines::Nothing, |at| Defines::IdAt(at as u8));
     }
     results
@@ -98,7 +111,9 @@ impl Opcodes {
 }
 
 pub(crate) fn is_known(opcode: u16) -> bool {
-    RESULTS.get(usize::from(opcode)).is_some_and(|&defines| defines != Defines::Unknown)
+    RESULTS
+        .get(usize::from(opcode))
+        .is_some_and(|&defines| defines != Defines::Unknown)
 }
 
 impl<'a> Instruction<'a> {
@@ -109,7 +124,9 @@ impl<'a> Instruction<'a> {
 
     /// The opcode's name without `Op`, if the grammar has it.
     pub fn name(&self) -> Option<&'static str> {
-        INSTRUCTION_TABLE.lookup_opcode(self.opcode.into()).map(|known| known.opname)
+        INSTRUCTION_TABLE
+            .lookup_opcode(self.opcode.into())
+            .map(|known| known.opname)
     }
 
     /// Where it starts in the module, in bytes.
@@ -140,8 +157,12 @@ impl<'a> Instruction<'a> {
 
     /// The string that starts at this operand.
     pub(crate) fn string(&self, from: usize) -> String {
-        let bytes: Vec<u8> =
-            self.operands().skip(from).flat_map(u32::to_le_bytes).take_while(|&byte| byte != 0).collect();
+        let bytes: Vec<u8> = self
+            .operands()
+            .skip(from)
+            .flat_map(u32::to_le_bytes)
+            .take_while(|&byte| byte != 0)
+            .collect();
         String::from_utf8_lossy(&bytes).into()
     }
 }

@@ -12,7 +12,10 @@ pub(crate) struct Size {
     alignment: u64,
 }
 
-const UNKNOWN: Size = Size { bytes: Extent::Unknown, alignment: 1 };
+const UNKNOWN: Size = Size {
+    bytes: Extent::Unknown,
+    alignment: 1,
+};
 
 #[derive(Default)]
 pub(crate) struct Layouts {
@@ -30,9 +33,20 @@ pub(crate) struct Layouts {
 impl Size {
     /// std430 pads, and a driver may pack tighter: padding makes the size an upper bound.
     fn padded_to(self, alignment: u64) -> Extent {
-        let pad = |bytes: u64| bytes.checked_next_multiple_of(alignment).unwrap_or(u64::MAX);
+        let pad = |bytes: u64| {
+            bytes
+                .checked_next_multiple_of(alignment)
+                .unwrap_or(u64::MAX)
+        };
         let is_padded = self.bytes.value().is_some_and(|bytes| pad(bytes) != bytes);
-        self.bytes.combine(if is_padded { Extent::AtMost(0) } else { Extent::Fixed(0) }, |bytes, _| pad(bytes))
+        self.bytes.combine(
+            if is_padded {
+                Extent::AtMost(0)
+            } else {
+                Extent::Fixed(0)
+            },
+            |bytes, _| pad(bytes),
+        )
     }
 }
 
@@ -50,7 +64,12 @@ impl Layouts {
         layouts
     }
 
-    pub(crate) fn decoration(&self, id: u32, member: Option<u32>, decoration: Decoration) -> Option<u32> {
+    pub(crate) fn decoration(
+        &self,
+        id: u32,
+        member: Option<u32>,
+        decoration: Decoration,
+    ) -> Option<u32> {
         self.decorations.get(&(id, member, decoration)).copied()
     }
 
@@ -73,19 +92,31 @@ impl Layouts {
                 Extent::Fixed((opcode == Op::ConstantTrue).into())
             }
             Op::SpecConstant => Extent::Default(u64::from(word(2)) | u64::from(word(3)) << 32),
-            Op::SpecConstantTrue | Op::SpecConstantFalse => Extent::Default((opcode == Op::SpecConstantTrue).into()),
-            Op::SpecConstantOp => self.evaluate(instruction, outline).unwrap_or(Extent::Unknown),
+            Op::SpecConstantTrue | Op::SpecConstantFalse => {
+                Extent::Default((opcode == Op::SpecConstantTrue).into())
+            }
+            Op::SpecConstantOp => self
+                .evaluate(instruction, outline)
+                .unwrap_or(Extent::Unknown),
             _ => return self.add_type(opcode, instruction, outline),
         };
         self.values.insert(word(1), value);
     }
 
     fn decorate(&mut self, id: u32, member: Option<u32>, decoration: u32, value: u32) {
-        use Decoration::{ArrayStride, Block, BufferBlock, DescriptorSet, MatrixStride, NonWritable, Offset, RowMajor};
+        use Decoration::{
+            ArrayStride, Block, BufferBlock, DescriptorSet, MatrixStride, NonWritable, Offset,
+            RowMajor,
+        };
         match Decoration::from_u32(decoration) {
-            Some(Decoration::BuiltIn) if value == BuiltIn::WorkgroupSize as u32 => self.workgroup_size = Some(id),
+            Some(Decoration::BuiltIn) if value == BuiltIn::WorkgroupSize as u32 => {
+                self.workgroup_size = Some(id)
+            }
             Some(BufferBlock) => _ = self.buffer_blocks.insert(id),
-            Some(kept @ (ArrayStride | Block | DescriptorSet | MatrixStride | NonWritable | Offset | RowMajor)) => {
+            Some(
+                kept @ (ArrayStride | Block | DescriptorSet | MatrixStride | NonWritable | Offset
+                | RowMajor),
+            ) => {
                 self.decorations.insert((id, member, kept), value);
             }
             _ => {}
@@ -94,7 +125,10 @@ impl Layouts {
 
     fn add_type(&mut self, opcode: Op, instruction: Instruction<'_>, outline: &Outline<'_>) {
         let (id, word) = (instruction.word(0), |index| instruction.word(index));
-        let scalar = |bytes: u32| Size { bytes: Extent::Fixed(bytes.into()), alignment: bytes.max(1).into() };
+        let scalar = |bytes: u32| Size {
+            bytes: Extent::Fixed(bytes.into()),
+            alignment: bytes.max(1).into(),
+        };
         let size = match opcode {
             Op::TypeBool => scalar(4),
             Op::TypeInt | Op::TypeFloat => scalar(word(1).div_ceil(8)),
@@ -103,22 +137,31 @@ impl Layouts {
                 let element = self.size(word(1));
                 Size {
                     bytes: times(element.bytes, word(2)),
-                    alignment: element.alignment.saturating_mul(if word(2) == 2 { 2 } else { 4 }),
+                    alignment: element
+                        .alignment
+                        .saturating_mul(if word(2) == 2 { 2 } else { 4 }),
                 }
             }
             Op::TypeMatrix => {
                 let column = self.size(word(1));
-                Size { bytes: times(column.padded_to(column.alignment), word(2)), ..column }
+                Size {
+                    bytes: times(column.padded_to(column.alignment), word(2)),
+                    ..column
+                }
             }
             Op::TypeArray | Op::TypeRuntimeArray => {
                 for set in [&mut self.writable, &mut self.buffer_blocks] {
                     set.extend(set.contains(&word(1)).then_some(id));
                 }
                 let element = self.size(word(1));
-                let stride =
-                    self.decoration(id, None, Decoration::ArrayStride).map(|stride| Extent::Fixed(stride.into()));
+                let stride = self
+                    .decoration(id, None, Decoration::ArrayStride)
+                    .map(|stride| Extent::Fixed(stride.into()));
                 let stride = stride.unwrap_or_else(|| element.padded_to(element.alignment));
-                Size { bytes: stride.combine(self.value(word(2)), u64::saturating_mul), ..element }
+                Size {
+                    bytes: stride.combine(self.value(word(2)), u64::saturating_mul),
+                    ..element
+                }
             }
             Op::TypeStruct => self.struct_size(instruction, outline),
             // A storage image that is not an input attachment.
@@ -133,22 +176,44 @@ impl Layouts {
 
     fn struct_size(&mut self, instruction: Instruction<'_>, outline: &Outline<'_>) -> Size {
         let id = instruction.word(0);
-        let mut whole = Size { bytes: Extent::Fixed(0), alignment: 1 };
+        let mut whole = Size {
+            bytes: Extent::Fixed(0),
+            alignment: 1,
+        };
         for (index, member) in (0..).zip(instruction.operands().skip(1)) {
             let stated = |decoration| self.decoration(id, Some(index), decoration);
             let mut size = self.size(member);
-            let matrix = || outline.definition(member).filter(|member| member.known_opcode() == Some(Op::TypeMatrix));
+            let matrix = || {
+                outline
+                    .definition(member)
+                    .filter(|member| member.known_opcode() == Some(Op::TypeMatrix))
+            };
             if let Some((stride, matrix)) =
                 stated(Decoration::MatrixStride).and_then(|stride| Some((stride, matrix()?)))
             {
-                let rows = || outline.definition(matrix.word(1)).map_or(4, |column| column.word(2));
-                let lines = if stated(Decoration::RowMajor).is_some() { rows() } else { matrix.word(2) };
+                let rows = || {
+                    outline
+                        .definition(matrix.word(1))
+                        .map_or(4, |column| column.word(2))
+                };
+                let lines = if stated(Decoration::RowMajor).is_some() {
+                    rows()
+                } else {
+                    matrix.word(2)
+                };
                 size.bytes = times(Extent::Fixed(stride.into()), lines);
             }
-            let start = stated(Decoration::Offset)
-                .map_or_else(|| whole.padded_to(size.alignment), |at| Extent::Fixed(at.into()));
-            let bytes = whole.bytes.combine(start.combine(size.bytes, u64::saturating_add), u64::max);
-            whole = Size { bytes, alignment: whole.alignment.max(size.alignment) };
+            let start = stated(Decoration::Offset).map_or_else(
+                || whole.padded_to(size.alignment),
+                |at| Extent::Fixed(at.into()),
+            );
+            let bytes = whole
+                .bytes
+                .combine(start.combine(size.bytes, u64::saturating_add), u64::max);
+            whole = Size {
+                bytes,
+                alignment: whole.alignment.max(size.alignment),
+            };
             if stated(Decoration::NonWritable).is_none() {
                 self.writable.insert(id);
             }
@@ -161,7 +226,10 @@ impl Layouts {
         let operation = Op::from_u32(instruction.word(2))?;
         if operation == Op::CompositeExtract {
             let composite = outline.definition(instruction.word(3))?;
-            let is_listed = matches!(composite.known_opcode()?, Op::ConstantComposite | Op::SpecConstantComposite);
+            let is_listed = matches!(
+                composite.known_opcode()?,
+                Op::ConstantComposite | Op::SpecConstantComposite
+            );
             return is_listed.then(|| self.value(composite.word(instruction.word(4) as usize + 2)));
         }
         let operand = |index| u32::try_from(self.value(instruction.word(index)).value()?).ok();

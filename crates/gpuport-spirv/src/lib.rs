@@ -44,7 +44,11 @@ impl<'a> Module<'a> {
     pub fn is_start(bytes: &[u8]) -> bool {
         let word = |index| Words::new(bytes).get(index);
         let is_version = word(1).is_some_and(|version| version & 0xffff_00ff == 0x0001_0000);
-        Self::has_magic(bytes) && is_version && word(3) != Some(0) && word(4) == Some(0) && word(5) == Some(0x0002_0011)
+        Self::has_magic(bytes)
+            && is_version
+            && word(3) != Some(0)
+            && word(4) == Some(0)
+            && word(5) == Some(0x0002_0011)
     }
 
     /// Takes `bytes` as one module, and checks that its instructions fill them exactly.
@@ -56,14 +60,26 @@ impl<'a> Module<'a> {
         let mut at = HEADER_WORDS;
         while let Some(first) = words.get(at) {
             if first >> 16 == 0 {
-                return Err(error_at(at, ErrorKind::Damaged, "a SPIR-V instruction of no words"));
+                return Err(error_at(
+                    at,
+                    ErrorKind::Damaged,
+                    "a SPIR-V instruction of no words",
+                ));
             } else if first == MAGIC {
-                return Err(error_at(at, ErrorKind::Damaged, "another SPIR-V module starts inside this one"));
+                return Err(error_at(
+                    at,
+                    ErrorKind::Damaged,
+                    "another SPIR-V module starts inside this one",
+                ));
             }
             at += (first >> 16) as usize;
         }
         if at > words.len() || !bytes.len().is_multiple_of(4) {
-            return Err(error_at(words.len(), ErrorKind::Truncated, "the SPIR-V module ends inside an instruction"));
+            return Err(error_at(
+                words.len(),
+                ErrorKind::Truncated,
+                "the SPIR-V module ends inside an instruction",
+            ));
         }
         Ok(Self { words })
     }
@@ -73,15 +89,24 @@ impl<'a> Module<'a> {
     /// `None` if the module may go on beyond `bytes`, unless `is_all` says that there is no more.
     pub fn measure(bytes: &[u8], is_all: bool) -> Option<usize> {
         let words = Words::new(bytes);
-        let (mut at, mut in_function, mut last_function_end, mut first_oddity) = (HEADER_WORDS, false, None, None);
+        let (mut at, mut in_function, mut last_function_end, mut first_oddity) =
+            (HEADER_WORDS, false, None, None);
         let stop = loop {
-            let Some(first) = words.get(at) else { break is_all.then_some(bytes.len())? };
+            let Some(first) = words.get(at) else {
+                break is_all.then_some(bytes.len())?;
+            };
             let (count, opcode) = ((first >> 16) as usize, first as u16);
             let starts_function = (opcode, count) == (op::FUNCTION, 5);
             let is_between_functions = last_function_end.is_some() && !in_function;
-            let may_follow = matches!((opcode, count), (op::LINE, 4) | (op::NO_LINE, 1) | (op::EXT_INST, 5..));
+            let may_follow = matches!(
+                (opcode, count),
+                (op::LINE, 4) | (op::NO_LINE, 1) | (op::EXT_INST, 5..)
+            );
             // The next module's magic number would read as an instruction.
-            if count == 0 || first == MAGIC || (is_between_functions && !starts_function && !may_follow) {
+            if count == 0
+                || first == MAGIC
+                || (is_between_functions && !starts_function && !may_follow)
+            {
                 break at * 4;
             }
             if !in_function && (at + count > words.len() || !instruction::is_known(opcode)) {
@@ -94,7 +119,11 @@ impl<'a> Module<'a> {
             }
         };
         // A module without functions has nothing to mark its end, so the first odd word is taken for it.
-        Some(if in_function { stop } else { last_function_end.or(first_oddity).unwrap_or(stop) })
+        Some(if in_function {
+            stop
+        } else {
+            last_function_end.or(first_oddity).unwrap_or(stop)
+        })
     }
 
     /// Its SPIR-V version.
@@ -115,12 +144,18 @@ impl<'a> Module<'a> {
 
     /// Whether it defines no function and no variable.
     pub fn is_empty(&self) -> bool {
-        !self.instructions().any(|instruction| matches!(instruction.opcode(), op::FUNCTION | op::VARIABLE))
+        !self
+            .instructions()
+            .any(|instruction| matches!(instruction.opcode(), op::FUNCTION | op::VARIABLE))
     }
 
     /// What it asks of a device. It is an error if the module refers to something that it lacks, as a cut one does.
     pub fn requirement(&self) -> Result<SpirvRequirement, Error> {
         let outline = outline::Outline::of(*self)?;
-        if outline.requirement.is_kernel() { Ok(outline.requirement) } else { shader::complete(*self, outline) }
+        if outline.requirement.is_kernel() {
+            Ok(outline.requirement)
+        } else {
+            shader::complete(*self, outline)
+        }
     }
 }

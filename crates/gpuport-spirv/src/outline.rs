@@ -42,7 +42,8 @@ impl<'a> Outline<'a> {
     pub(crate) fn of(module: Module<'a>) -> Result<Self, Error> {
         let words = module.words;
         let mut requirement = SpirvRequirement::new(module.version());
-        (requirement.generator, requirement.big_endian) = (words.get(2).unwrap_or(0), words.big_endian);
+        (requirement.generator, requirement.big_endian) =
+            (words.get(2).unwrap_or(0), words.big_endian);
         let definitions = vec![0; words.len().min(words.get(3).unwrap_or(0) as usize)];
         let mut outline = Self {
             module,
@@ -57,7 +58,9 @@ impl<'a> Outline<'a> {
         let results = RESULTS.as_slice();
         for instruction in module.instructions() {
             match results.get(usize::from(instruction.opcode())) {
-                Some(&Defines::IdAt(at)) => outline.define(instruction.word(at.into()), instruction.at as u32),
+                Some(&Defines::IdAt(at)) => {
+                    outline.define(instruction.word(at.into()), instruction.at as u32)
+                }
                 Some(Defines::Nothing) => {}
                 _ => has_unknown = true,
             }
@@ -75,7 +78,10 @@ impl<'a> Outline<'a> {
                         (instruction.word(0), instruction.word(1));
                 }
                 ENTRY_POINT => {
-                    requirement.entry_points.push(EntryPoint::new(instruction.string(2), Stage(instruction.word(0))));
+                    requirement.entry_points.push(EntryPoint::new(
+                        instruction.string(2),
+                        Stage(instruction.word(0)),
+                    ));
                     outline.entry_functions.push(instruction.word(1));
                 }
                 NAME | DECORATE => others_used.push(instruction.word(0)),
@@ -86,13 +92,18 @@ impl<'a> Outline<'a> {
             }
         }
         // An unknown opcode may define any id but a function's.
-        let used =
-            outline.entry_functions.iter().chain(&functions_used).chain(others_used.iter().filter(|_| !has_unknown));
+        let used = outline
+            .entry_functions
+            .iter()
+            .chain(&functions_used)
+            .chain(others_used.iter().filter(|_| !has_unknown));
         let lacks = match used.copied().find(|&id| outline.position(id).is_none()) {
             _ if in_function => "the end of its last function".into(),
             _ if !has_memory_model => "a memory model".into(),
             Some(id) => format!("the definition of id {id}"),
-            None if outline.entry_functions.is_empty() && !capabilities.contains(&Capability::LINKAGE) => {
+            None if outline.entry_functions.is_empty()
+                && !capabilities.contains(&Capability::LINKAGE) =>
+            {
                 "an entry point".into()
             }
             None => {
@@ -101,7 +112,11 @@ impl<'a> Outline<'a> {
                 return Ok(outline);
             }
         };
-        Err(error_at(words.len(), ErrorKind::Truncated, format!("the SPIR-V module is not whole: it lacks {lacks}")))
+        Err(error_at(
+            words.len(),
+            ErrorKind::Truncated,
+            format!("the SPIR-V module is not whole: it lacks {lacks}"),
+        ))
     }
 
     #[inline]
@@ -114,11 +129,17 @@ impl<'a> Outline<'a> {
 
     #[inline]
     pub(crate) fn position(&self, id: u32) -> Option<u32> {
-        self.definitions.get(id as usize).or_else(|| self.sparse_definitions.get(&id)).copied().filter(|&at| at != 0)
+        self.definitions
+            .get(id as usize)
+            .or_else(|| self.sparse_definitions.get(&id))
+            .copied()
+            .filter(|&at| at != 0)
     }
 
     #[inline]
     pub(crate) fn definition(&self, id: u32) -> Option<Instruction<'a>> {
-        self.module.words.instruction_at(self.position(id)? as usize)
+        self.module
+            .words
+            .instruction_at(self.position(id)? as usize)
     }
 }

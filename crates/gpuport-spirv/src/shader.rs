@@ -45,18 +45,35 @@ struct Shader<'a> {
 }
 
 /// Fills in the entry points of an outline.
-pub(crate) fn complete<'a>(module: Module<'a>, outline: Outline<'a>) -> Result<SpirvRequirement, Error> {
+pub(crate) fn complete<'a>(
+    module: Module<'a>,
+    outline: Outline<'a>,
+) -> Result<SpirvRequirement, Error> {
     let layouts = Layouts::for_module_of(module.words.len());
     let (first_function, modes, has_cooperative_matrix) = Default::default();
-    let mut shader = Shader { outline, layouts, first_function, modes, has_cooperative_matrix };
+    let mut shader = Shader {
+        outline,
+        layouts,
+        first_function,
+        modes,
+        has_cooperative_matrix,
+    };
     let mut instructions = module.instructions().peekable();
-    while let Some(global) = instructions.next_if(|instruction| instruction.opcode() != op::FUNCTION) {
+    while let Some(global) =
+        instructions.next_if(|instruction| instruction.opcode() != op::FUNCTION)
+    {
         shader.global(global);
     }
     let mut bodies = HashMap::default();
     while let Some(start) = instructions.find(|instruction| instruction.opcode() == op::FUNCTION) {
-        let mut body = Body { variables: Vec::with_capacity(16), ..Body::default() };
-        for instruction in instructions.by_ref().take_while(|instruction| instruction.opcode() != op::FUNCTION_END) {
+        let mut body = Body {
+            variables: Vec::with_capacity(16),
+            ..Body::default()
+        };
+        for instruction in instructions
+            .by_ref()
+            .take_while(|instruction| instruction.opcode() != op::FUNCTION_END)
+        {
             shader.local(instruction, &mut body);
         }
         // Repeats would count against the bound on steps.
@@ -69,7 +86,13 @@ pub(crate) fn complete<'a>(module: Module<'a>, outline: Outline<'a>) -> Result<S
     for (entry, &function) in entries.iter_mut().zip(&shader.outline.entry_functions) {
         let (reached, steps) = reach(function, &bodies);
         let steps = steps + shader.modes.get(&function).map_or(0, Vec::len);
-        let too_many = || Error::new(ErrorKind::Limit, "too many entry points share the same functions").at(0);
+        let too_many = || {
+            Error::new(
+                ErrorKind::Limit,
+                "too many entry points share the same functions",
+            )
+            .at(0)
+        };
         steps_left = steps_left.checked_sub(steps).ok_or_else(too_many)?;
         shader.describe(entry, function, reached);
     }
@@ -79,13 +102,21 @@ pub(crate) fn complete<'a>(module: Module<'a>, outline: Outline<'a>) -> Result<S
 
 /// All that a function and its callees do, and how much work that was.
 fn reach(function: u32, bodies: &HashMap<u32, Body>) -> (Body, usize) {
-    let (mut all, mut seen, mut steps) = (Body { calls: vec![function], ..Body::default() }, HashSet::default(), 0);
+    let (mut all, mut seen, mut steps) = (
+        Body {
+            calls: vec![function],
+            ..Body::default()
+        },
+        HashSet::default(),
+        0,
+    );
     while let Some(next) = all.calls.pop() {
         if let Some(body) = bodies.get(&next).filter(|_| seen.insert(next)) {
             all.calls.extend(&body.calls);
             all.variables.extend(&body.variables);
             all.usages.extend(&body.usages);
-            all.atomic_features.extend(body.atomic_features.iter().cloned());
+            all.atomic_features
+                .extend(body.atomic_features.iter().cloned());
             steps += 1 + body.calls.len() + body.variables.len();
         }
     }
@@ -98,10 +129,14 @@ impl<'a> Shader<'a> {
     fn global(&mut self, instruction: Instruction<'a>) {
         self.first_function = instruction.at + 1;
         match instruction.known_opcode() {
-            Some(Op::ExecutionMode | Op::ExecutionModeId) => {
-                self.modes.entry(instruction.word(0)).or_default().push(instruction)
+            Some(Op::ExecutionMode | Op::ExecutionModeId) => self
+                .modes
+                .entry(instruction.word(0))
+                .or_default()
+                .push(instruction),
+            Some(Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV) => {
+                self.has_cooperative_matrix = true
             }
-            Some(Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV) => self.has_cooperative_matrix = true,
             Some(opcode) => self.layouts.add(opcode, instruction, &self.outline),
             None => {}
         }
@@ -109,10 +144,25 @@ impl<'a> Shader<'a> {
 
     #[inline(always)]
     fn touch(&self, id: u32, body: &mut Body) {
-        let is_global = self.outline.position(id).is_some_and(|at| (at as usize) < self.first_function);
+        let is_global = self
+            .outline
+            .position(id)
+            .is_some_and(|at| (at as usize) < self.first_function);
         // A function mostly returns to the few variables that it has just used.
-        let is_recent = || body.variables.iter().rev().take(8).any(|&recent| recent == id);
-        if is_global && !is_recent() && self.outline.definition(id).is_some_and(|it| it.opcode() == op::VARIABLE) {
+        let is_recent = || {
+            body.variables
+                .iter()
+                .rev()
+                .take(8)
+                .any(|&recent| recent == id)
+        };
+        if is_global
+            && !is_recent()
+            && self
+                .outline
+                .definition(id)
+                .is_some_and(|it| it.opcode() == op::VARIABLE)
+        {
             body.variables.push(id);
         }
     }
@@ -133,23 +183,39 @@ impl<'a> Shader<'a> {
 
     fn rare_local(&self, instruction: Instruction<'_>, body: &mut Body) {
         let word = |index| instruction.word(index);
-        let Some(opcode) = instruction.known_opcode() else { return };
+        let Some(opcode) = instruction.known_opcode() else {
+            return;
+        };
         match opcode {
-            Op::CopyMemory => [0, 1].into_iter().for_each(|index| self.touch(word(index), body)),
+            Op::CopyMemory => [0, 1]
+                .into_iter()
+                .for_each(|index| self.touch(word(index), body)),
             Op::FunctionCall => {
                 body.calls.push(word(2));
-                instruction.operands().skip(3).for_each(|argument| self.touch(argument, body));
+                instruction
+                    .operands()
+                    .skip(3)
+                    .for_each(|argument| self.touch(argument, body));
             }
             Op::ControlBarrier => self.scope(word(1), body),
             Op::MemoryBarrier => self.scope(word(0), body),
             Op::AtomicStore => self.atomic(opcode, word(0), word(1), body),
-            Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT => self.atomic(opcode, word(2), word(3), body),
-            _ if (Op::AtomicLoad..=Op::AtomicXor).contains(&opcode) => self.atomic(opcode, word(2), word(3), body),
+            Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT => {
+                self.atomic(opcode, word(2), word(3), body)
+            }
+            _ if (Op::AtomicLoad..=Op::AtomicXor).contains(&opcode) => {
+                self.atomic(opcode, word(2), word(3), body)
+            }
             _ if (Op::GroupNonUniformElect..=Op::GroupNonUniformQuadSwap).contains(&opcode) => {
                 body.usages.insert(Usage::Subgroup);
-                body.usages.extend((opcode >= Op::GroupNonUniformQuadBroadcast).then_some(Usage::Quad));
-                let is_extended = matches!(self.scalar(word(0)), Some((false, 8 | 16 | 64) | (true, 16)));
-                body.usages.extend(is_extended.then_some(Usage::SubgroupExtendedTypes));
+                body.usages
+                    .extend((opcode >= Op::GroupNonUniformQuadBroadcast).then_some(Usage::Quad));
+                let is_extended = matches!(
+                    self.scalar(word(0)),
+                    Some((false, 8 | 16 | 64) | (true, 16))
+                );
+                body.usages
+                    .extend(is_extended.then_some(Usage::SubgroupExtendedTypes));
             }
             _ => {}
         }
@@ -161,15 +227,21 @@ impl<'a> Shader<'a> {
         if element.known_opcode()? == Op::TypeVector {
             element = self.outline.definition(element.word(1))?;
         }
-        let opcode = element.known_opcode().filter(|opcode| matches!(opcode, Op::TypeInt | Op::TypeFloat))?;
+        let opcode = element
+            .known_opcode()
+            .filter(|opcode| matches!(opcode, Op::TypeInt | Op::TypeFloat))?;
         Some((opcode == Op::TypeFloat, element.word(1)))
     }
 
     /// The storage class and the pointee of a pointer value.
     fn pointer(&self, id: u32) -> Option<(StorageClass, u32)> {
-        let pointer_type = self.outline.definition(self.outline.definition(id)?.word(0))?;
+        let pointer_type = self
+            .outline
+            .definition(self.outline.definition(id)?.word(0))?;
         let is_typed = pointer_type.known_opcode()? == Op::TypePointer;
-        StorageClass::from_u32(pointer_type.word(1)).filter(|_| is_typed).zip(Some(pointer_type.word(2)))
+        StorageClass::from_u32(pointer_type.word(1))
+            .filter(|_| is_typed)
+            .zip(Some(pointer_type.word(2)))
     }
 
     fn scope(&self, id: u32, body: &mut Body) {
@@ -182,11 +254,15 @@ impl<'a> Shader<'a> {
     fn atomic(&self, opcode: Op, pointer: u32, scope: u32, body: &mut Body) {
         self.touch(pointer, body);
         self.scope(scope, body);
-        let Some((class, pointee)) = self.pointer(pointer) else { return };
+        let Some((class, pointee)) = self.pointer(pointer) else {
+            return;
+        };
         let place = match class {
             StorageClass::Workgroup => "Shared",
             StorageClass::Image => "Image",
-            StorageClass::StorageBuffer | StorageClass::Uniform | StorageClass::PhysicalStorageBuffer => "Buffer",
+            StorageClass::StorageBuffer
+            | StorageClass::Uniform
+            | StorageClass::PhysicalStorageBuffer => "Buffer",
             _ => return,
         };
         let operation = match opcode {
@@ -195,12 +271,17 @@ impl<'a> Shader<'a> {
             _ => "Atomics",
         };
         // Atomics on vectors of halves have a capability of their own.
-        let is_vector = self.outline.definition(pointee).is_some_and(|it| it.known_opcode() == Some(Op::TypeVector));
+        let is_vector = self
+            .outline
+            .definition(pointee)
+            .is_some_and(|it| it.known_opcode() == Some(Op::TypeVector));
         match self.scalar(pointee).filter(|_| !is_vector) {
-            Some((true, bits @ (16 | 32 | 64))) => {
-                body.atomic_features.insert(format!("shader{place}Float{bits}{operation}"))
-            }
-            Some((false, 64)) => body.atomic_features.insert(format!("shader{place}Int64Atomics")),
+            Some((true, bits @ (16 | 32 | 64))) => body
+                .atomic_features
+                .insert(format!("shader{place}Float{bits}{operation}")),
+            Some((false, 64)) => body
+                .atomic_features
+                .insert(format!("shader{place}Int64Atomics")),
             _ => false,
         };
     }
@@ -209,8 +290,9 @@ impl<'a> Shader<'a> {
         for &variable in &body.variables {
             self.variable(variable, entry, &mut body.usages);
         }
-        let three =
-            |from: &Instruction<'_>, value: &dyn Fn(u32) -> Extent| [2, 3, 4].map(|index| value(from.word(index)));
+        let three = |from: &Instruction<'_>, value: &dyn Fn(u32) -> Extent| {
+            [2, 3, 4].map(|index| value(from.word(index)))
+        };
         for mode in self.modes.get(&function).into_iter().flatten() {
             match ExecutionMode::from_u32(mode.word(1)) {
                 Some(ExecutionMode::LocalSize) => {
@@ -225,43 +307,79 @@ impl<'a> Shader<'a> {
                 _ => {}
             }
         }
-        let has_workgroups =
-            entry.stage.name().is_some_and(|name| ["GLCompute", "Task", "Mesh"].iter().any(|s| name.starts_with(s)));
-        if let Some(constant) =
-            self.layouts.workgroup_size.and_then(|id| self.outline.definition(id)).filter(|_| has_workgroups)
+        let has_workgroups = entry.stage.name().is_some_and(|name| {
+            ["GLCompute", "Task", "Mesh"]
+                .iter()
+                .any(|s| name.starts_with(s))
+        });
+        if let Some(constant) = self
+            .layouts
+            .workgroup_size
+            .and_then(|id| self.outline.definition(id))
+            .filter(|_| has_workgroups)
         {
-            let is_listed = matches!(constant.known_opcode(), Some(Op::ConstantComposite | Op::SpecConstantComposite));
-            entry.workgroup_size =
-                Some(three(&constant, &|id| if is_listed { self.layouts.value(id) } else { Extent::Unknown }));
+            let is_listed = matches!(
+                constant.known_opcode(),
+                Some(Op::ConstantComposite | Op::SpecConstantComposite)
+            );
+            entry.workgroup_size = Some(three(&constant, &|id| {
+                if is_listed {
+                    self.layouts.value(id)
+                } else {
+                    Extent::Unknown
+                }
+            }));
         }
-        body.usages.extend(self.has_cooperative_matrix.then_some(Usage::CooperativeMatrix));
+        body.usages.extend(
+            self.has_cooperative_matrix
+                .then_some(Usage::CooperativeMatrix),
+        );
         entry.usages.extend(body.usages);
         entry.atomic_features.extend(body.atomic_features);
     }
 
     fn variable(&self, id: u32, entry: &mut EntryPoint, usages: &mut BTreeSet<Usage>) {
-        let Some((class, pointee)) = self.pointer(id) else { return };
+        let Some((class, pointee)) = self.pointer(id) else {
+            return;
+        };
         let (layouts, size) = (&self.layouts, self.layouts.size(pointee).bytes);
         if let Some(set) = layouts.decoration(id, None, Decoration::DescriptorSet) {
-            entry.descriptor_sets = entry.descriptor_sets.combine(Extent::Fixed(u64::from(set) + 1), u64::max);
+            entry.descriptor_sets = entry
+                .descriptor_sets
+                .combine(Extent::Fixed(u64::from(set) + 1), u64::max);
         }
         let is_storage = match class {
             StorageClass::Workgroup => {
                 // Explicit blocks all alias one another.
-                let is_block = layouts.decoration(pointee, None, Decoration::Block).is_some();
-                entry.shared_memory =
-                    entry.shared_memory.combine(size, if is_block { u64::max } else { u64::saturating_add });
-                let has_initializer = self.outline.definition(id).is_some_and(|variable| variable.word(3) != 0);
+                let is_block = layouts
+                    .decoration(pointee, None, Decoration::Block)
+                    .is_some();
+                entry.shared_memory = entry.shared_memory.combine(
+                    size,
+                    if is_block {
+                        u64::max
+                    } else {
+                        u64::saturating_add
+                    },
+                );
+                let has_initializer = self
+                    .outline
+                    .definition(id)
+                    .is_some_and(|variable| variable.word(3) != 0);
                 return usages.extend(has_initializer.then_some(Usage::WorkgroupInitializer));
             }
-            StorageClass::PushConstant => return entry.push_constants = entry.push_constants.combine(size, u64::max),
+            StorageClass::PushConstant => {
+                return entry.push_constants = entry.push_constants.combine(size, u64::max);
+            }
             StorageClass::StorageBuffer | StorageClass::UniformConstant => true,
             StorageClass::Uniform => layouts.buffer_blocks.contains(&pointee),
             _ => false,
         };
         if is_storage
             && layouts.writable.contains(&pointee)
-            && layouts.decoration(id, None, Decoration::NonWritable).is_none()
+            && layouts
+                .decoration(id, None, Decoration::NonWritable)
+                .is_none()
         {
             usages.insert(Usage::WritableStorage);
         }

@@ -21,7 +21,10 @@ pub(crate) struct Budget {
 
 impl Budget {
     pub(crate) fn new(limits: Limits) -> Self {
-        Self { limits, ..Self::default() }
+        Self {
+            limits,
+            ..Self::default()
+        }
     }
 
     pub(crate) fn earn(&self, source_bytes: u64) {
@@ -34,7 +37,10 @@ impl Budget {
             Limit::Modules => (&self.modules, 0),
             Limit::Members => (&self.members, 0),
             Limit::FalseStarts => (&self.false_starts, 0),
-            _ => (&self.decoded, self.source_bytes.load(Relaxed).saturating_mul(FREE_RATIO)),
+            _ => (
+                &self.decoded,
+                self.source_bytes.load(Relaxed).saturating_mul(FREE_RATIO),
+            ),
         };
         let spent = total.fetch_add(amount, Relaxed).saturating_add(amount);
         if let Err(error) = self.limits.check(limit, spent.saturating_sub(free)) {
@@ -48,9 +54,15 @@ impl Budget {
     }
 
     /// Counts what a decoder puts out, and reports its failures as damage to `what`.
-    pub(crate) fn metered<'a>(&'a self, what: &'a str, mut decoder: impl Read + 'a) -> impl Read + 'a {
+    pub(crate) fn metered<'a>(
+        &'a self,
+        what: &'a str,
+        mut decoder: impl Read + 'a,
+    ) -> impl Read + 'a {
         ReadWith(move |buffer: &mut [u8]| {
-            let count = decoder.read(buffer).map_err(|error| decoding_error(what, error))?;
+            let count = decoder
+                .read(buffer)
+                .map_err(|error| decoding_error(what, error))?;
             self.spend(Limit::DecodedSize, count as u64)?;
             Ok(count)
         })
@@ -60,10 +72,14 @@ impl Budget {
 /// Decoders word their errors in many ways; an error of our own passes through as it is.
 pub(crate) fn decoding_error(what: &str, error: io::Error) -> Error {
     use crate::ErrorKind::{Damaged, Truncated};
-    error.downcast::<Error>().unwrap_or_else(|error| match error.kind() {
-        io::ErrorKind::UnexpectedEof => Error::new(Truncated, format!("the {what} data is cut short")),
-        _ => Error::new(Damaged, format!("damaged {what} data: {error}")),
-    })
+    error
+        .downcast::<Error>()
+        .unwrap_or_else(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => {
+                Error::new(Truncated, format!("the {what} data is cut short"))
+            }
+            _ => Error::new(Damaged, format!("damaged {what} data: {error}")),
+        })
 }
 
 /// A closure as a reader.

@@ -28,7 +28,10 @@ pub(crate) struct Found {
 
 impl Found {
     pub(crate) fn gap(path: &str, error: Error) -> Self {
-        Self { files: vec![File::new(path, Vec::new(), vec![error])], ..Self::default() }
+        Self {
+            files: vec![File::new(path, Vec::new(), vec![error])],
+            ..Self::default()
+        }
     }
 
     pub(crate) fn add(&mut self, other: Self) {
@@ -40,7 +43,11 @@ impl Found {
     /// Records damage to the file at `path`, which puts its modules in doubt.
     pub(crate) fn add_gap(&mut self, path: &str, error: Error) {
         let known = self.files.pop_if(|file| file.path() == path);
-        self.files.push(known.unwrap_or_else(|| File::new(path, Vec::new(), Vec::new())).with_damage(error));
+        self.files.push(
+            known
+                .unwrap_or_else(|| File::new(path, Vec::new(), Vec::new()))
+                .with_damage(error),
+        );
     }
 
     pub(crate) fn into_statement(mut self) -> Statement {
@@ -53,15 +60,22 @@ impl Context<'_> {
     /// Reads one file or member, of whatever kind.
     pub(crate) fn read(self, path: &str, mut input: Input<'_>) -> Found {
         let Some(format) = Format::of(input.get(0, archive::SNIFF_LENGTH)) else {
-            let manifest = Manifest::read(path, &mut input).map(|manifest| (path.to_owned(), manifest));
+            let manifest =
+                Manifest::read(path, &mut input).map(|manifest| (path.to_owned(), manifest));
             let mut found = scan::file(self, path, input);
             found.manifests.extend(manifest);
             return found;
         };
         let mut found = Found::default();
-        let walked = self.deeper().and_then(|inner| archive::read(inner, format, path, &mut input, &mut found));
+        let walked = self
+            .deeper()
+            .and_then(|inner| archive::read(inner, format, path, &mut input, &mut found));
         // When the source fails, the archive's own complaint is only an echo of that.
-        let failure = if self.budget.is_spent() { None } else { input.finish().error };
+        let failure = if self.budget.is_spent() {
+            None
+        } else {
+            input.finish().error
+        };
         if let Some(error) = failure.or(walked.err()) {
             found.add_gap(path, error);
         }
@@ -70,6 +84,9 @@ impl Context<'_> {
 
     pub(crate) fn deeper(self) -> Result<Self, Error> {
         self.budget.limits.check(Limit::Nesting, self.depth + 1)?;
-        Ok(Self { depth: self.depth + 1, ..self })
+        Ok(Self {
+            depth: self.depth + 1,
+            ..self
+        })
     }
 }

@@ -43,19 +43,34 @@ pub(crate) struct Remains<'a> {
 
 impl<'a> Input<'a> {
     pub(crate) fn memory(bytes: &'a [u8]) -> Self {
-        Self { origin: Origin::Memory(bytes), floor: 0 }
+        Self {
+            origin: Origin::Memory(bytes),
+            floor: 0,
+        }
     }
 
     pub(crate) fn stream(reader: impl Read + 'a) -> Self {
         let (buffer, start, filled, is_done, error, kept) = Default::default();
         Self {
-            origin: Origin::Stream(Stream { reader: Box::new(reader), buffer, start, filled, is_done, error, kept }),
+            origin: Origin::Stream(Stream {
+                reader: Box::new(reader),
+                buffer,
+                start,
+                filled,
+                is_done,
+                error,
+                kept,
+            }),
             floor: 0,
         }
     }
 
     pub(crate) fn as_memory(&self) -> Option<&'a [u8]> {
-        if let Origin::Memory(bytes) = self.origin { Some(bytes) } else { None }
+        if let Origin::Memory(bytes) = self.origin {
+            Some(bytes)
+        } else {
+            None
+        }
     }
 
     /// The offset of the furthest request so far.
@@ -72,7 +87,10 @@ impl<'a> Input<'a> {
         let (start, bytes) = match &mut self.origin {
             Origin::Memory(bytes) => (0, *bytes),
             Origin::Stream(stream) => {
-                stream.fill(self.floor.saturating_sub(LOOKBACK), offset.saturating_add(length));
+                stream.fill(
+                    self.floor.saturating_sub(LOOKBACK),
+                    offset.saturating_add(length),
+                );
                 (stream.start, &stream.buffer[..stream.filled])
             }
         };
@@ -98,25 +116,41 @@ impl<'a> Input<'a> {
     /// Reads a stream to its end, which is where its checksum is.
     pub(crate) fn finish(self) -> Remains<'a> {
         match self.origin {
-            Origin::Memory(bytes) => {
-                Remains { length: bytes.len() as u64, pieces: vec![(0, bytes.into())], error: None }
-            }
+            Origin::Memory(bytes) => Remains {
+                length: bytes.len() as u64,
+                pieces: vec![(0, bytes.into())],
+                error: None,
+            },
             Origin::Stream(mut stream) => {
                 stream.fill(u64::MAX, u64::MAX);
-                let pieces = stream.kept.into_iter().map(|(range, bytes)| (range.start, bytes.into())).collect();
-                Remains { length: stream.start + stream.filled as u64, pieces, error: stream.error }
+                let pieces = stream
+                    .kept
+                    .into_iter()
+                    .map(|(range, bytes)| (range.start, bytes.into()))
+                    .collect();
+                Remains {
+                    length: stream.start + stream.filled as u64,
+                    pieces,
+                    error: stream.error,
+                }
             }
         }
     }
 
     /// A reader that starts at `position`.
     pub(crate) fn cursor(&mut self, position: u64) -> Cursor<'_, 'a> {
-        Cursor { input: self, position }
+        Cursor {
+            input: self,
+            position,
+        }
     }
 }
 
 fn copy_overlap((range, kept): &mut (Range<u64>, Vec<u8>), start: u64, bytes: &[u8]) {
-    let (from, to) = (range.start.max(start), range.end.min(start + bytes.len() as u64));
+    let (from, to) = (
+        range.start.max(start),
+        range.end.min(start + bytes.len() as u64),
+    );
     if from < to {
         kept.extend_from_slice(&bytes[(from - start) as usize..(to - start) as usize]);
     }
@@ -131,14 +165,22 @@ impl Stream<'_> {
             }
             match self.reader.read(&mut self.buffer[self.filled..]) {
                 Ok(count) => {
-                    let (at, fresh) = (self.start + self.filled as u64, &self.buffer[self.filled..][..count]);
-                    self.kept.iter_mut().for_each(|piece| copy_overlap(piece, at, fresh));
+                    let (at, fresh) = (
+                        self.start + self.filled as u64,
+                        &self.buffer[self.filled..][..count],
+                    );
+                    self.kept
+                        .iter_mut()
+                        .for_each(|piece| copy_overlap(piece, at, fresh));
                     self.filled += count;
                     self.is_done = count == 0;
                 }
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) => {
-                    (self.is_done, self.error) = (true, Some(Error::from(error).at(self.start + self.filled as u64)))
+                    (self.is_done, self.error) = (
+                        true,
+                        Some(Error::from(error).at(self.start + self.filled as u64)),
+                    )
                 }
             }
         }
@@ -146,13 +188,22 @@ impl Stream<'_> {
 
     /// Moves bytes only when that frees half of the buffer, so that moving costs no more than reading.
     fn make_room(&mut self, needed_from: u64, end: u64) {
-        let spent = needed_from.saturating_sub(self.start).min(self.filled as u64) as usize;
+        let spent = needed_from
+            .saturating_sub(self.start)
+            .min(self.filled as u64) as usize;
         if self.buffer.len() >= FULL_BUFFER && spent >= self.filled / 2 {
             self.buffer.copy_within(spent.., 0);
             (self.start, self.filled) = (self.start + spent as u64, self.filled - spent);
         } else {
-            let wanted = usize::try_from(end - self.start).unwrap_or(usize::MAX).max(self.filled + self.filled / 4);
-            self.buffer.resize((self.filled * 2).min(wanted.max(FULL_BUFFER)).max(FIRST_BUFFER), 0);
+            let wanted = usize::try_from(end - self.start)
+                .unwrap_or(usize::MAX)
+                .max(self.filled + self.filled / 4);
+            self.buffer.resize(
+                (self.filled * 2)
+                    .min(wanted.max(FULL_BUFFER))
+                    .max(FIRST_BUFFER),
+                0,
+            );
         }
     }
 }
@@ -175,7 +226,10 @@ impl BufRead for Cursor<'_, '_> {
 
 impl Read for Cursor<'_, '_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.input.get(self.position, buffer.len().min(128 << 10) as u64).read(buffer)?;
+        let count = self
+            .input
+            .get(self.position, buffer.len().min(128 << 10) as u64)
+            .read(buffer)?;
         self.consume(count);
         Ok(count)
     }

@@ -28,7 +28,10 @@
 //! | `serde` | Serialization of targets, versions, GPUs and the named enums |
 
 // Helpers that several formats share are unused in builds that leave those formats out.
-#![cfg_attr(not(all(feature = "offload", feature = "archives")), allow(dead_code, unused))]
+#![cfg_attr(
+    not(all(feature = "offload", feature = "archives")),
+    allow(dead_code, unused)
+)]
 
 mod archive;
 mod budget;

@@ -14,7 +14,11 @@ pub enum Origin<'a> {
 }
 
 impl Origin<'_> {
-    pub(crate) fn read(self, reader: &Reader, visitor: Option<&dyn Visitor>) -> Result<Statement, Error> {
+    pub(crate) fn read(
+        self,
+        reader: &Reader,
+        visitor: Option<&dyn Visitor>,
+    ) -> Result<Statement, Error> {
         match self {
             Self::Path(path) => reader.visit_path(path, visitor),
             Self::Stream(name, stream) => Ok(reader.visit_stream(name, stream, visitor)),

@@ -50,7 +50,10 @@ pub struct Reader {
 
 impl fmt::Debug for Reader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Reader").field("limits", &self.limits).field("kernels", &self.kernels).finish_non_exhaustive()
+        f.debug_struct("Reader")
+            .field("limits", &self.limits)
+            .field("kernels", &self.kernels)
+            .finish_non_exhaustive()
     }
 }
 
@@ -76,7 +79,10 @@ impl Reader {
     /// PTX is held against its own header. A bare PTX file always is.
     #[must_use]
     pub fn with_deep(self, environments: &[Environment]) -> Self {
-        Self { deep: environments.to_vec(), ..self }
+        Self {
+            deep: environments.to_vec(),
+            ..self
+        }
     }
 
     /// Uses this many threads, across files, members and images; 0 means one for each core. The statement is the
@@ -84,7 +90,10 @@ impl Reader {
     #[cfg(feature = "threads")]
     #[must_use]
     pub fn with_jobs(self, jobs: usize) -> Self {
-        Self { jobs: Some(jobs), ..self }
+        Self {
+            jobs: Some(jobs),
+            ..self
+        }
     }
 
     /// Maps large files into memory, so that payloads are jumped over rather than read: about ten times sooner.
@@ -99,7 +108,10 @@ impl Reader {
     /// Reports progress.
     #[must_use]
     pub fn with_progress(self, progress: Arc<dyn Progress>) -> Self {
-        Self { progress: Some(progress), ..self }
+        Self {
+            progress: Some(progress),
+            ..self
+        }
     }
 
     /// Reads a file, an archive or a folder. It is an error only if the path cannot be opened.
@@ -111,7 +123,9 @@ impl Reader {
     pub fn read_bytes(&self, name: &str, bytes: &[u8]) -> Statement {
         let (workers, budget) = (Workers::new(self.jobs), Budget::new(self.limits));
         budget.earn(bytes.len() as u64);
-        self.context(None, &workers, &budget).read(name, Input::memory(bytes)).into_statement()
+        self.context(None, &workers, &budget)
+            .read(name, Input::memory(bytes))
+            .into_statement()
     }
 
     /// Reads a stream, such as a download, once and in bounded memory. A failure of the stream is a gap.
@@ -125,31 +139,63 @@ impl Reader {
         workers: &'a Workers,
         budget: &'a Budget,
     ) -> Context<'a> {
-        Context { options: self, visitor, workers, budget, depth: 0 }
+        Context {
+            options: self,
+            visitor,
+            workers,
+            budget,
+            depth: 0,
+        }
     }
 
     pub(crate) fn advance(&self, bytes: u64) {
-        self.progress.iter().for_each(|progress| progress.advance(bytes));
+        self.progress
+            .iter()
+            .for_each(|progress| progress.advance(bytes));
     }
 
-    pub(crate) fn visit_stream(&self, name: &str, stream: impl Read, visitor: Option<&dyn Visitor>) -> Statement {
+    pub(crate) fn visit_stream(
+        &self,
+        name: &str,
+        stream: impl Read,
+        visitor: Option<&dyn Visitor>,
+    ) -> Statement {
         let (workers, budget) = (Workers::new(self.jobs), Budget::new(self.limits));
-        self.stream(self.context(visitor, &workers, &budget), name, stream).into_statement()
+        self.stream(self.context(visitor, &workers, &budget), name, stream)
+            .into_statement()
     }
 
-    pub(crate) fn visit_path(&self, path: &Path, visitor: Option<&dyn Visitor>) -> Result<Statement, Error> {
+    pub(crate) fn visit_path(
+        &self,
+        path: &Path,
+        visitor: Option<&dyn Visitor>,
+    ) -> Result<Statement, Error> {
         let (metadata, workers) = (fs::metadata(path)?, Workers::new(self.jobs));
-        let (files, mut found) = if metadata.is_dir() { walk::folder(path)? } else { Default::default() };
-        let total = if metadata.is_dir() { files.iter().map(|(_, size)| size).sum() } else { metadata.len() };
-        self.progress.iter().for_each(|progress| progress.expect(total));
+        let (files, mut found) = if metadata.is_dir() {
+            walk::folder(path)?
+        } else {
+            Default::default()
+        };
+        let total = if metadata.is_dir() {
+            files.iter().map(|(_, size)| size).sum()
+        } else {
+            metadata.len()
+        };
+        self.progress
+            .iter()
+            .for_each(|progress| progress.expect(total));
         if !metadata.is_dir() {
             walk::refuse_device(&metadata)?;
             found = self.file(path, visitor, &workers)?;
         }
         let read = |(path, _): (std::path::PathBuf, u64)| {
-            self.file(&path, visitor, &workers).unwrap_or_else(|error| Found::gap(&path.to_string_lossy(), error))
+            self.file(&path, visitor, &workers)
+                .unwrap_or_else(|error| Found::gap(&path.to_string_lossy(), error))
         };
-        workers.map(files, read).into_iter().for_each(|each| found.add(each));
+        workers
+            .map(files, read)
+            .into_iter()
+            .for_each(|each| found.add(each));
         Ok(found.into_statement())
     }
 
@@ -163,8 +209,17 @@ impl Reader {
         context.read(name, Input::stream(counted))
     }
 
-    fn file(&self, path: &Path, visitor: Option<&dyn Visitor>, workers: &Workers) -> Result<Found, Error> {
-        let (mut file, name, budget) = (fs::File::open(path)?, path.to_string_lossy(), Budget::new(self.limits));
+    fn file(
+        &self,
+        path: &Path,
+        visitor: Option<&dyn Visitor>,
+        workers: &Workers,
+    ) -> Result<Found, Error> {
+        let (mut file, name, budget) = (
+            fs::File::open(path)?,
+            path.to_string_lossy(),
+            Budget::new(self.limits),
+        );
         let (metadata, context) = (file.metadata()?, self.context(visitor, workers, &budget));
         if !metadata.is_file() {
             return Ok(self.stream(context, &name, file));
@@ -177,12 +232,20 @@ impl Reader {
         };
         let is_small = metadata.len() < SMALL_FILE;
         let mut start = Vec::with_capacity(metadata.len().min(SMALL_FILE) as usize);
-        file.by_ref().take(if is_small { SMALL_FILE } else { archive::SNIFF_LENGTH }).read_to_end(&mut start)?;
+        file.by_ref()
+            .take(if is_small {
+                SMALL_FILE
+            } else {
+                archive::SNIFF_LENGTH
+            })
+            .read_to_end(&mut start)?;
         file.rewind()?;
         match Format::of(&start) {
             // A zip file without a readable directory is salvaged as a stream.
             #[cfg(feature = "archives")]
-            Some(Format::Zip) if let Some(found) = archive::read_zip_file(context, &name, file.try_clone()?) => {
+            Some(Format::Zip)
+                if let Some(found) = archive::read_zip_file(context, &name, file.try_clone()?) =>
+            {
                 return Ok(found);
             }
             _ if is_small => return Ok(in_memory(&start)),
@@ -210,5 +273,8 @@ fn map(file: &fs::File) -> std::io::Result<memmap2::Mmap> {
 }
 
 pub(crate) fn not_a_file() -> Error {
-    Error::new(ErrorKind::Unsupported, "not a regular file (a pipe, socket or device), so it was not read")
+    Error::new(
+        ErrorKind::Unsupported,
+        "not a regular file (a pipe, socket or device), so it was not read",
+    )
 }

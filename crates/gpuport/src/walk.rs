@@ -25,7 +25,13 @@ pub(crate) fn folder(root: &Path) -> Result<(Vec<(PathBuf, u64)>, Found), Error>
             } else if !metadata.is_dir() {
                 return Err(not_a_file().into());
             }
-            for entry in metadata.is_dir().then(|| fs::read_dir(&path)).transpose()?.into_iter().flatten() {
+            for entry in metadata
+                .is_dir()
+                .then(|| fs::read_dir(&path))
+                .transpose()?
+                .into_iter()
+                .flatten()
+            {
                 let entry = entry?;
                 if !entry.file_type()?.is_symlink() {
                     pending.insert((false, entry.path()), real.join(entry.file_name()));

@@ -17,11 +17,21 @@ impl Workers {
     }
 
     /// The results are in the order of the items, whatever the number of threads.
-    pub(crate) fn map<T: Send, U: Send>(&self, items: Vec<T>, work: impl Fn(T) -> U + Send + Sync) -> Vec<U> {
+    pub(crate) fn map<T: Send, U: Send>(
+        &self,
+        items: Vec<T>,
+        work: impl Fn(T) -> U + Send + Sync,
+    ) -> Vec<U> {
         #[cfg(feature = "threads")]
         if self.jobs != 1 && items.len() > 1 {
             use rayon::prelude::*;
-            let start = || rayon::ThreadPoolBuilder::new().num_threads(self.jobs).stack_size(8 << 20).build().ok();
+            let start = || {
+                rayon::ThreadPoolBuilder::new()
+                    .num_threads(self.jobs)
+                    .stack_size(8 << 20)
+                    .build()
+                    .ok()
+            };
             if let Some(pool) = self.pool.get_or_init(start) {
                 return pool.install(|| items.into_par_iter().with_max_len(1).map(work).collect());
             }

@@ -15,7 +15,8 @@ enum Origin {
     Conda(&'static str),
 }
 
-const LINUX: &str = "manylinux_2_28_x86_64 manylinux_2_27_x86_64 manylinux2014_x86_64 manylinux1_x86_64";
+const LINUX: &str =
+    "manylinux_2_28_x86_64 manylinux_2_27_x86_64 manylinux2014_x86_64 manylinux1_x86_64";
 
 #[rustfmt::skip]
 const PACKAGES: &[(&str, Origin)] = &[
@@ -45,14 +46,21 @@ const PACKAGES: &[(&str, Origin)] = &[
 /// A package goes to `real/packages/NAME/`, and unpacked to `real/unpacked/NAME/`. Programs go to `real/tools/NAME/`.
 pub(crate) fn run(names: &[String]) -> Result<()> {
     for name in names {
-        ensure!(PACKAGES.iter().any(|(known, _)| known == name), "nothing to fetch is named {name}");
+        ensure!(
+            PACKAGES.iter().any(|(known, _)| known == name),
+            "nothing to fetch is named {name}"
+        );
     }
     let mut failed = Vec::new();
-    for (name, origin) in
-        PACKAGES.iter().filter(|(name, _)| names.is_empty() || names.iter().any(|wanted| wanted == name))
+    for (name, origin) in PACKAGES
+        .iter()
+        .filter(|(name, _)| names.is_empty() || names.iter().any(|wanted| wanted == name))
     {
         let is_tool = matches!(origin, Origin::Pip(_) | Origin::Conda(_));
-        let folder = root().join("real").join(if is_tool { "tools" } else { "unpacked" }).join(name);
+        let folder = root()
+            .join("real")
+            .join(if is_tool { "tools" } else { "unpacked" })
+            .join(name);
         if folder.exists() {
             continue;
         }
@@ -77,12 +85,22 @@ fn fetch(origin: &Origin, downloads: &Path, folder: &Path) -> Result<()> {
     };
     let mut download = match *origin {
         Origin::Pip(packages) => {
-            return execute(command(&format!("python3 -m pip install --no-deps {packages} --target")).arg(folder))
-                .map(drop);
+            return execute(
+                command(&format!(
+                    "python3 -m pip install --no-deps {packages} --target"
+                ))
+                .arg(folder),
+            )
+            .map(drop);
         }
         Origin::Conda(packages) => {
-            return execute(command(&format!("micromamba create -y -c conda-forge {packages} -p")).arg(folder))
-                .map(drop);
+            return execute(
+                command(&format!(
+                    "micromamba create -y -c conda-forge {packages} -p"
+                ))
+                .arg(folder),
+            )
+            .map(drop);
         }
         Origin::Wheel(package, platforms) => {
             let platforms = platforms.replace(' ', " --platform ");
@@ -95,7 +113,9 @@ fn fetch(origin: &Origin, downloads: &Path, folder: &Path) -> Result<()> {
     };
     fs::create_dir_all(downloads)?;
     execute(download.current_dir(downloads))?;
-    let package = entries(downloads)?.pop().context("nothing was downloaded")?;
+    let package = entries(downloads)?
+        .pop()
+        .context("nothing was downloaded")?;
     fs::create_dir_all(folder)?;
     match origin {
         Origin::Wheel(..) => execute(command("python3 -m zipfile -e").arg(package).arg(folder)),

@@ -32,12 +32,21 @@ pub(crate) fn run(topic: &Topic) -> Status {
             clap_mangen::Man::new(Cli::command()).render(out)?;
             let mut program = Cli::command();
             program.build();
-            program.get_subcommands().filter(|command| command.get_name() != "help").try_for_each(|command| {
-                let mut options = Vec::new();
-                clap_mangen::Man::new(command.clone()).render_options_section(&mut options)?;
-                let options = String::from_utf8_lossy(&options).replace(".SH OPTIONS\n", "").replace(".SH ", ".SS ");
-                write!(out, ".SH \"GPUPORT {}\"\n{options}", command.get_name().to_uppercase())
-            })
+            program
+                .get_subcommands()
+                .filter(|command| command.get_name() != "help")
+                .try_for_each(|command| {
+                    let mut options = Vec::new();
+                    clap_mangen::Man::new(command.clone()).render_options_section(&mut options)?;
+                    let options = String::from_utf8_lossy(&options)
+                        .replace(".SH OPTIONS\n", "")
+                        .replace(".SH ", ".SS ");
+                    write!(
+                        out,
+                        ".SH \"GPUPORT {}\"\n{options}",
+                        command.get_name().to_uppercase()
+                    )
+                })
         }
         Topic::Schema => writeln!(out, "{:#}", schema()),
     });
@@ -45,7 +54,9 @@ pub(crate) fn run(topic: &Topic) -> Status {
 }
 
 fn schema() -> serde_json::Value {
-    let mut generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
+    let mut generator = SchemaSettings::draft2020_12()
+        .for_serialize()
+        .into_generator();
     macro_rules! documents {
         ($($name:literal: $body:ty),*) => { [$(($name, <Document<'_, $body> as schemars::JsonSchema>::json_schema(&mut generator))),*] };
     }
@@ -54,8 +65,10 @@ fn schema() -> serde_json::Value {
         "gate": gate::GateResult<'_>, "diff": diff::Difference<'_>, "size": size::Size<'_>, "extract": extract::Extract<'_>,
         "gpus": gpus::Catalog, "usage-error": ()
     );
-    let references: Vec<_> =
-        commands.iter().map(|(name, _)| serde_json::json!({ "$ref": format!("#/$defs/{name}") })).collect();
+    let references: Vec<_> = commands
+        .iter()
+        .map(|(name, _)| serde_json::json!({ "$ref": format!("#/$defs/{name}") }))
+        .collect();
     let mut definitions = generator.take_definitions(true);
     definitions.extend(commands.map(|(name, schema)| (name.into(), schema.into())));
     serde_json::json!({ "$schema": "https://json-schema.org/draft/2020-12/schema", "title": "gpuport", "anyOf": references, "$defs": definitions })

@@ -5,7 +5,10 @@ use crate::commands::inspect::{json, rows::result_in_words};
 use crate::inputs::{self, Inputs};
 use crate::json::{PathError, string, strings};
 use crate::output::{Report, Status};
-use crate::text::{BAD, DIM, DOUBT, GOOD, bytes, counted, gpu_list, joined, kernel_name, paint, plain, some_of, table};
+use crate::text::{
+    BAD, DIM, DOUBT, GOOD, bytes, counted, gpu_list, joined, kernel_name, paint, plain, some_of,
+    table,
+};
 use gpuport::catalog::first_driver_for_ptx;
 use gpuport::diff::{Diff, FilePair};
 use gpuport::{File, Gpu, Route, Support};
@@ -24,13 +27,28 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments, options: &Options) -> Status {
-    let read = |path: &PathBuf| Inputs::read(std::slice::from_ref(path), inputs::reader(options).with_kernels(true));
+    let read = |path: &PathBuf| {
+        Inputs::read(
+            std::slice::from_ref(path),
+            inputs::reader(options).with_kernels(true),
+        )
+    };
     let (old, new) = (read(&arguments.old), read(&arguments.new));
     let errors: Vec<_> = old.errors.into_iter().chain(new.errors).collect();
     let (old, new) = (&old.statement, &new.statement);
-    let diff = if errors.is_empty() { Diff::between(old, new) } else { Diff::default() };
-    let is_in_doubt = old.has_gaps() || new.has_gaps() || !diff.in_doubt.is_empty() || diff.files.is_empty();
-    Compared { diff, errors, is_in_doubt }.print(options)
+    let diff = if errors.is_empty() {
+        Diff::between(old, new)
+    } else {
+        Diff::default()
+    };
+    let is_in_doubt =
+        old.has_gaps() || new.has_gaps() || !diff.in_doubt.is_empty() || diff.files.is_empty();
+    Compared {
+        diff,
+        errors,
+        is_in_doubt,
+    }
+    .print(options)
 }
 
 struct Compared<'a> {
@@ -45,37 +63,79 @@ fn changes(
     describe: impl Fn(&[Support; 2]) -> (String, String),
 ) -> impl Iterator<Item = Vec<String>> {
     let mut groups: IndexMap<_, Vec<Gpu>> = IndexMap::new();
-    pairs.iter().for_each(|pair| groups.entry(describe(pair)).or_default().push(pair[0].gpu));
-    groups.into_iter().map(|((label, change), gpus)| vec![label, format!("{change}: {}", gpu_list(&gpus))])
+    pairs
+        .iter()
+        .for_each(|pair| groups.entry(describe(pair)).or_default().push(pair[0].gpu));
+    groups
+        .into_iter()
+        .map(|((label, change), gpus)| vec![label, format!("{change}: {}", gpu_list(&gpus))])
 }
 
 fn file_lines(pair: &FilePair<'_>) -> Vec<Vec<String>> {
-    let name =
-        |file: Option<&File>| plain(file.map_or("", File::path).rsplit("!/").next().unwrap_or_default()).into_owned();
+    let name = |file: Option<&File>| {
+        plain(
+            file.map_or("", File::path)
+                .rsplit("!/")
+                .next()
+                .unwrap_or_default(),
+        )
+        .into_owned()
+    };
     if pair.old.is_none() || pair.new.is_none() {
         return vec![vec![
-            if pair.old.is_none() { "file added" } else { "file removed" }.into(),
+            if pair.old.is_none() {
+                "file added"
+            } else {
+                "file removed"
+            }
+            .into(),
             name(pair.old.or(pair.new)),
         ]];
     }
-    let kinds = [("kernels added", &pair.kernels_added), ("kernels removed", &pair.kernels_removed)];
+    let kinds = [
+        ("kernels added", &pair.kernels_added),
+        ("kernels removed", &pair.kernels_removed),
+    ];
     let line = |(label, names): (&str, &Vec<&str>)| {
         let examples = some_of(names.iter().take(2).map(|name| kernel_name(name)), 2);
-        vec![label.into(), format!("{} in {}, such as {examples}", counted(names.len(), "kernel"), name(pair.new))]
+        vec![
+            label.into(),
+            format!(
+                "{} in {}, such as {examples}",
+                counted(names.len(), "kernel"),
+                name(pair.new)
+            ),
+        ]
     };
-    kinds.into_iter().filter(|(_, names)| !names.is_empty()).map(line).collect()
+    kinds
+        .into_iter()
+        .filter(|(_, names)| !names.is_empty())
+        .map(line)
+        .collect()
 }
 
 impl Compared<'_> {
     fn lines(&self) -> Vec<Vec<String>> {
         let diff = &self.diff;
-        let lists = [(BAD, "lost", &diff.lost), (DOUBT, "now unknown", &diff.in_doubt), (GOOD, "gained", &diff.gained)];
+        let lists = [
+            (BAD, "lost", &diff.lost),
+            (DOUBT, "now unknown", &diff.in_doubt),
+            (GOOD, "gained", &diff.gained),
+        ];
         let lists = lists.into_iter().filter(|(.., gpus)| !gpus.is_empty());
-        let mut lines: Vec<_> = lists.map(|(style, label, gpus)| vec![paint(style, label), gpu_list(gpus)]).collect();
+        let mut lines: Vec<_> = lists
+            .map(|(style, label, gpus)| vec![paint(style, label), gpu_list(gpus)])
+            .collect();
         lines.extend(changes(&diff.routes, |[old, new]| {
-            let label =
-                if new.route == Some(Route::Native) { paint(GOOD, "now native") } else { paint(DOUBT, "now JIT") };
-            (label, format!("{} to {}", result_in_words(old), result_in_words(new)))
+            let label = if new.route == Some(Route::Native) {
+                paint(GOOD, "now native")
+            } else {
+                paint(DOUBT, "now JIT")
+            };
+            (
+                label,
+                format!("{} to {}", result_in_words(old), result_in_words(new)),
+            )
         }));
         lines.extend(changes(&diff.floors, |[old, new]| {
             let label = if new.min_driver > old.min_driver {
@@ -83,25 +143,41 @@ impl Compared<'_> {
             } else {
                 paint(GOOD, "driver lowered")
             };
-            (label, format!("{} to {}", joined(old.min_driver, ""), joined(new.min_driver, "")))
+            (
+                label,
+                format!(
+                    "{} to {}",
+                    joined(old.min_driver, ""),
+                    joined(new.min_driver, "")
+                ),
+            )
         }));
         let or_none = |value: Option<String>| value.unwrap_or_else(|| "none".into());
         if diff.ptx[0] != diff.ptx[1] {
-            let ([old, new], drivers) =
-                (diff.ptx.map(|it| or_none(string(it))), diff.ptx.map(|it| it.and_then(first_driver_for_ptx)));
-            let effect = drivers[0]
-                .zip(drivers[1])
-                .map(|(old, new)| format!(": where it is compiled, the oldest driver goes from {old} to {new}"));
-            lines.push(vec!["PTX version".into(), format!("{old} to {new}{}", effect.unwrap_or_default())]);
+            let ([old, new], drivers) = (
+                diff.ptx.map(|it| or_none(string(it))),
+                diff.ptx.map(|it| it.and_then(first_driver_for_ptx)),
+            );
+            let effect = drivers[0].zip(drivers[1]).map(|(old, new)| {
+                format!(": where it is compiled, the oldest driver goes from {old} to {new}")
+            });
+            lines.push(vec![
+                "PTX version".into(),
+                format!("{old} to {new}{}", effect.unwrap_or_default()),
+            ]);
         }
-        lines.extend(
-            (diff.vulkan[0] != diff.vulkan[1])
-                .then(|| vec!["Vulkan".into(), diff.vulkan.map(|it| or_none(string(it))).join(" to ")]),
-        );
-        lines.extend(
-            (!diff.needs_added.is_empty())
-                .then(|| vec![paint(DOUBT, "now needs"), plain(&some_of(&diff.needs_added, 8)).into()]),
-        );
+        lines.extend((diff.vulkan[0] != diff.vulkan[1]).then(|| {
+            vec![
+                "Vulkan".into(),
+                diff.vulkan.map(|it| or_none(string(it))).join(" to "),
+            ]
+        }));
+        lines.extend((!diff.needs_added.is_empty()).then(|| {
+            vec![
+                paint(DOUBT, "now needs"),
+                plain(&some_of(&diff.needs_added, 8)).into(),
+            ]
+        }));
         lines.extend(diff.files.iter().flat_map(file_lines));
         lines
     }
@@ -127,25 +203,44 @@ impl Report for Compared<'_> {
             lines if lines.is_empty() => writeln!(out, "no change in GPUs, drivers or kernels")?,
             lines => table(out, "", &["", ""], &lines)?,
         }
-        let changed = self.diff.sizes.iter().filter(|(_, [old, new])| old != new).map(|(name, [old, new])| {
-            let size = |size: u64| if size == 0 { paint(DIM, "none") } else { bytes(size) };
-            vec![
-                name.clone(),
-                size(*old),
-                size(*new),
-                format!("{}{}", if new > old { "+" } else { "-" }, bytes(new.abs_diff(*old))),
-            ]
-        });
+        let changed = self
+            .diff
+            .sizes
+            .iter()
+            .filter(|(_, [old, new])| old != new)
+            .map(|(name, [old, new])| {
+                let size = |size: u64| {
+                    if size == 0 {
+                        paint(DIM, "none")
+                    } else {
+                        bytes(size)
+                    }
+                };
+                vec![
+                    name.clone(),
+                    size(*old),
+                    size(*new),
+                    format!(
+                        "{}{}",
+                        if new > old { "+" } else { "-" },
+                        bytes(new.abs_diff(*old))
+                    ),
+                ]
+            });
         match changed.collect::<Vec<_>>() {
             rows if rows.is_empty() => Ok(()),
-            rows => writeln!(out).and_then(|()| table(out, "", &["Target", ">Old", ">New", ">Change"], &rows)),
+            rows => writeln!(out)
+                .and_then(|()| table(out, "", &["Target", ">Old", ">New", ">Change"], &rows)),
         }
     }
 
     fn json(&self) -> impl Serialize {
         let diff = &self.diff;
         let changes = |pairs: &[[Support; 2]]| {
-            pairs.iter().map(|pair| Change::of(pair.each_ref().map(json::Support::from))).collect()
+            pairs
+                .iter()
+                .map(|pair| Change::of(pair.each_ref().map(json::Support::from)))
+                .collect()
         };
         let files = diff.files.iter().map(|pair| DiffFile {
             old: pair.old.map(File::path),
@@ -160,13 +255,19 @@ impl Report for Compared<'_> {
             routes: changes(&diff.routes),
             floors: changes(&diff.floors),
             ptx_version: Change::of(diff.ptx.map(string)),
-            ptx_driver: Change::of(diff.ptx.map(|version| string(version.and_then(first_driver_for_ptx)))),
+            ptx_driver: Change::of(
+                diff.ptx
+                    .map(|version| string(version.and_then(first_driver_for_ptx))),
+            ),
             min_vulkan: Change::of(diff.vulkan.map(string)),
             needs_added: &diff.needs_added,
             sizes: diff
                 .sizes
                 .iter()
-                .map(|(name, sizes)| SizeChange { name, stored_size: Change::of(*sizes) })
+                .map(|(name, sizes)| SizeChange {
+                    name,
+                    stored_size: Change::of(*sizes),
+                })
                 .collect(),
             files: files.collect(),
         }

@@ -37,32 +37,59 @@ pub(crate) struct Extraction {
 
 pub(crate) fn run(arguments: &Arguments, options: &Options) -> Result<Extraction, String> {
     let (folder, filter) = (arguments.output.clone(), arguments.filter.filter());
-    let extractor =
-        Extractor::new(&folder, filter.clone()).map_err(|error| format!("{}: {error}", folder.display()))?;
+    let extractor = Extractor::new(&folder, filter.clone())
+        .map_err(|error| format!("{}: {error}", folder.display()))?;
     let (extractor, mut images) = (extractor.with_overwrite(arguments.force), Vec::new());
-    let mut inputs = Inputs::read_with(&arguments.paths.paths, inputs::reader(options), |reader, origin| {
-        let (statement, written) = extractor.extract(reader, origin)?;
-        images.extend(written);
-        Ok(statement)
-    });
-    let left_out = inputs.statement.images().filter(|image| filter.takes(image)).count().saturating_sub(images.len());
+    let mut inputs = Inputs::read_with(
+        &arguments.paths.paths,
+        inputs::reader(options),
+        |reader, origin| {
+            let (statement, written) = extractor.extract(reader, origin)?;
+            images.extend(written);
+            Ok(statement)
+        },
+    );
+    let left_out = inputs
+        .statement
+        .images()
+        .filter(|image| filter.takes(image))
+        .count()
+        .saturating_sub(images.len());
     if left_out > 0 {
-        note("note", &format!("{} left out as obfuscated or unreadable", counted(left_out, "image")));
+        note(
+            "note",
+            &format!(
+                "{} left out as obfuscated or unreadable",
+                counted(left_out, "image")
+            ),
+        );
     }
-    for (index, (image, error)) in
-        images.iter().filter_map(|image| Some((image, image.result.as_ref().err()?))).enumerate()
+    for (index, (image, error)) in images
+        .iter()
+        .filter_map(|image| Some((image, image.result.as_ref().err()?)))
+        .enumerate()
     {
         if index < FAILURES_SHOWN {
             note("error", &format!("{}: {error}", image.output.display()));
         }
-        inputs.errors.push(PathError { path: Some(image.output.to_string_lossy().into()), message: error.to_string() });
+        inputs.errors.push(PathError {
+            path: Some(image.output.to_string_lossy().into()),
+            message: error.to_string(),
+        });
     }
-    Ok(Extraction { inputs, folder, images, left_out })
+    Ok(Extraction {
+        inputs,
+        folder,
+        images,
+        left_out,
+    })
 }
 
 impl Extraction {
     fn written(&self) -> impl Iterator<Item = (&Extracted, u64)> {
-        self.images.iter().filter_map(|image| Some((image, *image.result.as_ref().ok()?)))
+        self.images
+            .iter()
+            .filter_map(|image| Some((image, *image.result.as_ref().ok()?)))
     }
 }
 
@@ -76,9 +103,15 @@ impl Report for Extraction {
     }
 
     fn text(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (count, size) =
-            (counted(self.written().count(), "image"), bytes(self.written().map(|(_, size)| size).sum()));
-        writeln!(out, "wrote {count}, {size}, to {}", plain(&self.folder.to_string_lossy()))
+        let (count, size) = (
+            counted(self.written().count(), "image"),
+            bytes(self.written().map(|(_, size)| size).sum()),
+        );
+        writeln!(
+            out,
+            "wrote {count}, {size}, to {}",
+            plain(&self.folder.to_string_lossy())
+        )
     }
 
     fn json(&self) -> impl Serialize {
@@ -89,7 +122,10 @@ impl Report for Extraction {
             output: each.output.to_string_lossy().into(),
             size,
         });
-        Extract { written: written.collect(), left_out: self.left_out }
+        Extract {
+            written: written.collect(),
+            left_out: self.left_out,
+        }
     }
 }
 

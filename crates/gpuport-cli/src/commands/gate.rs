@@ -66,19 +66,35 @@ struct Gated<'a> {
 
 fn read_settings(path: &Path) -> Result<Option<Gate>, String> {
     let bytes = std::fs::read(path).map_err(|error| format!("{}: {error}", path.display()))?;
-    let is_project = path.file_name().is_some_and(|name| name == "pyproject.toml");
-    let read = if is_project { Gate::from_pyproject(&bytes) } else { Gate::from_settings(&bytes).map(Some) };
-    read.map_err(|error| pointed(&path.to_string_lossy(), &gpuport::decode_text(&bytes), &error))
+    let is_project = path
+        .file_name()
+        .is_some_and(|name| name == "pyproject.toml");
+    let read = if is_project {
+        Gate::from_pyproject(&bytes)
+    } else {
+        Gate::from_settings(&bytes).map(Some)
+    };
+    read.map_err(|error| {
+        pointed(
+            &path.to_string_lossy(),
+            &gpuport::decode_text(&bytes),
+            &error,
+        )
+    })
 }
 
 fn settings(named: Option<&Path>) -> Result<Gate, String> {
     if let Some(path) = named {
-        return read_settings(path)?.ok_or_else(|| format!("{} has no [tool.gpuport]", path.display()));
+        return read_settings(path)?
+            .ok_or_else(|| format!("{} has no [tool.gpuport]", path.display()));
     }
     let here = std::env::current_dir().unwrap_or_default();
-    let candidates =
-        here.ancestors().flat_map(|folder| ["gpuport.toml", "pyproject.toml"].map(|name| folder.join(name)));
-    let nearest = candidates.filter(|path| path.is_file()).find_map(|path| read_settings(&path).transpose());
+    let candidates = here
+        .ancestors()
+        .flat_map(|folder| ["gpuport.toml", "pyproject.toml"].map(|name| folder.join(name)));
+    let nearest = candidates
+        .filter(|path| path.is_file())
+        .find_map(|path| read_settings(&path).transpose());
     nearest.unwrap_or_else(|| Ok(Gate::default()))
 }
 
@@ -87,25 +103,38 @@ pub(crate) fn run(arguments: &Arguments, options: &Options) -> Result<Status, St
     let mut gate = settings(arguments.config.as_deref())?;
     if !arguments.arch.is_empty() {
         let list = arguments.arch.join(" ");
-        gate.arch = list.parse::<Promise>().map_err(|error| pointed("--arch", &list, &error))?;
+        gate.arch = list
+            .parse::<Promise>()
+            .map_err(|error| pointed("--arch", &list, &error))?;
     }
     if !arguments.min_driver.is_empty() {
         gate.min_drivers.clone_from(&arguments.min_driver);
     }
     if !arguments.vulkan.is_empty() || !arguments.profile.is_empty() {
-        let versions =
-            arguments.vulkan.iter().map(|&version| Device::vulkan(version).map_err(|error| error.to_string()));
-        gate.profiles = versions.chain(arguments.profile.iter().cloned().map(Ok)).collect::<Result<_, _>>()?;
+        let versions = arguments
+            .vulkan
+            .iter()
+            .map(|&version| Device::vulkan(version).map_err(|error| error.to_string()));
+        gate.profiles = versions
+            .chain(arguments.profile.iter().cloned().map(Ok))
+            .collect::<Result<_, _>>()?;
     }
     gate.max_size = arguments.max_size.or(gate.max_size);
     gate.no_extra_targets |= arguments.no_extra_targets;
     gate.no_debug |= arguments.no_debug;
     gate.ignore.extend(arguments.ignore.iter().cloned());
     if !gate.checks_anything() || (gate.no_extra_targets && gate.arch.is_empty()) {
-        return Err("there is no promise to hold it to; give --arch, or settings in gpuport.toml".into());
+        return Err(
+            "there is no promise to hold it to; give --arch, or settings in gpuport.toml".into(),
+        );
     }
     let inputs = Inputs::read(&arguments.paths.paths, inputs::reader(options));
-    Ok(Gated { inputs: &inputs, findings: gate.run(&inputs.statement), format: arguments.format }.print(options))
+    Ok(Gated {
+        inputs: &inputs,
+        findings: gate.run(&inputs.statement),
+        format: arguments.format,
+    }
+    .print(options))
 }
 
 impl Gated<'_> {
@@ -115,9 +144,18 @@ impl Gated<'_> {
 }
 
 fn lines(finding: &Finding<'_>) -> Vec<String> {
-    let place = finding.file.map(|file| format!("{}: ", file_in_words(file))).unwrap_or_default();
+    let place = finding
+        .file
+        .map(|file| format!("{}: ", file_in_words(file)))
+        .unwrap_or_default();
     let mut lines = vec![format!("{place}{}", plain(&finding.message))];
-    lines.extend(finding.modules.iter().take(MODULES_SHOWN).map(|module| module_in_words(module)));
+    lines.extend(
+        finding
+            .modules
+            .iter()
+            .take(MODULES_SHOWN)
+            .map(|module| module_in_words(module)),
+    );
     let more = finding.modules.len().saturating_sub(MODULES_SHOWN);
     lines.extend((more > 0).then(|| format!("and {}", counted(more, "more module"))));
     lines
@@ -125,17 +163,34 @@ fn lines(finding: &Finding<'_>) -> Vec<String> {
 
 /// The lines hold no control character, so only `%` and a property's separators need escaping.
 fn annotation(finding: &Finding<'_>) -> String {
-    let message = lines(finding).iter().map(|line| line.replace('%', "%25")).collect::<Vec<_>>().join("%0A");
-    let file = finding.file.map(|file| plain(file.path().split("!/").next().unwrap_or_default()).replace('%', "%25"));
-    let file = file.map(|path| format!("file={},", path.replace(':', "%3A").replace(',', "%2C"))).unwrap_or_default();
-    format!("::error {file}title=gpuport {}::{message}", finding.rule.as_str())
+    let message = lines(finding)
+        .iter()
+        .map(|line| line.replace('%', "%25"))
+        .collect::<Vec<_>>()
+        .join("%0A");
+    let file = finding
+        .file
+        .map(|file| plain(file.path().split("!/").next().unwrap_or_default()).replace('%', "%25"));
+    let file = file
+        .map(|path| format!("file={},", path.replace(':', "%3A").replace(',', "%2C")))
+        .unwrap_or_default();
+    format!(
+        "::error {file}title=gpuport {}::{message}",
+        finding.rule.as_str()
+    )
 }
 
 impl Report for Gated<'_> {
     fn status(&self) -> Status {
         let standing = self.findings.iter().filter(|finding| !finding.ignored);
         standing
-            .map(|finding| if finding.rule.is_certain() { Status::Failure } else { Status::Unknown })
+            .map(|finding| {
+                if finding.rule.is_certain() {
+                    Status::Failure
+                } else {
+                    Status::Unknown
+                }
+            })
             .max()
             .unwrap_or(Status::Success)
     }
@@ -149,13 +204,24 @@ impl Report for Gated<'_> {
         for finding in &standing {
             match self.format {
                 Format::Github => writeln!(out, "{}", annotation(finding))?,
-                Format::Text => {
-                    writeln!(out, "{}: {}", paint(BAD, finding.rule.as_str()), lines(finding).join("\n    "))?
-                }
+                Format::Text => writeln!(
+                    out,
+                    "{}: {}",
+                    paint(BAD, finding.rule.as_str()),
+                    lines(finding).join("\n    ")
+                )?,
             }
         }
-        let outcome = if self.passes() { paint(GOOD, "passes") } else { paint(BAD, "does not pass") };
-        let ignored = if ignored.is_empty() { String::new() } else { format!(", {} ignored", ignored.len()) };
+        let outcome = if self.passes() {
+            paint(GOOD, "passes")
+        } else {
+            paint(BAD, "does not pass")
+        };
+        let ignored = if ignored.is_empty() {
+            String::new()
+        } else {
+            format!(", {} ignored", ignored.len())
+        };
         writeln!(
             out,
             "{outcome}: {}, {}{ignored}",
@@ -171,12 +237,19 @@ impl Report for Gated<'_> {
             modules: finding
                 .modules
                 .iter()
-                .map(|m| GateModule { offset: m.offset(), name: m.name(), kernel: m.example_kernel() })
+                .map(|m| GateModule {
+                    offset: m.offset(),
+                    name: m.name(),
+                    kernel: m.example_kernel(),
+                })
                 .collect(),
             message: finding.message.clone(),
             ignored: finding.ignored,
         });
-        GateResult { passed: self.passes(), findings: findings.collect() }
+        GateResult {
+            passed: self.passes(),
+            findings: findings.collect(),
+        }
     }
 }
 

@@ -19,7 +19,12 @@ pub(crate) struct Gpus(Vec<Gpu>);
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Gpus, String> {
     let name = arguments.name.join(" ");
-    let is_meant = |gpu: &Gpu| name.is_empty() || gpu.generation().is_some_and(|own| own.eq_ignore_ascii_case(&name));
+    let is_meant = |gpu: &Gpu| {
+        name.is_empty()
+            || gpu
+                .generation()
+                .is_some_and(|own| own.eq_ignore_ascii_case(&name))
+    };
     let generation: Vec<_> = Gpu::all().filter(is_meant).collect();
     Ok(Gpus(if generation.is_empty() {
         vec![name.parse::<Gpu>().map_err(|error| error.to_string())?]
@@ -29,7 +34,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Gpus, String> {
 }
 
 fn drivers(gpu: Gpu) -> String {
-    gpu.first_driver().map_or_else(|| "not known".into(), |first| driver_range(gpu, first))
+    gpu.first_driver()
+        .map_or_else(|| "not known".into(), |first| driver_range(gpu, first))
 }
 
 impl Report for Gpus {
@@ -48,16 +54,30 @@ impl Report for Gpus {
             let rows = [
                 (
                     "GPU",
-                    Some(joined([gpu.product(), Some(&gpu.to_string()), Some(generation)].into_iter().flatten(), ", ")),
+                    Some(joined(
+                        [gpu.product(), Some(&gpu.to_string()), Some(generation)]
+                            .into_iter()
+                            .flatten(),
+                        ", ",
+                    )),
                 ),
                 ("Capability", gpu.sm().map(|_| chip(gpu))),
                 ("Drivers", Some(drivers(gpu))),
-                ("Source", gpu.source().map(|source| format!("{}: {}", source.evidence(), source.name()))),
+                (
+                    "Source",
+                    gpu.source()
+                        .map(|source| format!("{}: {}", source.evidence(), source.name())),
+                ),
                 ("Host", string(gpu.host_cpu())),
-                ("Products", Some(joined(gpu.products(), ", ")).filter(|names| !names.is_empty())),
+                (
+                    "Products",
+                    Some(joined(gpu.products(), ", ")).filter(|names| !names.is_empty()),
+                ),
             ];
-            let rows: Vec<_> =
-                rows.into_iter().filter_map(|(label, value)| Some(vec![paint(DIM, label), value?])).collect();
+            let rows: Vec<_> = rows
+                .into_iter()
+                .filter_map(|(label, value)| Some(vec![paint(DIM, label), value?]))
+                .collect();
             table(out, "", &["", ""], &rows)?;
         } else {
             let row = |&gpu: &Gpu| {
@@ -77,7 +97,11 @@ impl Report for Gpus {
                 &self.0.iter().map(row).collect::<Vec<_>>(),
             )?;
         }
-        writeln!(out, "{}", paint(DIM, format_args!("Catalog of {}.", catalog::DATE)))
+        writeln!(
+            out,
+            "{}",
+            paint(DIM, format_args!("Catalog of {}.", catalog::DATE))
+        )
     }
 
     fn json(&self) -> impl Serialize {
@@ -100,7 +124,11 @@ impl Report for Gpus {
             evidence: release.source().evidence().as_str(),
             source: release.source().name(),
         });
-        Catalog { date: catalog::DATE, gpus: gpus.collect(), cuda_releases: releases.collect() }
+        Catalog {
+            date: catalog::DATE,
+            gpus: gpus.collect(),
+            cuda_releases: releases.collect(),
+        }
     }
 }
 

@@ -39,7 +39,10 @@ pub(crate) struct FilterArguments {
 
 impl FilterArguments {
     pub(crate) fn filter(&self) -> Filter {
-        Filter::default().with_targets(&self.target).with_kinds(&self.kind).with_kernels(&self.kernel)
+        Filter::default()
+            .with_targets(&self.target)
+            .with_kinds(&self.kind)
+            .with_kernels(&self.kernel)
     }
 }
 
@@ -49,39 +52,72 @@ pub(crate) struct Listing {
 }
 
 pub(crate) fn run(arguments: &Arguments, options: &Options) -> Listing {
-    let reader = inputs::reader(options).with_kernels(arguments.kernels || !arguments.filter.kernel.is_empty());
-    Listing { inputs: Inputs::read(&arguments.paths.paths, reader), filter: arguments.filter.filter() }
+    let reader = inputs::reader(options)
+        .with_kernels(arguments.kernels || !arguments.filter.kernel.is_empty());
+    Listing {
+        inputs: Inputs::read(&arguments.paths.paths, reader),
+        filter: arguments.filter.filter(),
+    }
 }
 
 type Selected<'a> = (&'a Module, Vec<(usize, &'a Image)>);
 
 impl Listing {
     fn modules<'a>(&self, file: &'a File) -> Vec<Selected<'a>> {
-        let images =
-            |module: &'a Module| module.images().iter().enumerate().filter(|(_, i)| self.filter.takes(i)).collect();
+        let images = |module: &'a Module| {
+            module
+                .images()
+                .iter()
+                .enumerate()
+                .filter(|(_, i)| self.filter.takes(i))
+                .collect()
+        };
         let all = file.modules().iter().map(|module| (module, images(module)));
-        all.filter(|(_, images): &Selected<'_>| !images.is_empty() || self.filter.takes_all()).collect()
+        all.filter(|(_, images): &Selected<'_>| !images.is_empty() || self.filter.takes_all())
+            .collect()
     }
 
     fn kernels<'a>(&'a self, image: &'a Image) -> Option<impl Iterator<Item = &'a Kernel>> {
-        Some(image.kernels()?.iter().filter(|kernel| self.filter.takes_kernel(&kernel.name)))
+        Some(
+            image
+                .kernels()?
+                .iter()
+                .filter(|kernel| self.filter.takes_kernel(&kernel.name)),
+        )
     }
 
     fn write_module(&self, (module, images): &Selected<'_>, out: &mut dyn Write) -> io::Result<()> {
-        let role = Some(module.role()).filter(|&role| role != Role::Loadable).map(|role| role.as_str());
+        let role = Some(module.role())
+            .filter(|&role| role != Role::Loadable)
+            .map(|role| role.as_str());
         let details = [module.section(), module.name(), role]
             .into_iter()
             .flatten()
             .map(|text| format!("  {}", shortened(text, 200)));
-        writeln!(out, "  module at {:#x}{}", module.offset(), joined(details, ""))?;
+        writeln!(
+            out,
+            "  module at {:#x}{}",
+            module.offset(),
+            joined(details, "")
+        )?;
         // A module's images mostly share their kernels, and demangling is the slow part.
         let mut names = HashMap::new();
-        let mut name_of =
-            |mangled| names.entry(mangled).or_insert_with(|| plain(&gpuport::demangle(mangled)).into_owned()).clone();
+        let mut name_of = |mangled| {
+            names
+                .entry(mangled)
+                .or_insert_with(|| plain(&gpuport::demangle(mangled)).into_owned())
+                .clone()
+        };
         for (index, image) in images {
-            let (target, version) = (joined(image.target(), ""), version_of(image).unwrap_or_default());
-            let (stored, size, debug) =
-                (grouped(image.stored_size()), grouped(image.size()), if image.is_debug() { "  debug" } else { "" });
+            let (target, version) = (
+                joined(image.target(), ""),
+                version_of(image).unwrap_or_default(),
+            );
+            let (stored, size, debug) = (
+                grouped(image.stored_size()),
+                grouped(image.size()),
+                if image.is_debug() { "  debug" } else { "" },
+            );
             writeln!(
                 out,
                 "    {index:>2}  {:<6} {target:<8} {version:<5} {:<5} {stored:>11} {size:>12} bytes{debug}",
@@ -89,8 +125,11 @@ impl Listing {
                 image.compression()
             )?;
             for kernel in self.kernels(image).into_iter().flatten() {
-                let (registers, shared, stack) =
-                    (figure(kernel.registers), figure(kernel.shared), figure(kernel.stack));
+                let (registers, shared, stack) = (
+                    figure(kernel.registers),
+                    figure(kernel.shared),
+                    figure(kernel.stack),
+                );
                 writeln!(
                     out,
                     "          registers {registers:>3}  shared {shared:>6}  stack {stack:>5}  {}",
@@ -98,8 +137,9 @@ impl Listing {
                 )?;
             }
         }
-        for uneven in
-            gpuport::filter::uneven_kernels(module).iter().filter(|uneven| self.filter.takes_kernel(uneven.name))
+        for uneven in gpuport::filter::uneven_kernels(module)
+            .iter()
+            .filter(|uneven| self.filter.takes_kernel(uneven.name))
         {
             writeln!(
                 out,
@@ -118,7 +158,11 @@ impl Listing {
             registers: kernel.registers,
             shared: kernel.shared,
             stack: kernel.stack,
-            constant_banks: kernel.constant_banks.iter().map(|&(bank, size)| ConstantBank { bank, size }).collect(),
+            constant_banks: kernel
+                .constant_banks
+                .iter()
+                .map(|&(bank, size)| ConstantBank { bank, size })
+                .collect(),
             size: kernel.size,
         };
         let images = images.into_iter().map(|(index, image)| ListedImage {
@@ -130,10 +174,13 @@ impl Listing {
             stored_size: image.stored_size(),
             size: image.size(),
             debug: image.is_debug(),
-            kernels: self.kernels(image).map(|kernels| kernels.map(kernel).collect()),
+            kernels: self
+                .kernels(image)
+                .map(|kernels| kernels.map(kernel).collect()),
         });
-        let uneven =
-            gpuport::filter::uneven_kernels(module).into_iter().filter(|uneven| self.filter.takes_kernel(uneven.name));
+        let uneven = gpuport::filter::uneven_kernels(module)
+            .into_iter()
+            .filter(|uneven| self.filter.takes_kernel(uneven.name));
         ListedModule {
             offset: module.offset(),
             size: module.size(),
@@ -143,7 +190,10 @@ impl Listing {
             name: module.name(),
             images: images.collect(),
             uneven_kernels: uneven
-                .map(|uneven| UnevenKernel { name: uneven.name, missing: strings(uneven.missing) })
+                .map(|uneven| UnevenKernel {
+                    name: uneven.name,
+                    missing: strings(uneven.missing),
+                })
                 .collect(),
         }
     }
@@ -168,9 +218,22 @@ impl Report for Listing {
         }
         for file in self.inputs.statement.files() {
             let modules = self.modules(file);
-            let images = counted(modules.iter().map(|(_, images)| images.len()).sum::<usize>(), "image");
-            writeln!(out, "{}: {}, {images}", paint(BOLD, file_in_words(file)), counted(modules.len(), "module"))?;
-            modules.iter().try_for_each(|module| self.write_module(module, out))?;
+            let images = counted(
+                modules
+                    .iter()
+                    .map(|(_, images)| images.len())
+                    .sum::<usize>(),
+                "image",
+            );
+            writeln!(
+                out,
+                "{}: {}, {images}",
+                paint(BOLD, file_in_words(file)),
+                counted(modules.len(), "module")
+            )?;
+            modules
+                .iter()
+                .try_for_each(|module| self.write_module(module, out))?;
         }
         Ok(())
     }
@@ -178,9 +241,15 @@ impl Report for Listing {
     fn json(&self) -> impl Serialize {
         let files = self.inputs.statement.files().iter().map(|file| ListedFile {
             head: file.into(),
-            modules: self.modules(file).into_iter().map(|each| self.module_json(each)).collect(),
+            modules: self
+                .modules(file)
+                .into_iter()
+                .map(|each| self.module_json(each))
+                .collect(),
         });
-        List { files: files.collect() }
+        List {
+            files: files.collect(),
+        }
     }
 }
 

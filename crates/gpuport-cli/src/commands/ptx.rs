@@ -26,11 +26,15 @@ pub(crate) struct Reports {
 
 pub(crate) fn run(arguments: &Arguments, options: &Options) -> Reports {
     let mut reports = Vec::new();
-    let inputs = Inputs::read_with(&arguments.paths.paths, inputs::reader(options), |reader, origin| {
-        let (statement, found) = ptx::analyze(reader, origin)?;
-        reports.extend(found);
-        Ok(statement)
-    });
+    let inputs = Inputs::read_with(
+        &arguments.paths.paths,
+        inputs::reader(options),
+        |reader, origin| {
+            let (statement, found) = ptx::analyze(reader, origin)?;
+            reports.extend(found);
+            Ok(statement)
+        },
+    );
     for report in &reports {
         // Nothing can be done about a closed standard error.
         _ = report
@@ -43,29 +47,51 @@ pub(crate) fn run(arguments: &Arguments, options: &Options) -> Reports {
 }
 
 fn annotated(report: &ptx::Report, error: &ptx::SyntaxError) -> String {
-    let title = format!("error: {}:{}:{}: {}", report.path, error.line, error.column, error.message);
+    let title = format!(
+        "error: {}:{}:{}: {}",
+        report.path, error.line, error.column, error.message
+    );
     crate::text::excerpt(&title, error.line, &error.excerpt.0, &error.excerpt.1)
 }
 
 fn instructions(analysis: &Analysis) -> impl Iterator<Item = &Feature> {
-    analysis.features().iter().filter(|feature| feature.is_instruction())
+    analysis
+        .features()
+        .iter()
+        .filter(|feature| feature.is_instruction())
 }
 
 fn unknown(analysis: &Analysis) -> impl Iterator<Item = &Feature> {
-    analysis.features().iter().filter(|feature| !feature.is_known())
+    analysis
+        .features()
+        .iter()
+        .filter(|feature| !feature.is_known())
 }
 
 fn placed<'a>(features: impl Iterator<Item = &'a Feature>) -> String {
-    plain(&some_of(features.map(|feature| format!("{} (line {})", feature.name(), feature.line())), 3)).into()
+    plain(&some_of(
+        features.map(|feature| format!("{} (line {})", feature.name(), feature.line())),
+        3,
+    ))
+    .into()
 }
 
 fn faults(analysis: &Analysis) -> Vec<String> {
-    let faults = analysis.requirement().map(|requirement| requirement.faults).unwrap_or_default();
-    faults.into_iter().filter(|fault| fault.kind != gpuport::PtxFaultKind::Unknown).map(|fault| fault.message).collect()
+    let faults = analysis
+        .requirement()
+        .map(|requirement| requirement.faults)
+        .unwrap_or_default();
+    faults
+        .into_iter()
+        .filter(|fault| fault.kind != gpuport::PtxFaultKind::Unknown)
+        .map(|fault| fault.message)
+        .collect()
 }
 
 fn needs(analysis: &Analysis, declared: Header) -> Vec<(&'static str, String)> {
-    let driver = |header: Header| first_driver_for_ptx(header.version).and_then(|driver| driver.nvidia_branch());
+    let driver = |header: Header| {
+        first_driver_for_ptx(header.version).and_then(|driver| driver.nvidia_branch())
+    };
     let mut lines = Vec::new();
     if let Some(lowest) = analysis.lowest_version() {
         let (has, needs) = (declared.version, lowest.version);
@@ -82,7 +108,14 @@ fn needs(analysis: &Analysis, declared: Header) -> Vec<(&'static str, String)> {
         let forcing = placed(analysis.forcing_version(lowest));
         lines.push((
             "",
-            format!("forced by {}", if forcing.is_empty() { declared.target.to_string() } else { forcing }),
+            format!(
+                "forced by {}",
+                if forcing.is_empty() {
+                    declared.target.to_string()
+                } else {
+                    forcing
+                }
+            ),
         ));
     }
     if let Some(lowest) = analysis.lowest_header() {
@@ -92,7 +125,10 @@ fn needs(analysis: &Analysis, declared: Header) -> Vec<(&'static str, String)> {
             if has == needs {
                 format!("needs the {has} that it declares")
             } else {
-                format!("declares {has} but needs {needs}, with .version {}", lowest.version)
+                format!(
+                    "declares {has} but needs {needs}, with .version {}",
+                    lowest.version
+                )
             },
         ));
         lines.extend(
@@ -111,24 +147,60 @@ fn write(report: &ptx::Report, out: &mut dyn Write) -> io::Result<()> {
     } else {
         String::new()
     };
-    let declared =
-        header.map_or_else(|| "no header".into(), |header| format!("PTX {} for {}", header.version, header.target));
+    let declared = header.map_or_else(
+        || "no header".into(),
+        |header| format!("PTX {} for {}", header.version, header.target),
+    );
     let sizes = [
         counted(analysis.kernels().len(), "kernel"),
-        counted(instructions(analysis).map(Feature::count).sum::<u64>(), "instruction"),
+        counted(
+            instructions(analysis).map(Feature::count).sum::<u64>(),
+            "instruction",
+        ),
     ];
-    writeln!(out, "{}{place}: {declared}; {}", paint(BOLD, plain(&report.path)), sizes.join(", "))?;
-    let mix = analysis.instruction_mix().into_iter().map(|(opcode, count)| format!("{opcode} {}", grouped(count)));
+    writeln!(
+        out,
+        "{}{place}: {declared}; {}",
+        paint(BOLD, plain(&report.path)),
+        sizes.join(", ")
+    )?;
+    let mix = analysis
+        .instruction_mix()
+        .into_iter()
+        .map(|(opcode, count)| format!("{opcode} {}", grouped(count)));
     let mut lines = vec![
-        ("Kernels", some_of(analysis.kernels().iter().take(2).map(|k| kernel_name(&k.name)), 2)),
+        (
+            "Kernels",
+            some_of(
+                analysis
+                    .kernels()
+                    .iter()
+                    .take(2)
+                    .map(|k| kernel_name(&k.name)),
+                2,
+            ),
+        ),
         ("Mix", some_of(mix, 8)),
     ];
-    lines.extend(header.into_iter().flat_map(|header| needs(analysis, header)));
+    lines.extend(
+        header
+            .into_iter()
+            .flat_map(|header| needs(analysis, header)),
+    );
     lines.push(("Unknown", placed(unknown(analysis))));
-    lines.extend(faults(analysis).iter().map(|message| ("Refused", plain(message).into())));
-    lines.push(("Errors", joined(Some(report.errors.len()).filter(|&count| count > 0), "")));
-    let rows =
-        lines.into_iter().filter(|(_, text)| !text.is_empty()).map(|(label, text)| vec![paint(DIM, label), text]);
+    lines.extend(
+        faults(analysis)
+            .iter()
+            .map(|message| ("Refused", plain(message).into())),
+    );
+    lines.push((
+        "Errors",
+        joined(Some(report.errors.len()).filter(|&count| count > 0), ""),
+    ));
+    let rows = lines
+        .into_iter()
+        .filter(|(_, text)| !text.is_empty())
+        .map(|(label, text)| vec![paint(DIM, label), text]);
     table(out, "  ", &["", ""], &rows.collect::<Vec<_>>())
 }
 
@@ -136,7 +208,11 @@ fn module_json(report: &ptx::Report) -> PtxModule<'_> {
     let (analysis, header) = (&report.analysis, report.analysis.header());
     let uses = |features: &mut dyn Iterator<Item = &Feature>| {
         features
-            .map(|feature| PtxUse { name: feature.name().into(), line: feature.line(), count: feature.count() })
+            .map(|feature| PtxUse {
+                name: feature.name().into(),
+                line: feature.line(),
+                count: feature.count(),
+            })
             .collect()
     };
     let needed = |header: Header| NeededHeader {
@@ -146,8 +222,11 @@ fn module_json(report: &ptx::Report) -> PtxModule<'_> {
         version_forced_by: uses(&mut analysis.forcing_version(header)),
         target_forced_by: uses(&mut analysis.forcing_target(header)),
     };
-    let errors =
-        report.errors.iter().map(|error| PtxError { line: error.line, column: error.column, message: &error.message });
+    let errors = report.errors.iter().map(|error| PtxError {
+        line: error.line,
+        column: error.column,
+        message: &error.message,
+    });
     PtxModule {
         offset: report.offset,
         image: report.image,
@@ -155,7 +234,10 @@ fn module_json(report: &ptx::Report) -> PtxModule<'_> {
         target: string(header.map(|header| header.target)),
         kernels: analysis.kernels().len(),
         instructions: instructions(analysis).map(Feature::count).sum(),
-        unknown_instructions: instructions(analysis).filter(|feature| !feature.is_known()).map(Feature::count).sum(),
+        unknown_instructions: instructions(analysis)
+            .filter(|feature| !feature.is_known())
+            .map(Feature::count)
+            .sum(),
         unknown: uses(&mut unknown(analysis)),
         mix: analysis.instruction_mix().into_iter().collect(),
         lowest_version: analysis.lowest_version().map(needed),
@@ -167,7 +249,11 @@ fn module_json(report: &ptx::Report) -> PtxModule<'_> {
 
 impl Report for Reports {
     fn status(&self) -> Status {
-        if self.reports.iter().all(|report| report.errors.is_empty()) { self.inputs.status() } else { Status::Error }
+        if self.reports.iter().all(|report| report.errors.is_empty()) {
+            self.inputs.status()
+        } else {
+            Status::Error
+        }
     }
 
     fn errors(&self) -> &[PathError] {
@@ -178,16 +264,26 @@ impl Report for Reports {
         if self.reports.is_empty() && !self.inputs.is_unread() {
             writeln!(out, "no PTX")?;
         }
-        self.reports.iter().try_for_each(|report| write(report, out))
+        self.reports
+            .iter()
+            .try_for_each(|report| write(report, out))
     }
 
     fn json(&self) -> impl Serialize {
         let mut by_path: std::collections::HashMap<&str, Vec<_>> = std::collections::HashMap::new();
-        self.reports.iter().for_each(|report| by_path.entry(&report.path).or_default().push(module_json(report)));
+        self.reports.iter().for_each(|report| {
+            by_path
+                .entry(&report.path)
+                .or_default()
+                .push(module_json(report))
+        });
         let files = self.inputs.statement.files().iter();
         Ptx {
             files: files
-                .map(|file| PtxFile { head: file.into(), modules: by_path.remove(file.path()).unwrap_or_default() })
+                .map(|file| PtxFile {
+                    head: file.into(),
+                    modules: by_path.remove(file.path()).unwrap_or_default(),
+                })
                 .collect(),
         }
     }

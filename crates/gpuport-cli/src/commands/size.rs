@@ -43,23 +43,43 @@ pub(crate) struct Sizes {
 }
 
 pub(crate) fn run(arguments: &Arguments, options: &Options) -> Sizes {
-    let inputs = Inputs::read(&arguments.paths.paths, inputs::reader(options).with_kernels(arguments.by == By::Kernel));
+    let inputs = Inputs::read(
+        &arguments.paths.paths,
+        inputs::reader(options).with_kernels(arguments.by == By::Kernel),
+    );
     let statement = &inputs.statement;
     let (rows, support) = match arguments.by {
         By::Target => (size::by_target(statement), statement.support()),
         By::Kernel => (size::by_kernel(statement), Vec::new()),
         By::File => (size::by_file(statement), Vec::new()),
     };
-    let costed = rows.iter().take(if support.is_empty() { 0 } else { MAX_COSTS });
-    let costs = costed.map(|row| size::cost_of_dropping(statement, &support, &row.name)).collect();
-    Sizes { inputs, rows, costs, by: arguments.by, top: arguments.top }
+    let costed = rows
+        .iter()
+        .take(if support.is_empty() { 0 } else { MAX_COSTS });
+    let costs = costed
+        .map(|row| size::cost_of_dropping(statement, &support, &row.name))
+        .collect();
+    Sizes {
+        inputs,
+        rows,
+        costs,
+        by: arguments.by,
+        top: arguments.top,
+    }
 }
 
 fn cost_in_words(cost: &Cost) -> String {
-    let parts =
-        [("loses", &cost.lost), ("needs JIT on", &cost.turned_jit)].into_iter().filter(|(_, gpus)| !gpus.is_empty());
-    let words: Vec<_> = parts.map(|(verb, gpus)| format!("{verb} {}", gpu_list(gpus))).collect();
-    if words.is_empty() { "loses no known GPU".into() } else { words.join("; ") }
+    let parts = [("loses", &cost.lost), ("needs JIT on", &cost.turned_jit)]
+        .into_iter()
+        .filter(|(_, gpus)| !gpus.is_empty());
+    let words: Vec<_> = parts
+        .map(|(verb, gpus)| format!("{verb} {}", gpu_list(gpus)))
+        .collect();
+    if words.is_empty() {
+        "loses no known GPU".into()
+    } else {
+        words.join("; ")
+    }
 }
 
 impl Report for Sizes {
@@ -73,20 +93,37 @@ impl Report for Sizes {
 
     fn text(&self, out: &mut dyn Write) -> io::Result<()> {
         let Some(largest) = self.rows.first() else {
-            return if self.inputs.is_unread() { Ok(()) } else { writeln!(out, "no GPU code") };
+            return if self.inputs.is_unread() {
+                Ok(())
+            } else {
+                writeln!(out, "no GPU code")
+            };
         };
-        let sum = |rows: &[Row], field: fn(&Row) -> u64| rows.iter().map(field).fold(0, u64::saturating_add);
+        let sum = |rows: &[Row], field: fn(&Row) -> u64| {
+            rows.iter().map(field).fold(0, u64::saturating_add)
+        };
         let total = sum(&self.rows, |row| row.stored_size);
         let cells = |rows: &[Row], bar: u128, name: String| {
             let stored = sum(rows, |row| row.stored_size);
             let share = format!("{:.1}%", stored as f64 * 100.0 / total.max(1) as f64);
-            vec![bytes(stored), bytes(sum(rows, |row| row.size)), share, "█".repeat(bar as usize), name]
+            vec![
+                bytes(stored),
+                bytes(sum(rows, |row| row.size)),
+                share,
+                "█".repeat(bar as usize),
+                name,
+            ]
         };
         let (shown, rest) = self.rows.split_at(self.top.min(self.rows.len()));
         let mut lines = Vec::new();
         for (index, row) in shown.iter().enumerate() {
-            let bar = (u128::from(row.stored_size) * BAR_WIDTH).div_ceil(largest.stored_size.max(1).into());
-            let name = if self.by == By::Kernel { kernel_name(&row.name) } else { plain(&row.name).into() };
+            let bar = (u128::from(row.stored_size) * BAR_WIDTH)
+                .div_ceil(largest.stored_size.max(1).into());
+            let name = if self.by == By::Kernel {
+                kernel_name(&row.name)
+            } else {
+                plain(&row.name).into()
+            };
             lines.push(
                 cells(std::slice::from_ref(row), bar, name)
                     .into_iter()
@@ -99,7 +136,18 @@ impl Report for Sizes {
         table(
             out,
             "",
-            &[">Stored", ">Decoded", ">Share", "", "", if self.costs.is_empty() { "" } else { "Dropping it" }],
+            &[
+                ">Stored",
+                ">Decoded",
+                ">Share",
+                "",
+                "",
+                if self.costs.is_empty() {
+                    ""
+                } else {
+                    "Dropping it"
+                },
+            ],
             &lines,
         )
     }
@@ -109,12 +157,14 @@ impl Report for Sizes {
             name: &row.name,
             stored_size: row.stored_size,
             size: row.size,
-            dropping: self
-                .costs
-                .get(index)
-                .map(|cost| Dropping { lost: strings(&cost.lost), turned_jit: strings(&cost.turned_jit) }),
+            dropping: self.costs.get(index).map(|cost| Dropping {
+                lost: strings(&cost.lost),
+                turned_jit: strings(&cost.turned_jit),
+            }),
         });
-        Size { rows: rows.collect() }
+        Size {
+            rows: rows.collect(),
+        }
     }
 }
 

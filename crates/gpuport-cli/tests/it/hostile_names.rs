@@ -9,10 +9,17 @@ const NAME: &str = "../<script>x</script>|[a](b)\n::error::x\x1b[2J##[error]\u{2
 fn hostile_library() -> Vec<u8> {
     let mut cubin = fs::read(root().join("corpus/hosts/long-name.cubin")).unwrap();
     let (name, placeholder) = (format!("{NAME:_<80}"), "k".repeat(82));
-    while let Some(at) = cubin.windows(placeholder.len()).position(|window| window == placeholder.as_bytes()) {
+    while let Some(at) = cubin
+        .windows(placeholder.len())
+        .position(|window| window == placeholder.as_bytes())
+    {
         cubin[at..at + name.len()].copy_from_slice(name.as_bytes());
     }
-    let header = format!("!<arch>\n{:<48}{:<10}`\n{NAME}", format!("#1/{}", NAME.len()), NAME.len() + cubin.len());
+    let header = format!(
+        "!<arch>\n{:<48}{:<10}`\n{NAME}",
+        format!("#1/{}", NAME.len()),
+        NAME.len() + cubin.len()
+    );
     [header.as_bytes(), &cubin].concat()
 }
 
@@ -20,7 +27,11 @@ fn hostile_library() -> Vec<u8> {
 fn nothing_in_a_name_is_acted_on() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("lib.a"), hostile_library()).unwrap();
-    fs::copy(root().join("corpus/field/lz4.fatbin"), folder.path().join("old")).unwrap();
+    fs::copy(
+        root().join("corpus/field/lz4.fatbin"),
+        folder.path().join("old"),
+    )
+    .unwrap();
     let run = |line: &str| Run::from(command(line).current_dir(folder.path()));
     for line in [
         "check lib.a --gpu v100",
@@ -33,11 +44,20 @@ fn nothing_in_a_name_is_acted_on() {
     ] {
         let text = run(line).stdout;
         assert!(
-            text.contains("<script>") && !text.contains(['\x1b', '\u{202e}']) && !text.contains("##["),
+            text.contains("<script>")
+                && !text.contains(['\x1b', '\u{202e}'])
+                && !text.contains("##["),
             "{line}: {text}"
         );
-        let commands = text.lines().filter(|line| line.trim_start().starts_with("::")).count();
-        assert_eq!(commands, usize::from(line.ends_with("github")), "{line}: {text}");
+        let commands = text
+            .lines()
+            .filter(|line| line.trim_start().starts_with("::"))
+            .count();
+        assert_eq!(
+            commands,
+            usize::from(line.ends_with("github")),
+            "{line}: {text}"
+        );
     }
     run("inspect lib.a --html page.html").says(0, &[]);
     let page = fs::read_to_string(folder.path().join("page.html")).unwrap();
@@ -49,7 +69,12 @@ fn nothing_in_a_name_is_acted_on() {
 
     #[cfg(unix)]
     {
-        fs::rename(folder.path().join("lib.a"), folder.path().join("<b>|[a](b)")).unwrap();
-        run("inspect <b>|[a](b) --format markdown").says(0, &["&lt;b&gt;\\|\\[a\\]\\(b\\)", "| Ampere |"]);
+        fs::rename(
+            folder.path().join("lib.a"),
+            folder.path().join("<b>|[a](b)"),
+        )
+        .unwrap();
+        run("inspect <b>|[a](b) --format markdown")
+            .says(0, &["&lt;b&gt;\\|\\[a\\]\\(b\\)", "| Ampere |"]);
     }
 }

@@ -15,7 +15,10 @@ fn root() -> PathBuf {
 
 fn command(line: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_gpuport"));
-    command.args(line.split_whitespace()).current_dir(root()).env_remove("CLICOLOR_FORCE");
+    command
+        .args(line.split_whitespace())
+        .current_dir(root())
+        .env_remove("CLICOLOR_FORCE");
     command
 }
 
@@ -27,7 +30,11 @@ struct Run {
 
 impl From<&mut Command> for Run {
     fn from(command: &mut Command) -> Self {
-        let Output { status, stdout, stderr } = command.output().unwrap();
+        let Output {
+            status,
+            stdout,
+            stderr,
+        } = command.output().unwrap();
         Self {
             status: status.code().unwrap(),
             stdout: String::from_utf8(stdout).unwrap(),
@@ -38,13 +45,18 @@ impl From<&mut Command> for Run {
 
 impl Run {
     fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {}{}", self.stdout, self.stderr))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}: {}{}", self.stdout, self.stderr))
     }
 
     #[track_caller]
     fn says(&self, status: i32, words: &[&str]) {
         let all = format!("{}{}", self.stdout, self.stderr);
-        assert!(self.status == status && words.iter().all(|word| all.contains(word)), "status {}:\n{all}", self.status);
+        assert!(
+            self.status == status && words.iter().all(|word| all.contains(word)),
+            "status {}:\n{all}",
+            self.status
+        );
     }
 }
 

@@ -4,7 +4,10 @@ use super::{Evidence::*, Source};
 use crate::{Gfx, RocmVersion};
 
 pub(crate) const LLVM_GUIDE: Source = Source(Documented, "LLVM's AMDGPU user guide");
-pub(crate) const ROCM_HISTORY: Source = Source(Inferred, "the first ROCm release known to run on the processor");
+pub(crate) const ROCM_HISTORY: Source = Source(
+    Inferred,
+    "the first ROCm release known to run on the processor",
+);
 
 /// From LLVM's release notes. No floor is published for earlier versions.
 pub(crate) const CODE_OBJECT_6_FLOOR: RocmVersion = RocmVersion::new(6, 3);
@@ -29,13 +32,35 @@ const GFX10_3: Gfx = Gfx::generic(10, Some(3));
 const GFX11: Gfx = Gfx::generic(11, None);
 const GFX12: Gfx = Gfx::generic(12, None);
 
-const GENERIC_MACHINES: [(u8, Gfx); 6] =
-    [(0x51, GFX9), (0x52, GFX10_1), (0x53, GFX10_3), (0x54, GFX11), (0x59, GFX12), (0x5f, GFX9_4)];
+const GENERIC_MACHINES: [(u8, Gfx); 6] = [
+    (0x51, GFX9),
+    (0x52, GFX10_1),
+    (0x53, GFX10_3),
+    (0x54, GFX11),
+    (0x59, GFX12),
+    (0x5f, GFX9_4),
+];
 
 /// `first_rocm` is in tenths; 0 where it is not known, or older than any release that matters.
-const fn gpu(name: u16, machine: u8, generation: &'static str, generic: Option<Gfx>, first_rocm: u16) -> AmdGpu {
-    let first_rocm = if first_rocm == 0 { None } else { Some(RocmVersion::new(first_rocm / 10, first_rocm % 10)) };
-    AmdGpu { processor: Gfx::from_digits(name), machine, generation, generic, first_rocm }
+const fn gpu(
+    name: u16,
+    machine: u8,
+    generation: &'static str,
+    generic: Option<Gfx>,
+    first_rocm: u16,
+) -> AmdGpu {
+    let first_rocm = if first_rocm == 0 {
+        None
+    } else {
+        Some(RocmVersion::new(first_rocm / 10, first_rocm % 10))
+    };
+    AmdGpu {
+        processor: Gfx::from_digits(name),
+        machine,
+        generation,
+        generic,
+        first_rocm,
+    }
 }
 
 pub(crate) const AMD_GPUS: &[AmdGpu] = &[
@@ -81,5 +106,8 @@ pub(crate) fn amd_gpu(processor: Gfx) -> Option<&'static AmdGpu> {
 
 pub(crate) fn gfx_of_machine(code: u8) -> Option<Gfx> {
     let exact = AMD_GPUS.iter().map(|gpu| (gpu.machine, gpu.processor));
-    exact.chain(GENERIC_MACHINES).find(|&(machine, _)| machine == code).map(|(_, processor)| processor)
+    exact
+        .chain(GENERIC_MACHINES)
+        .find(|&(machine, _)| machine == code)
+        .map(|(_, processor)| processor)
 }

@@ -8,13 +8,35 @@ const RELEASE_NOTES: Source = Source(Documented, "CUDA Toolkit release notes");
 const COMPATIBILITY_GUIDE: Source = Source(Documented, "CUDA Compatibility guide");
 const COMPAT_PACKAGE: Source = Source(Measured, "the cuda-compat 13.2 package");
 const PUBLIC_REPORTS: Source = Source(Inferred, "public reports of nvidia-smi output");
-const DRIVER_MATRIX: Source = Source(Documented, "Data Center Drivers manual; first branch from the PTX ISA manual");
+const DRIVER_MATRIX: Source = Source(
+    Documented,
+    "Data Center Drivers manual; first branch from the PTX ISA manual",
+);
 const FIRST_PTX: Source = Source(Inferred, "the first driver whose PTX knows the target");
-const JETPACK: Source = Source(Inferred, "desktop drivers; Jetson drivers come with JetPack and may differ");
+const JETPACK: Source = Source(
+    Inferred,
+    "desktop drivers; Jetson drivers come with JetPack and may differ",
+);
 
-const fn release(toolkit: u16, ptx: u16, linux: &[u16], windows: &[u16], source: Source) -> CudaRelease {
-    let windows = if windows.is_empty() { None } else { Some(Driver::nvidia(windows)) };
-    CudaRelease { toolkit: cuda(toolkit), ptx: isa(ptx), linux: Driver::nvidia(linux), windows, source }
+const fn release(
+    toolkit: u16,
+    ptx: u16,
+    linux: &[u16],
+    windows: &[u16],
+    source: Source,
+) -> CudaRelease {
+    let windows = if windows.is_empty() {
+        None
+    } else {
+        Some(Driver::nvidia(windows))
+    };
+    CudaRelease {
+        toolkit: cuda(toolkit),
+        ptx: isa(ptx),
+        linux: Driver::nvidia(linux),
+        windows,
+        source,
+    }
 }
 
 const fn cuda(tenths: u16) -> CudaVersion {
@@ -89,17 +111,27 @@ impl Floor {
     }
 
     pub(crate) fn on(self, os: Option<Os>) -> Driver {
-        self.windows.filter(|_| os == Some(Os::Windows)).unwrap_or(self.linux)
+        self.windows
+            .filter(|_| os == Some(Os::Windows))
+            .unwrap_or(self.linux)
     }
 }
 
 impl CudaRelease {
     const fn floor(&self) -> Floor {
-        Floor { linux: self.linux, windows: self.windows, source: self.source }
+        Floor {
+            linux: self.linux,
+            windows: self.windows,
+            source: self.source,
+        }
     }
 }
 
-pub(crate) const ZSTD_FLOOR: Floor = Floor::new(&[550, 54, 14], &[551, 61], Source(Documented, "nvcc manual"));
+pub(crate) const ZSTD_FLOOR: Floor = Floor::new(
+    &[550, 54, 14],
+    &[551, 61],
+    Source(Documented, "nvcc manual"),
+);
 
 /// Driver 580 skips `--concat` groups and 595 reads them (both measured). No driver between them was tried.
 pub(crate) const GROUPS_UNCERTAIN_FROM: Driver = Driver::branch(590);
@@ -109,7 +141,12 @@ pub(crate) const GROUPS_READ_FROM: Driver = Driver::nvidia(&[595, 45, 4]);
 pub(crate) const ORIN_MAY_SHARE_FROM: Driver = Driver::branch(595);
 
 pub(crate) fn branch_of(toolkit: CudaVersion) -> Option<Driver> {
-    RELEASES.iter().find(|release| release.toolkit == toolkit)?.linux.nvidia_branch().map(Driver::branch)
+    RELEASES
+        .iter()
+        .find(|release| release.toolkit == toolkit)?
+        .linux
+        .nvidia_branch()
+        .map(Driver::branch)
 }
 
 /// `None` for a version that was never released (8.9), or is newer than the catalog.
@@ -120,20 +157,34 @@ pub(crate) fn ptx_floor(version: PtxVersion) -> Option<Floor> {
         (5, 1) => isa(60),
         _ => version,
     };
-    RELEASES.iter().find(|release| release.ptx == version).map(CudaRelease::floor)
+    RELEASES
+        .iter()
+        .find(|release| release.ptx == version)
+        .map(CudaRelease::floor)
 }
 
 /// The newest release whose PTX the driver compiles.
 pub(crate) fn release_of(driver: Driver, os: Option<Os>) -> Option<&'static CudaRelease> {
-    RELEASES.iter().rfind(|release| driver.is_at_least(release.floor().on(os)))
+    RELEASES
+        .iter()
+        .rfind(|release| driver.is_at_least(release.floor().on(os)))
 }
 
 /// The floor of a cubin or a runtime. From CUDA 11 on, one floor serves a whole major version.
 pub(crate) fn toolkit_floor(toolkit: Toolkit) -> Option<Floor> {
-    let first_of_major = || RELEASES.iter().find(|release| release.toolkit.major() >= toolkit.major());
+    let first_of_major = || {
+        RELEASES
+            .iter()
+            .find(|release| release.toolkit.major() >= toolkit.major())
+    };
     match (toolkit.major(), toolkit.release()) {
-        (..=10, Some(exact)) => RELEASES.iter().find(|release| release.toolkit >= exact).map(CudaRelease::floor),
-        (11, exact) if exact != Some(cuda(110)) => Some(Floor::new(&[450, 80, 2], &[452, 39], COMPATIBILITY_GUIDE)),
+        (..=10, Some(exact)) => RELEASES
+            .iter()
+            .find(|release| release.toolkit >= exact)
+            .map(CudaRelease::floor),
+        (11, exact) if exact != Some(cuda(110)) => {
+            Some(Floor::new(&[450, 80, 2], &[452, 39], COMPATIBILITY_GUIDE))
+        }
         _ => first_of_major().map(CudaRelease::floor),
     }
 }
@@ -164,9 +215,20 @@ const fn architecture(
         sm: Sm(sm),
         generation,
         first_ptx: isa(first_ptx),
-        toolkits: (cuda(toolkits[0]), if toolkits[1] == 0 { None } else { Some(cuda(toolkits[1])) }),
+        toolkits: (
+            cuda(toolkits[0]),
+            if toolkits[1] == 0 {
+                None
+            } else {
+                Some(cuda(toolkits[1]))
+            },
+        ),
         first_driver: Driver::branch(drivers[0]),
-        last_branch: if drivers[1] == 0 { None } else { Some(Driver::branch(drivers[1])) },
+        last_branch: if drivers[1] == 0 {
+            None
+        } else {
+            Some(Driver::branch(drivers[1]))
+        },
         source,
     }
 }
@@ -204,7 +266,9 @@ pub(crate) const ARCHITECTURES: &[Architecture] = &[
 ];
 
 pub(crate) fn architecture_of(sm: Sm) -> Option<&'static Architecture> {
-    ARCHITECTURES.iter().find(|architecture| architecture.sm == sm)
+    ARCHITECTURES
+        .iter()
+        .find(|architecture| architecture.sm == sm)
 }
 
 /// 48 KiB is documented for every GPU. More was measured to load on 9.0, although ptxas refuses it offline.
@@ -234,7 +298,9 @@ pub(crate) fn first_ptx_version(target: CudaTarget) -> Option<PtxVersion> {
 impl Architecture {
     /// Windows numbers run above their branch (582 is of branch 580), so a GPU lasts until the next branch.
     pub(crate) fn is_dropped_by(&self, driver: Driver) -> bool {
-        let branches = RELEASES.iter().filter_map(|release| release.linux.nvidia_branch().map(Driver::branch));
+        let branches = RELEASES
+            .iter()
+            .filter_map(|release| release.linux.nvidia_branch().map(Driver::branch));
         self.last_branch
             .and_then(|last| branches.into_iter().find(|&b| b > last))
             .is_some_and(|b| driver.is_at_least(b))

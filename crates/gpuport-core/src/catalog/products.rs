@@ -38,11 +38,21 @@ impl ProductLine {
 }
 
 const fn sm(number: u16, names: &'static str) -> ProductLine {
-    ProductLine { chip: Chip::Nvidia(Sm(number)), names, cpu: None, first_driver: None }
+    ProductLine {
+        chip: Chip::Nvidia(Sm(number)),
+        names,
+        cpu: None,
+        first_driver: None,
+    }
 }
 
 const fn gfx(digits: u16, names: &'static str) -> ProductLine {
-    ProductLine { chip: Chip::Amd(Gfx::from_digits(digits)), names, cpu: None, first_driver: None }
+    ProductLine {
+        chip: Chip::Amd(Gfx::from_digits(digits)),
+        names,
+        cpu: None,
+        first_driver: None,
+    }
 }
 
 #[rustfmt::skip]
@@ -110,7 +120,9 @@ pub(crate) const PRODUCTS: &[ProductLine] = &[
 ];
 
 /// Words before a product's name that never change which chip it has.
-pub(crate) const BRANDS: &[&str] = &["nvidia", "amd", "geforce", "tesla", "grid", "instinct", "radeon"];
+pub(crate) const BRANDS: &[&str] = &[
+    "nvidia", "amd", "geforce", "tesla", "grid", "instinct", "radeon",
+];
 
 /// Words that a name can be typed without.
 pub(crate) const OPTIONAL_PREFIXES: &[&str] = &["quadro", "jetson", "radeon", "rtx", "gtx", "pro"];

@@ -16,7 +16,11 @@ pub(crate) enum Enable<'a> {
 
 impl<'a> Enable<'a> {
     fn parse(text: &'a str) -> Self {
-        match (text.parse(), text.split_once('&').and_then(|(key, bits)| Some((key, bits.parse().ok()?)))) {
+        match (
+            text.parse(),
+            text.split_once('&')
+                .and_then(|(key, bits)| Some((key, bits.parse().ok()?))),
+        ) {
             (Ok(version), _) => Self::Version(version),
             (_, Some((key, bits))) => Self::Bits(key, bits),
             _ if text.starts_with("VK_") => Self::Extension(text),
@@ -60,19 +64,38 @@ static TABLES: LazyLock<Tables> = LazyLock::new(|| {
     for line in include_str!("../../data/vulkan.tsv").lines() {
         match line.split('\t').collect::<Vec<_>>()[..] {
             ["capability", number, name, implies, ways] => {
-                let implies = implies.split(' ').flat_map(str::parse).map(Capability).collect();
-                let known = KnownCapability { name, implies, enables: enables(ways) };
-                tables.capabilities.extend(number.parse().ok().map(|number| (Capability(number), known)));
+                let implies = implies
+                    .split(' ')
+                    .flat_map(str::parse)
+                    .map(Capability)
+                    .collect();
+                let known = KnownCapability {
+                    name,
+                    implies,
+                    enables: enables(ways),
+                };
+                tables.capabilities.extend(
+                    number
+                        .parse()
+                        .ok()
+                        .map(|number| (Capability(number), known)),
+                );
             }
-            ["alias", number, extension, name] => {
-                tables.aliases.extend(number.parse().ok().map(|n| (Capability(n), extension, name)))
-            }
+            ["alias", number, extension, name] => tables.aliases.extend(
+                number
+                    .parse()
+                    .ok()
+                    .map(|n| (Capability(n), extension, name)),
+            ),
             ["extension", name, ways] => _ = tables.extensions.insert(name, enables(ways)),
             ["fact", key, providers, places] => {
                 tables.providers.insert(key, enables(providers));
-                tables
-                    .keys
-                    .extend(places.split(' ').filter_map(|place| place.split_once('.')).map(|place| (place, key)));
+                tables.keys.extend(
+                    places
+                        .split(' ')
+                        .filter_map(|place| place.split_once('.'))
+                        .map(|place| (place, key)),
+                );
             }
             _ => {}
         }
@@ -93,7 +116,8 @@ pub(crate) fn capability(capability: Capability) -> Option<&'static KnownCapabil
 
 pub(crate) fn alias(capability: Capability, declared: &[String]) -> Option<&'static str> {
     let mut own = TABLES.aliases.iter().filter(|alias| alias.0 == capability);
-    own.find(|alias| declared.iter().any(|extension| extension == alias.1)).map(|alias| alias.2)
+    own.find(|alias| declared.iter().any(|extension| extension == alias.1))
+        .map(|alias| alias.2)
 }
 
 pub(crate) fn extension(name: &str) -> Option<&'static [Enable<'static>]> {

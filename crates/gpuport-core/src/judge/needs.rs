@@ -21,8 +21,13 @@ impl Need<'_> {
     /// What an application can enable for it, in words; any one will do. Empty if nothing known does.
     pub fn alternatives(&self) -> Vec<String> {
         let describe = |way: &Enable<'_>| match way {
-            Enable::Fact(key) if vulkan::providers(key) != [Enable::Version(VulkanVersion::new(1, 0))] => {
-                let providers: Vec<_> = vulkan::providers(key).iter().map(ToString::to_string).collect();
+            Enable::Fact(key)
+                if vulkan::providers(key) != [Enable::Version(VulkanVersion::new(1, 0))] =>
+            {
+                let providers: Vec<_> = vulkan::providers(key)
+                    .iter()
+                    .map(ToString::to_string)
+                    .collect();
                 format!("{key} ({})", providers.join(" or "))
             }
             _ => way.to_string(),
@@ -32,7 +37,10 @@ impl Need<'_> {
 
     /// Whether every device of this version has it, with nothing to enable.
     pub fn is_core_in(&self, version: VulkanVersion) -> bool {
-        self.ways.iter().flatten().any(|way| matches!(way, Enable::Version(first) if *first <= version))
+        self.ways
+            .iter()
+            .flatten()
+            .any(|way| matches!(way, Enable::Version(first) if *first <= version))
     }
 }
 
@@ -40,7 +48,10 @@ impl SpirvRequirement {
     /// The first Vulkan version that takes its SPIR-V version with no extension; `None` if none is known to.
     pub fn min_vulkan(&self) -> Option<VulkanVersion> {
         let newest_spirv = [0, 3, 5, 6].map(|minor| SpirvVersion::new(1, minor));
-        newest_spirv.iter().position(|&newest| self.version <= newest).map(|minor| VulkanVersion::new(1, minor as u16))
+        newest_spirv
+            .iter()
+            .position(|&newest| self.version <= newest)
+            .map(|minor| VulkanVersion::new(1, minor as u16))
     }
 
     /// The capabilities, extensions and features that it needs of Vulkan.
@@ -49,15 +60,25 @@ impl SpirvRequirement {
         for capability in self.all_capabilities() {
             let ways = vulkan::capability(capability).map(|known| known.enables.clone());
             // Some capabilities imply one that Vulkan does not list, and are valid all the same.
-            if self.capabilities.contains(&capability) || ways.as_ref().is_some_and(|ways| !ways.is_empty()) {
-                let subject =
-                    vulkan::alias(capability, &self.extensions).map_or_else(|| capability.to_string(), String::from);
-                needs.insert(Need { code: ReasonCode::CapabilityMissing, subject, ways });
+            if self.capabilities.contains(&capability)
+                || ways.as_ref().is_some_and(|ways| !ways.is_empty())
+            {
+                let subject = vulkan::alias(capability, &self.extensions)
+                    .map_or_else(|| capability.to_string(), String::from);
+                needs.insert(Need {
+                    code: ReasonCode::CapabilityMissing,
+                    subject,
+                    ways,
+                });
             }
         }
         for name in &self.extensions {
             let ways = vulkan::extension(name).map(<[_]>::to_vec);
-            needs.insert(Need { code: ReasonCode::ExtensionMissing, subject: name.clone(), ways });
+            needs.insert(Need {
+                code: ReasonCode::ExtensionMissing,
+                subject: name.clone(),
+                ways,
+            });
         }
         needs.extend(self.entry_points.iter().flat_map(features));
         needs.into_iter().collect()
@@ -66,18 +87,29 @@ impl SpirvRequirement {
 
 fn features(entry: &EntryPoint) -> impl Iterator<Item = Need<'_>> {
     let stage = entry.stage;
-    let need = |subject: String, way| Need { code: ReasonCode::CapabilityMissing, subject, ways: Some(vec![way]) };
-    let for_stage = stage_feature(stage).map(|key| need(format!("the {stage} stage"), Enable::Fact(key)));
+    let need = |subject: String, way| Need {
+        code: ReasonCode::CapabilityMissing,
+        subject,
+        ways: Some(vec![way]),
+    };
+    let for_stage =
+        stage_feature(stage).map(|key| need(format!("the {stage} stage"), Enable::Fact(key)));
     let for_usages = entry.usages.iter().filter_map(move |&usage| {
         let way = match usage {
             Usage::LocalSizeId => Enable::Fact("maintenance4"),
             Usage::WorkgroupInitializer => Enable::Fact("shaderZeroInitializeWorkgroupMemory"),
             Usage::SubgroupExtendedTypes => Enable::Fact("shaderSubgroupExtendedTypes"),
             Usage::DeviceScope => Enable::Fact("vulkanMemoryModelDeviceScope"),
-            Usage::WritableStorage if stage == Stage::FRAGMENT => Enable::Fact("fragmentStoresAndAtomics"),
-            Usage::WritableStorage if stage < Stage::FRAGMENT => Enable::Fact("vertexPipelineStoresAndAtomics"),
+            Usage::WritableStorage if stage == Stage::FRAGMENT => {
+                Enable::Fact("fragmentStoresAndAtomics")
+            }
+            Usage::WritableStorage if stage < Stage::FRAGMENT => {
+                Enable::Fact("vertexPipelineStoresAndAtomics")
+            }
             // Compute shaders always have subgroup operations.
-            Usage::Subgroup if stage != Stage::COMPUTE => Enable::Bits("subgroupSupportedStages", stage.vulkan_bit()),
+            Usage::Subgroup if stage != Stage::COMPUTE => {
+                Enable::Bits("subgroupSupportedStages", stage.vulkan_bit())
+            }
             Usage::Quad if stage != Stage::COMPUTE && stage != Stage::FRAGMENT => {
                 Enable::Fact("subgroupQuadOperationsInAllStages")
             }
@@ -85,8 +117,10 @@ fn features(entry: &EntryPoint) -> impl Iterator<Item = Need<'_>> {
         };
         Some(need(usage.to_string(), way))
     });
-    let for_atomics =
-        entry.atomic_features.iter().map(move |key| need("an atomic operation".into(), Enable::Fact(key)));
+    let for_atomics = entry
+        .atomic_features
+        .iter()
+        .map(move |key| need("an atomic operation".into(), Enable::Fact(key)));
     for_stage.into_iter().chain(for_usages).chain(for_atomics)
 }
 

@@ -44,21 +44,46 @@ const RULES: &[(&str, &str)] = &[
 ];
 
 pub(super) fn judge(module: &SpirvRequirement, device: &Device) -> ModuleVerdict {
-    let mut reasons: Vec<_> = [wrong_byte_order(module), version(module, device)].into_iter().flatten().collect();
+    let mut reasons: Vec<_> = [wrong_byte_order(module), version(module, device)]
+        .into_iter()
+        .flatten()
+        .collect();
     let mut verdict = ModuleVerdict::applicable();
-    match (module.addressing_model, device.fact("CL_DEVICE_ADDRESS_BITS")) {
+    match (
+        module.addressing_model,
+        device.fact("CL_DEVICE_ADDRESS_BITS"),
+    ) {
         (1, Some(32)) | (2, Some(64)) => {}
-        (1 | 2, None) => verdict.not_checked.push("that the device's addresses are as wide as the module's"),
+        (1 | 2, None) => verdict
+            .not_checked
+            .push("that the device's addresses are as wide as the module's"),
         (model @ (1 | 2), Some(bits)) => {
-            let message = format!("it has {}-bit addresses, and the device has {bits}", model * 32);
-            reasons.push(Reason::failure(ReasonCode::CapabilityMissing, message).about("CL_DEVICE_ADDRESS_BITS"));
+            let message = format!(
+                "it has {}-bit addresses, and the device has {bits}",
+                model * 32
+            );
+            reasons.push(
+                Reason::failure(ReasonCode::CapabilityMissing, message)
+                    .about("CL_DEVICE_ADDRESS_BITS"),
+            );
         }
-        _ => reasons.push(Reason::failure(ReasonCode::InvalidSpirv, "OpenCL needs a physical addressing model")),
+        _ => reasons.push(Reason::failure(
+            ReasonCode::InvalidSpirv,
+            "OpenCL needs a physical addressing model",
+        )),
     }
-    let capabilities = module.capabilities.iter().map(|each| (ReasonCode::CapabilityMissing, each.to_string()));
-    let extensions = module.extensions.iter().map(|name| (ReasonCode::ExtensionMissing, name.clone()));
+    let capabilities = module
+        .capabilities
+        .iter()
+        .map(|each| (ReasonCode::CapabilityMissing, each.to_string()));
+    let extensions = module
+        .extensions
+        .iter()
+        .map(|name| (ReasonCode::ExtensionMissing, name.clone()));
     reasons.extend(
-        capabilities.chain(extensions).filter_map(|(code, name)| Some(unmet(code, &name, device)?.about(name))),
+        capabilities
+            .chain(extensions)
+            .filter_map(|(code, name)| Some(unmet(code, &name, device)?.about(name))),
     );
     ModuleVerdict { reasons, ..verdict }
 }
@@ -78,7 +103,10 @@ fn unmet(code: ReasonCode, name: &str, device: &Device) -> Option<Reason> {
     if device.offers(Enable::Extension(name)) == Some(true) {
         return None;
     }
-    let Some((_, ways)) = RULES.iter().find(|(names, _)| names.split(' ').any(|known| known == name)) else {
+    let Some((_, ways)) = RULES
+        .iter()
+        .find(|(names, _)| names.split(' ').any(|known| known == name))
+    else {
         return Some(Reason::doubt(
             ReasonCode::NotGuaranteed,
             format!("OpenCL's specification has no rule for {name}"),
@@ -86,8 +114,13 @@ fn unmet(code: ReasonCode, name: &str, device: &Device) -> Option<Reason> {
     };
     let ways: Vec<_> = ways.split_whitespace().collect();
     let message = format!("{name} needs {}", ways.join(" or "));
-    let offers =
-        |way: &&str| device.offers(if way.starts_with("cl") { Enable::Extension(way) } else { Enable::Fact(way) });
+    let offers = |way: &&str| {
+        device.offers(if way.starts_with("cl") {
+            Enable::Extension(way)
+        } else {
+            Enable::Fact(way)
+        })
+    };
     match any(ways.iter().map(offers)) {
         Some(false) if !ways.is_empty() => Some(Reason::failure(code, message)),
         None => Some(not_guaranteed(&message, device)),

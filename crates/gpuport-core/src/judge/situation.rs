@@ -1,7 +1,9 @@
 //! A GPU with one driver: whether they go together, and whether the driver meets a floor.
 
 use crate::catalog::{self, Evidence, Source};
-use crate::{Api, Driver, DriverError, Environment, File, Gpu, ModuleVerdict, Os, Reason, ReasonCode};
+use crate::{
+    Api, Driver, DriverError, Environment, File, Gpu, ModuleVerdict, Os, Reason, ReasonCode,
+};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum DriverUnderTest {
@@ -20,11 +22,12 @@ pub(super) struct Situation<'a> {
 
 /// Where the search starts. A GPU newer than the catalog needs a driver newer than the catalog.
 pub(super) fn oldest_driver(gpu: Gpu) -> Driver {
-    gpu.first_driver().unwrap_or_else(|| match (gpu.api(), gpu.generation()) {
-        (Api::Rocm, Some(_)) => catalog::OLDEST_ROCM.into(),
-        (Api::Rocm, None) => catalog::NEWEST_ROCM.into(),
-        _ => catalog::NEWEST.linux_driver(),
-    })
+    gpu.first_driver()
+        .unwrap_or_else(|| match (gpu.api(), gpu.generation()) {
+            (Api::Rocm, Some(_)) => catalog::OLDEST_ROCM.into(),
+            (Api::Rocm, None) => catalog::NEWEST_ROCM.into(),
+            _ => catalog::NEWEST.linux_driver(),
+        })
 }
 
 impl Situation<'_> {
@@ -61,10 +64,18 @@ impl Situation<'_> {
         let (gpu, driver) = (self.gpu, self.driver());
         let lacks = |message: String| {
             let reason = Reason::failure(ReasonCode::DriverLacksGpu, message).about(gpu);
-            if gpu.api() == Api::Cuda { reason.seen_as(DriverError::NoDevice) } else { reason }
+            if gpu.api() == Api::Cuda {
+                reason.seen_as(DriverError::NoDevice)
+            } else {
+                reason
+            }
         };
         if driver.api() != gpu.api() {
-            let message = format!("{} is another vendor's than {}", driver.in_words(), gpu.in_words());
+            let message = format!(
+                "{} is another vendor's than {}",
+                driver.in_words(),
+                gpu.in_words()
+            );
             return Some(Reason::doubt(ReasonCode::NotInCatalog, message));
         }
         if gpu.generation().is_none() && gpu.api() == Api::Cuda && self.is_driver_known() {
@@ -73,26 +84,49 @@ impl Situation<'_> {
         }
         if let Some(first) = gpu.first_driver().filter(|&first| !self.has(first)) {
             return Some(
-                lacks(format!("{} is older than {}", driver.in_words(), gpu.in_words())).fixed_by_driver(first),
+                lacks(format!(
+                    "{} is older than {}",
+                    driver.in_words(),
+                    gpu.in_words()
+                ))
+                .fixed_by_driver(first),
             );
         }
         let architecture = catalog::architecture_of(gpu.sm()?)?;
-        let last = architecture.last_branch.filter(|_| architecture.is_dropped_by(driver))?;
+        let last = architecture
+            .last_branch
+            .filter(|_| architecture.is_dropped_by(driver))?;
         Some(
-            lacks(format!("driver {driver} no longer supports {}", gpu.in_words())).fixed_by(format!("stay on {last}")),
+            lacks(format!(
+                "driver {driver} no longer supports {}",
+                gpu.in_words()
+            ))
+            .fixed_by(format!("stay on {last}")),
         )
     }
 
     /// A verdict that holds what is known of the GPU and the driver, and nothing yet of the module.
     pub(super) fn start_verdict(&self) -> ModuleVerdict {
-        let mut verdict = ModuleVerdict { min_driver: self.gpu.first_driver(), ..ModuleVerdict::applicable() };
+        let mut verdict = ModuleVerdict {
+            min_driver: self.gpu.first_driver(),
+            ..ModuleVerdict::applicable()
+        };
         match self.gpu.source() {
-            Some(source) => note_source(&mut verdict, &format!("the drivers of {}", self.gpu), source),
-            None => verdict.inferred.push(format!("{} is not in the catalog; today's rules are applied", self.gpu)),
+            Some(source) => note_source(
+                &mut verdict,
+                &format!("the drivers of {}", self.gpu),
+                source,
+            ),
+            None => verdict.inferred.push(format!(
+                "{} is not in the catalog; today's rules are applied",
+                self.gpu
+            )),
         }
         if self.is_driver_after_catalog() {
             let driver = self.driver().in_words();
-            verdict.inferred.push(format!("{driver} is newer than the catalog, and is taken to drop nothing"));
+            verdict.inferred.push(format!(
+                "{driver} is newer than the catalog, and is taken to drop nothing"
+            ));
         }
         verdict
     }
@@ -114,7 +148,10 @@ impl Situation<'_> {
     ) {
         self.raise_floor(verdict, floor);
         if !self.has(floor) {
-            let reason = Reason::failure(ReasonCode::DriverTooOld, format!("{what} needs {}", floor.in_words()));
+            let reason = Reason::failure(
+                ReasonCode::DriverTooOld,
+                format!("{what} needs {}", floor.in_words()),
+            );
             verdict.reasons.push(too_old(self.advise(reason, floor)));
         }
     }
@@ -132,6 +169,8 @@ impl Situation<'_> {
 
 pub(super) fn note_source(verdict: &mut ModuleVerdict, fact: &str, source: Source) {
     if source.evidence() == Evidence::Inferred {
-        verdict.inferred.push(format!("{fact}: taken from {}", source.name()));
+        verdict
+            .inferred
+            .push(format!("{fact}: taken from {}", source.name()));
     }
 }

@@ -3,7 +3,10 @@
 use super::needs::Need;
 use crate::catalog::vulkan::Enable;
 use crate::device::any;
-use crate::{Capability, Coverage, Device, EntryPoint, Extent, ModuleVerdict, Reason, ReasonCode, SpirvRequirement};
+use crate::{
+    Capability, Coverage, Device, EntryPoint, Extent, ModuleVerdict, Reason, ReasonCode,
+    SpirvRequirement,
+};
 use crate::{SpirvVersion, Usage, VulkanVersion};
 
 const LOGICAL: u32 = 0;
@@ -16,25 +19,42 @@ pub(super) fn judge(module: &SpirvRequirement, device: &Device) -> ModuleVerdict
     let needs = module.vulkan_needs();
     reasons.extend(needs.iter().filter_map(|need| unmet(need, device)));
     for entry in &module.entry_points {
-        reasons.extend(limits(entry).into_iter().filter_map(|(key, size)| over_limit(&key, size, device)));
+        reasons.extend(
+            limits(entry)
+                .into_iter()
+                .filter_map(|(key, size)| over_limit(&key, size, device)),
+        );
     }
-    let mut verdict = ModuleVerdict { reasons: reasons.into_iter().collect(), ..ModuleVerdict::applicable() };
+    let mut verdict = ModuleVerdict {
+        reasons: reasons.into_iter().collect(),
+        ..ModuleVerdict::applicable()
+    };
     let mut ways = needs.iter().flat_map(|need| need.ways.iter().flatten());
     if ways.any(|way| matches!(way, Enable::Fact(key) if device.is_taken_to_lack(key))) {
         verdict
             .inferred
             .push("features of an NVIDIA extension that another vendor's device does not report are absent".into());
     }
-    if module.entry_points.iter().any(|entry| entry.usages.contains(&Usage::CooperativeMatrix)) {
-        verdict.not_checked.push("cooperative matrix shapes and types");
+    if module
+        .entry_points
+        .iter()
+        .any(|entry| entry.usages.contains(&Usage::CooperativeMatrix))
+    {
+        verdict
+            .not_checked
+            .push("cooperative matrix shapes and types");
     }
     verdict
 }
 
 pub(super) fn wrong_byte_order(module: &SpirvRequirement) -> Option<Reason> {
-    let reason =
-        Reason::failure(ReasonCode::InvalidSpirv, "its words are big-endian, and drivers take the host's order");
-    module.big_endian.then(|| reason.fixed_by("swap the bytes of each word before loading it"))
+    let reason = Reason::failure(
+        ReasonCode::InvalidSpirv,
+        "its words are big-endian, and drivers take the host's order",
+    );
+    module
+        .big_endian
+        .then(|| reason.fixed_by("swap the bytes of each word before loading it"))
 }
 
 fn invalid(module: &SpirvRequirement) -> Option<Reason> {
@@ -65,15 +85,26 @@ fn version(module: &SpirvRequirement, device: &Device) -> Option<Reason> {
             }
         }
         Some(needed) => Some(too_new(format!("SPIR-V {spirv} needs Vulkan {needed}"))),
-        None if vulkan <= VulkanVersion::new(1, 4) => Some(too_new(format!("Vulkan {vulkan} has no SPIR-V {spirv}"))),
-        None => Some(Reason::doubt(ReasonCode::NotInCatalog, format!("SPIR-V {spirv} is newer than the catalog"))),
+        None if vulkan <= VulkanVersion::new(1, 4) => {
+            Some(too_new(format!("Vulkan {vulkan} has no SPIR-V {spirv}")))
+        }
+        None => Some(Reason::doubt(
+            ReasonCode::NotInCatalog,
+            format!("SPIR-V {spirv} is newer than the catalog"),
+        )),
     }
 }
 
 pub(super) fn not_guaranteed(need: &str, device: &Device) -> Reason {
-    let silence =
-        if device.coverage() == Coverage::Promise { "is not guaranteed" } else { "the device file does not mention" };
-    Reason::doubt(ReasonCode::NotGuaranteed, format!("{need}, which {silence}"))
+    let silence = if device.coverage() == Coverage::Promise {
+        "is not guaranteed"
+    } else {
+        "the device file does not mention"
+    };
+    Reason::doubt(
+        ReasonCode::NotGuaranteed,
+        format!("{need}, which {silence}"),
+    )
 }
 
 fn unmet(need: &Need<'_>, device: &Device) -> Option<Reason> {
@@ -85,7 +116,9 @@ fn unmet(need: &Need<'_>, device: &Device) -> Option<Reason> {
     let message = || format!("{subject} needs {}", need.alternatives().join(" or "));
     let reason = match any(ways.iter().map(|&way| device.offers(way))) {
         Some(true) => return None,
-        Some(false) if ways.is_empty() => Reason::failure(need.code, format!("Vulkan does not allow {subject}")),
+        Some(false) if ways.is_empty() => {
+            Reason::failure(need.code, format!("Vulkan does not allow {subject}"))
+        }
         Some(false) => Reason::failure(need.code, message()),
         None => not_guaranteed(&message(), device),
     };
@@ -114,15 +147,25 @@ fn limits(entry: &EntryPoint) -> Vec<(String, Extent)> {
         limits.push((format!("max{stage}SharedMemorySize"), entry.shared_memory));
     }
     if let Some(size) = entry.workgroup_size {
-        limits.extend((0..3).map(|axis| (format!("max{stage}WorkGroupSize{vendor}[{axis}]"), size[axis])));
-        let product =
-            size.into_iter().fold(Extent::Fixed(1), |product, axis| product.combine(axis, u64::saturating_mul));
+        limits.extend((0..3).map(|axis| {
+            (
+                format!("max{stage}WorkGroupSize{vendor}[{axis}]"),
+                size[axis],
+            )
+        }));
+        let product = size.into_iter().fold(Extent::Fixed(1), |product, axis| {
+            product.combine(axis, u64::saturating_mul)
+        });
         limits.push((format!("max{stage}WorkGroupInvocations{vendor}"), product));
     }
     if stage == "Mesh" {
         let outputs = ["Vertices", "Primitives"].iter().zip(entry.mesh_outputs);
-        limits
-            .extend(outputs.map(|(what, count)| (format!("maxMeshOutput{what}{vendor}"), Extent::Fixed(count.into()))));
+        limits.extend(outputs.map(|(what, count)| {
+            (
+                format!("maxMeshOutput{what}{vendor}"),
+                Extent::Fixed(count.into()),
+            )
+        }));
     }
     limits
 }
@@ -135,10 +178,17 @@ fn over_limit(key: &str, size: Extent, device: &Device) -> Option<Reason> {
         (Some(_), Some(limit)) if device.coverage() != Coverage::Promise => {
             let message = format!("{}, and the device has {limit}", needs());
             let is_certain = matches!(size, Extent::Fixed(_));
-            (if is_certain { Reason::failure } else { Reason::doubt })(ReasonCode::LimitExceeded, message)
+            (if is_certain {
+                Reason::failure
+            } else {
+                Reason::doubt
+            })(ReasonCode::LimitExceeded, message)
         }
         (Some(_), _) => not_guaranteed(&needs(), device),
-        (None, _) => Reason::doubt(ReasonCode::NotGuaranteed, format!("its use of {key} could not be worked out")),
+        (None, _) => Reason::doubt(
+            ReasonCode::NotGuaranteed,
+            format!("its use of {key} could not be worked out"),
+        ),
     };
     Some(reason.about(key.split('[').next().unwrap_or(key)))
 }

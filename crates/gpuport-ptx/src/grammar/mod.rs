@@ -29,7 +29,10 @@ const MAX_LIST: usize = 1 << 16;
 
 impl nom::error::ParseError<&str> for Failure {
     fn from_error_kind(input: &str, _: nom::error::ErrorKind) -> Self {
-        Self { remaining: input.len(), expected: "something else" }
+        Self {
+            remaining: input.len(),
+            expected: "something else",
+        }
     }
 
     fn append(_: &str, _: nom::error::ErrorKind, other: Self) -> Self {
@@ -38,14 +41,21 @@ impl nom::error::ParseError<&str> for Failure {
 
     /// Of two alternatives, the one that got further explains the fault.
     fn or(self, other: Self) -> Self {
-        if self.remaining < other.remaining { self } else { other }
+        if self.remaining < other.remaining {
+            self
+        } else {
+            other
+        }
     }
 }
 
 pub(crate) type Parsed<'a, T> = nom::IResult<&'a str, T, Failure>;
 
 fn expected<'a, T>(input: &str, expected: &'static str) -> Parsed<'a, T> {
-    Err(nom::Err::Error(Failure { remaining: input.len(), expected }))
+    Err(nom::Err::Error(Failure {
+        remaining: input.len(),
+        expected,
+    }))
 }
 
 /// What parsers need beside their input.
@@ -62,8 +72,14 @@ impl Grammar {
     #[inline]
     pub(crate) fn spanned<T>(self, from: &str, rest: &str, node: T) -> Spanned<T> {
         let start = self.end - from.len();
-        let length = from.as_bytes()[..from.len() - rest.len()].trim_ascii_end().len();
-        Spanned { node, start: start as u32, end: (start + length) as u32 }
+        let length = from.as_bytes()[..from.len() - rest.len()]
+            .trim_ascii_end()
+            .len();
+        Spanned {
+            node,
+            start: start as u32,
+            end: (start + length) as u32,
+        }
     }
 
     /// A bracket takes several frames of the parser's stack, so it counts as four levels.
@@ -72,8 +88,14 @@ impl Grammar {
     }
 
     fn deeper_by(self, levels: u32, input: &str) -> Result<Self, nom::Err<Failure>> {
-        let too_deep = nom::Err::Failure(Failure { remaining: input.len(), expected: LESS_NESTING });
-        Ok(Self { depth: self.depth.checked_sub(levels).ok_or(too_deep)?, ..self })
+        let too_deep = nom::Err::Failure(Failure {
+            remaining: input.len(),
+            expected: LESS_NESTING,
+        });
+        Ok(Self {
+            depth: self.depth.checked_sub(levels).ok_or(too_deep)?,
+            ..self
+        })
     }
 
     /// `operands` is an empty vector to reuse.
@@ -88,10 +110,12 @@ impl Grammar {
             [b'.', ..] => return self.directive(input, in_section),
             [b'{', ..] => return Ok((blank(&input[1..]), Statement::Block)),
             [b'}', ..] => return Ok((blank(&input[1..]), Statement::End)),
-            [b'#', ..] | [b'@', b'@', ..] => return token::verbatim_line.map(Statement::Verbatim).parse(input),
-            [b'@', ..] => {
-                (symbol(b'@'), opt(symbol(b'!')), name).map(|(_, not, p)| Some((p, not.is_some()))).parse(input)?
+            [b'#', ..] | [b'@', b'@', ..] => {
+                return token::verbatim_line.map(Statement::Verbatim).parse(input);
             }
+            [b'@', ..] => (symbol(b'@'), opt(symbol(b'!')), name)
+                .map(|(_, not, p)| Some((p, not.is_some())))
+                .parse(input)?,
             _ => (input, None),
         };
         let (mut rest, mnemonic) = mnemonic(rest)?;
@@ -102,6 +126,13 @@ impl Grammar {
             rest = self.operands_into(rest, operands)?.0;
         }
         let (rest, ()) = symbol(b';')(rest).or_else(|_| expected(rest, "`,` or `;`"))?;
-        Ok((rest, Statement::Instruction(Instruction { guard, mnemonic, operands: std::mem::take(operands) })))
+        Ok((
+            rest,
+            Statement::Instruction(Instruction {
+                guard,
+                mnemonic,
+                operands: std::mem::take(operands),
+            }),
+        ))
     }
 }

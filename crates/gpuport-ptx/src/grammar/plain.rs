@@ -23,7 +23,9 @@ pub(crate) struct Plain {
 #[inline(always)]
 fn name_end(bytes: &[u8], at: usize) -> Option<usize> {
     match bytes.get(at..at + 2)? {
-        [b'%', b'a'..=b'z'] | [b'a'..=b'z' | b'$', _] | [b'_', b'A'..=b'Z' | b'_'] => Some(word_end(bytes, at + 1)),
+        [b'%', b'a'..=b'z'] | [b'a'..=b'z' | b'$', _] | [b'_', b'A'..=b'Z' | b'_'] => {
+            Some(word_end(bytes, at + 1))
+        }
         _ => None,
     }
 }
@@ -59,7 +61,13 @@ impl Plain {
             self.guard = Some(([start, end], is_negated));
             at = skip_blanks(bytes, end);
         }
-        self.mnemonic = [at, bytes.get(at)?.is_ascii_lowercase().then(|| word_end(bytes, at))?];
+        self.mnemonic = [
+            at,
+            bytes
+                .get(at)?
+                .is_ascii_lowercase()
+                .then(|| word_end(bytes, at))?,
+        ];
         at = skip_blanks(bytes, self.mnemonic[1]);
         for index in 0..MAX_OPERANDS {
             let end = match *bytes.get(at)? {
@@ -86,25 +94,50 @@ impl Plain {
     }
 
     /// What the grammar would have built. `operands` is an empty vector to reuse.
-    pub(crate) fn build<'a>(&self, text: &'a str, mut operands: Vec<Spanned<Operand<'a>>>) -> Instruction<'a> {
-        let spanned = |node, start: usize, end: usize| Spanned { node, start: start as u32, end: end as u32 };
+    pub(crate) fn build<'a>(
+        &self,
+        text: &'a str,
+        mut operands: Vec<Spanned<Operand<'a>>>,
+    ) -> Instruction<'a> {
+        let spanned = |node, start: usize, end: usize| Spanned {
+            node,
+            start: start as u32,
+            end: end as u32,
+        };
         operands.extend(self.operands().iter().map(|&[start, end]| {
             let node = match text.as_bytes()[start] {
                 b'0'..=b'9' => Operand::Integer(&text[start..end]),
                 b'[' => {
                     let inside = &text[start + 1..end - 1];
-                    let (base, digits) =
-                        inside.split_once('+').map_or((inside, None), |(base, digits)| (base, Some(digits)));
-                    let offset = digits
-                        .map(|digits| Box::new(spanned(Operand::Integer(digits), end - 1 - digits.len(), end - 1)));
-                    Operand::Address(Address { base: Some(base), offset, more: Box::default(), unified: false })
+                    let (base, digits) = inside
+                        .split_once('+')
+                        .map_or((inside, None), |(base, digits)| (base, Some(digits)));
+                    let offset = digits.map(|digits| {
+                        Box::new(spanned(
+                            Operand::Integer(digits),
+                            end - 1 - digits.len(),
+                            end - 1,
+                        ))
+                    });
+                    Operand::Address(Address {
+                        base: Some(base),
+                        offset,
+                        more: Box::default(),
+                        unified: false,
+                    })
                 }
                 _ => Operand::Name(&text[start..end]),
             };
             spanned(node, start, end)
         }));
-        let guard = self.guard.map(|([start, end], is_negated)| (&text[start..end], is_negated));
-        Instruction { guard, mnemonic: &text[self.mnemonic[0]..self.mnemonic[1]], operands }
+        let guard = self
+            .guard
+            .map(|([start, end], is_negated)| (&text[start..end], is_negated));
+        Instruction {
+            guard,
+            mnemonic: &text[self.mnemonic[0]..self.mnemonic[1]],
+            operands,
+        }
     }
 }
 
@@ -116,13 +149,21 @@ mod tests {
     #[test]
     fn it_builds_what_the_grammar_builds_from_any_offset() {
         let mut taken = 0;
-        for text in [include_str!("../../../../corpus/ptx/syntax.ptx"), include_str!("../../../../corpus/ptx/nvcc.ptx")]
-        {
+        for text in [
+            include_str!("../../../../corpus/ptx/syntax.ptx"),
+            include_str!("../../../../corpus/ptx/nvcc.ptx"),
+        ] {
             for at in 0..text.len() {
                 let mut ours = Plain::default();
-                let Some(end) = ours.read(text.as_bytes(), at) else { continue };
-                let (rest, theirs) =
-                    Grammar { end: text.len(), depth: 200 }.statement(&text[at..], false, &mut Vec::new()).unwrap();
+                let Some(end) = ours.read(text.as_bytes(), at) else {
+                    continue;
+                };
+                let (rest, theirs) = Grammar {
+                    end: text.len(),
+                    depth: 200,
+                }
+                .statement(&text[at..], false, &mut Vec::new())
+                .unwrap();
                 assert_eq!(
                     (
                         crate::grammar::blank(&text[end..]),

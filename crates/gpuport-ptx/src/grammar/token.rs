@@ -42,8 +42,11 @@ pub(super) fn word_end(bytes: &[u8], mut from: usize) -> usize {
             shifted.min(u8x16::splat(last - first)).simd_eq(shifted)
         };
         let is = |byte| chunk.simd_eq(u8x16::splat(byte));
-        let is_word =
-            within(chunk | u8x16::splat(0x20), b'a', b'z') | within(chunk, b'0', b'9') | is(b'_') | is(b'$') | is(b'.');
+        let is_word = within(chunk | u8x16::splat(0x20), b'a', b'z')
+            | within(chunk, b'0', b'9')
+            | is(b'_')
+            | is(b'$')
+            | is(b'.');
         let length = is_word.to_bitmask().trailing_ones() as usize;
         from += length;
         if length < 16 {
@@ -62,7 +65,11 @@ pub(super) fn skip_blanks(bytes: &[u8], from: usize) -> usize {
 #[inline(always)]
 pub(crate) fn blank(input: &str) -> &str {
     let rest = &input[run(input.as_bytes(), 0, BLANK)..];
-    if rest.starts_with('/') { comments(rest) } else { rest }
+    if rest.starts_with('/') {
+        comments(rest)
+    } else {
+        rest
+    }
 }
 
 fn comments(mut input: &str) -> &str {
@@ -114,7 +121,11 @@ fn name_length(bytes: &[u8], class: u8) -> usize {
         _ => matches!(bytes, [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$', ..]),
     };
     let end = if is_name { word_end(bytes, 1) } else { 0 };
-    if class & DOT == 0 { memchr::memchr(b'.', &bytes[..end]).unwrap_or(end) } else { end }
+    if class & DOT == 0 {
+        memchr::memchr(b'.', &bytes[..end]).unwrap_or(end)
+    } else {
+        end
+    }
 }
 
 pub(super) fn name(input: &str) -> Parsed<'_, &str> {
@@ -149,7 +160,10 @@ fn qualified_end(bytes: &[u8], from: usize, class: u8) -> usize {
 
 /// A word after a dot, without the dot.
 pub(super) fn dotted(input: &str) -> Parsed<'_, &str> {
-    match input.strip_prefix('.').map(|word| (word, qualified_end(word.as_bytes(), 0, WORD))) {
+    match input
+        .strip_prefix('.')
+        .map(|word| (word, qualified_end(word.as_bytes(), 0, WORD)))
+    {
         Some((word, length @ 1..)) => split(word, length),
         _ => expected(input, "a directive"),
     }
@@ -199,7 +213,8 @@ fn integer_digits(text: &str) -> Option<(&str, u32)> {
         [b'0', _, ..] => (text, 8),
         _ => (text, 10),
     };
-    (!digits.is_empty() && digits.bytes().all(|byte| char::from(byte).is_digit(radix))).then_some((digits, radix))
+    (!digits.is_empty() && digits.bytes().all(|byte| char::from(byte).is_digit(radix)))
+        .then_some((digits, radix))
 }
 
 #[inline]
@@ -211,7 +226,9 @@ pub(super) fn number(input: &str) -> Parsed<'_, Operand<'_>> {
     }
     let is_float = match &bytes[..end] {
         [b'0', b'f' | b'F', bits @ ..] => bits.len() == 8 && bits.iter().all(u8::is_ascii_hexdigit),
-        [b'0', b'd' | b'D', bits @ ..] => bits.len() == 16 && bits.iter().all(u8::is_ascii_hexdigit),
+        [b'0', b'd' | b'D', bits @ ..] => {
+            bits.len() == 16 && bits.iter().all(u8::is_ascii_hexdigit)
+        }
         [b'0'..=b'9' | b'.', ..] => {
             if matches!(bytes[end - 1..], [b'e' | b'E', b'+' | b'-', ..]) {
                 end = run(bytes, end + 1, WORD);
@@ -229,7 +246,11 @@ pub(super) fn number(input: &str) -> Parsed<'_, Operand<'_>> {
 /// An integer that a dot may follow at once, as in `.align 4.b8`.
 pub(super) fn integer(input: &str) -> Parsed<'_, &str> {
     let end = run(input.as_bytes(), 0, WORD);
-    if integer_digits(&input[..end]).is_some() { split(input, end) } else { expected(input, "an integer") }
+    if integer_digits(&input[..end]).is_some() {
+        split(input, end)
+    } else {
+        expected(input, "an integer")
+    }
 }
 
 pub(super) fn small_integer(input: &str) -> Parsed<'_, u32> {
@@ -251,18 +272,32 @@ pub(super) fn string(input: &str) -> Parsed<'_, &str> {
 /// `#line`, the short `# 12 "file"`, or `@@DWARF`. ptxas has no other preprocessor directive.
 pub(super) fn verbatim_line(input: &str) -> Parsed<'_, &str> {
     let word = input[1..].trim_start_matches([' ', '\t']);
-    if !word.starts_with("line") && !word.starts_with("@DWARF") && !word.starts_with(|c: char| c.is_ascii_digit()) {
+    if !word.starts_with("line")
+        && !word.starts_with("@DWARF")
+        && !word.starts_with(|c: char| c.is_ascii_digit())
+    {
         return expected(input, "a statement; PTX has no preprocessor");
     }
-    split(input, memchr::memchr2(b'\n', b'\r', input.as_bytes()).unwrap_or(input.len()))
+    split(
+        input,
+        memchr::memchr2(b'\n', b'\r', input.as_bytes()).unwrap_or(input.len()),
+    )
 }
 
 pub(crate) fn is_state_space(word: &str) -> bool {
-    matches!(word.split("::").next(), Some("reg" | "sreg" | "const" | "global" | "local" | "param" | "shared" | "tex"))
+    matches!(
+        word.split("::").next(),
+        Some("reg" | "sreg" | "const" | "global" | "local" | "param" | "shared" | "tex")
+    )
 }
 
 pub(crate) fn is_type(word: &str) -> bool {
     let digits = word.find(|c: char| c.is_ascii_digit());
     matches!(word, "pred" | "texref" | "samplerref" | "surfref")
-        || digits.is_some_and(|at| matches!(&word[..at], "b" | "s" | "u" | "f" | "bf" | "tf" | "e" | "ue"))
+        || digits.is_some_and(|at| {
+            matches!(
+                &word[..at],
+                "b" | "s" | "u" | "f" | "bf" | "tf" | "e" | "ue"
+            )
+        })
 }

@@ -6,7 +6,9 @@ mod survey;
 mod table;
 
 use crate::{Error, ErrorKind, Header, Source};
-use gpuport_core::{CudaTarget, Kernel, PtxFault, PtxFaultKind, PtxRequirement, PtxVersion, Suffix};
+use gpuport_core::{
+    CudaTarget, Kernel, PtxFault, PtxFaultKind, PtxRequirement, PtxVersion, Suffix,
+};
 use indexmap::IndexMap;
 use survey::{Refused, Survey};
 use table::{Gate, TABLE};
@@ -57,7 +59,10 @@ impl Feature {
 
     /// The targets that allow it, each with the first PTX version that does.
     pub fn targets(&self) -> impl Iterator<Item = (CudaTarget, PtxVersion)> {
-        TABLE.targets.iter().filter_map(|&target| Some((target, self.gate.as_ref()?.versions(target).next()?)))
+        TABLE
+            .targets
+            .iter()
+            .filter_map(|&target| Some((target, self.gate.as_ref()?.versions(target).next()?)))
     }
 
     /// Whether this header allows it; `None` if the table does not tell.
@@ -65,26 +70,49 @@ impl Feature {
         match &self.gate {
             Some(gate) => gate.allows(target, version),
             // An unknown form of a known opcode is still refused where every known form is.
-            None => TABLE.widest_gate_of(self.opcode.as_ref()?)?.allows(target, version).filter(|allowed| !allowed),
+            None => TABLE
+                .widest_gate_of(self.opcode.as_ref()?)?
+                .allows(target, version)
+                .filter(|allowed| !allowed),
         }
     }
 
     fn refusal(&self, header: Header) -> String {
-        let gate = self.gate.clone().or_else(|| TABLE.widest_gate_of(self.opcode.as_ref()?)).unwrap_or_else(Gate::open);
+        let gate = self
+            .gate
+            .clone()
+            .or_else(|| TABLE.widest_gate_of(self.opcode.as_ref()?))
+            .unwrap_or_else(Gate::open);
         let versions: Vec<_> = gate.versions(header.target).collect();
         let needs = match versions[..] {
             [first, ..] if first > header.version => {
-                format!("needs .version {first}, and the module has {}", header.version)
+                format!(
+                    "needs .version {first}, and the module has {}",
+                    header.version
+                )
             }
             [.., last] => format!("is not allowed on {} after .version {last}", header.target),
             [] => {
-                let allowed: Vec<_> =
-                    TABLE.targets.iter().filter(|&&target| gate.versions(target).next().is_some()).collect();
-                let is_covered =
-                    |target: CudaTarget| allowed.iter().any(|&&wider| wider != target && covers(wider, target));
-                let widest: Vec<_> =
-                    allowed.iter().filter(|target| !is_covered(***target)).map(ToString::to_string).collect();
-                format!("is not allowed on {}; it needs {}", header.target, widest.join(" or "))
+                let allowed: Vec<_> = TABLE
+                    .targets
+                    .iter()
+                    .filter(|&&target| gate.versions(target).next().is_some())
+                    .collect();
+                let is_covered = |target: CudaTarget| {
+                    allowed
+                        .iter()
+                        .any(|&&wider| wider != target && covers(wider, target))
+                };
+                let widest: Vec<_> = allowed
+                    .iter()
+                    .filter(|target| !is_covered(***target))
+                    .map(ToString::to_string)
+                    .collect();
+                format!(
+                    "is not allowed on {}; it needs {}",
+                    header.target,
+                    widest.join(" or ")
+                )
             }
         };
         format!("line {}: {} {needs}", self.line, self.name)
@@ -112,16 +140,23 @@ impl Analysis {
     pub(crate) fn of(source: &Source<'_>) -> Self {
         let mut survey = Survey::of(source);
         let header = source.header();
-        if let Some(error) = header.as_ref().err().filter(|error| !survey.errors.contains(error)) {
+        if let Some(error) = header
+            .as_ref()
+            .err()
+            .filter(|error| !survey.errors.contains(error))
+        {
             survey.errors.insert(0, error.clone());
         }
-        let repeated = |at| Error::new(ErrorKind::Syntax, "a second `.version` or `.target`").at(at as u64);
+        let repeated =
+            |at| Error::new(ErrorKind::Syntax, "a second `.version` or `.target`").at(at as u64);
         survey.errors.extend(survey.repeated_header.map(repeated));
         let text_faults = text_faults(source, &survey);
         // First uses come in text order, so one pass counts their lines.
         let (mut line, mut counted) = (1, 0);
         let features = survey.uses.into_values().map(|used| {
-            line += memchr::memchr_iter(b'\n', &source.text().as_bytes()[counted..used.first_offset]).count();
+            line +=
+                memchr::memchr_iter(b'\n', &source.text().as_bytes()[counted..used.first_offset])
+                    .count();
             counted = used.first_offset;
             let (opcode, words) = used.key;
             let gate = TABLE.gate_of(&opcode, &words);
@@ -130,7 +165,13 @@ impl Analysis {
             } else {
                 opcode.clone()
             };
-            Feature { name, opcode: used.is_instruction.then_some(opcode), line, count: used.count, gate }
+            Feature {
+                name,
+                opcode: used.is_instruction.then_some(opcode),
+                line,
+                count: used.count,
+                gate,
+            }
         });
         let is_empty = survey.definitions == 0 && survey.errors.is_empty();
         Self {
@@ -183,75 +224,131 @@ impl Analysis {
     /// Where everything in the module is allowed; `None` if anything is unknown or unread.
     fn gate(&self) -> Option<Gate> {
         let mut gates = self.features.iter().map(|feature| feature.gate.as_ref());
-        gates.try_fold(Gate::open(), |all, gate| Some(all.and(gate?))).filter(|_| self.errors.is_empty())
+        gates
+            .try_fold(Gate::open(), |all, gate| Some(all.and(gate?)))
+            .filter(|_| self.errors.is_empty())
     }
 
     /// The header with the lowest `.version` that would do for its own `.target`.
     pub fn lowest_version(&self) -> Option<Header> {
         let header = self.header?;
-        Some(Header { version: self.gate()?.versions(header.target).find(is_advisable)?, ..header })
+        Some(Header {
+            version: self.gate()?.versions(header.target).find(is_advisable)?,
+            ..header
+        })
     }
 
     /// The header with the widest `.target` that would do, and the lowest `.version` for that.
     pub fn lowest_header(&self) -> Option<Header> {
         let (header, gate) = (self.header?, self.gate()?);
-        let allowed =
-            TABLE.targets.iter().filter_map(|&target| Some((target, gate.versions(target).find(is_advisable)?)));
+        let allowed = TABLE
+            .targets
+            .iter()
+            .filter_map(|&target| Some((target, gate.versions(target).find(is_advisable)?)));
         // A module that its own header does not allow gets the lowest target that does.
         let rank = |&(target, _): &(CudaTarget, _)| {
-            (!covers(target, header.target), target.suffix() != Suffix::Plain, target.sm(), target.suffix())
+            (
+                !covers(target, header.target),
+                target.suffix() != Suffix::Plain,
+                target.sm(),
+                target.suffix(),
+            )
         };
-        allowed.min_by_key(rank).map(|(target, version)| Header { target, version, ..header })
+        allowed.min_by_key(rank).map(|(target, version)| Header {
+            target,
+            version,
+            ..header
+        })
     }
 
     /// The features that rule out the next lower `.version` than this header's.
     pub fn forcing_version(&self, header: Header) -> impl Iterator<Item = &Feature> {
-        let lower = TABLE.versions.iter().copied().rfind(|&version| version < header.version);
-        let lower = lower.filter(|&version| Some(version) >= header.target.first_ptx_version());
-        self.features
+        let lower = TABLE
+            .versions
             .iter()
-            .filter(move |feature| lower.is_some_and(|v| feature.is_allowed(header.target, v) == Some(false)))
+            .copied()
+            .rfind(|&version| version < header.version);
+        let lower = lower.filter(|&version| Some(version) >= header.target.first_ptx_version());
+        self.features.iter().filter(move |feature| {
+            lower.is_some_and(|v| feature.is_allowed(header.target, v) == Some(false))
+        })
     }
 
     /// The features that rule out the next wider `.target` than this header's.
     pub fn forcing_target(&self, header: Header) -> impl Iterator<Item = &Feature> {
-        let wider =
-            TABLE.targets.iter().copied().filter(|&target| target != header.target && covers(target, header.target));
-        let wider = wider.max_by_key(|target| (target.suffix(), target.sm()));
-        self.features
+        let wider = TABLE
+            .targets
             .iter()
-            .filter(move |feature| wider.is_some_and(|w| feature.targets().all(|(target, _)| target != w)))
+            .copied()
+            .filter(|&target| target != header.target && covers(target, header.target));
+        let wider = wider.max_by_key(|target| (target.suffix(), target.sm()));
+        self.features.iter().filter(move |feature| {
+            wider.is_some_and(|w| feature.targets().all(|(target, _)| target != w))
+        })
     }
 
     /// What it asks of the GPU and the driver, with everything that stops it from compiling.
     pub fn requirement(&self) -> Result<PtxRequirement, Error> {
-        let missing = || self.errors.first().cloned().unwrap_or_else(|| Error::new(ErrorKind::Syntax, "no header"));
+        let missing = || {
+            self.errors
+                .first()
+                .cloned()
+                .unwrap_or_else(|| Error::new(ErrorKind::Syntax, "no header"))
+        };
         let header = self.header.ok_or_else(missing)?;
         let mut requirement = PtxRequirement::new(header.target, header.version);
         requirement.largest_shared = self.largest_shared;
         requirement.faults.clone_from(&self.text_faults);
         if header.address_size == Some(32) {
             let message = "it has 32-bit addresses, which drivers for 64-bit hosts do not compile";
-            requirement.faults.push(PtxFault::new(PtxFaultKind::AddressSize, ".address_size", message));
+            requirement.faults.push(PtxFault::new(
+                PtxFaultKind::AddressSize,
+                ".address_size",
+                message,
+            ));
         }
         // A header that is wrong in itself is the verdict's business, and says nothing of the instructions.
-        if header.target.first_ptx_version().is_some_and(|first| header.version < first) {
+        if header
+            .target
+            .first_ptx_version()
+            .is_some_and(|first| header.version < first)
+        {
             return Ok(requirement);
         }
-        let judged = self.features.iter().map(|feature| (feature, feature.is_allowed(header.target, header.version)));
-        let mut doubtful: Vec<_> = judged.filter(|(_, allowed)| *allowed != Some(true)).collect();
+        let judged = self
+            .features
+            .iter()
+            .map(|feature| (feature, feature.is_allowed(header.target, header.version)));
+        let mut doubtful: Vec<_> = judged
+            .filter(|(_, allowed)| *allowed != Some(true))
+            .collect();
         doubtful.sort_by_key(|(_, allowed)| allowed.is_none());
         for (feature, allowed) in doubtful.into_iter().take(MAX_FAULTS) {
             let (kind, message) = match allowed {
                 Some(_) => (PtxFaultKind::NotAllowed, feature.refusal(header)),
                 None if feature.is_known() => {
-                    let message = format!("the table does not cover PTX {} for {}", header.version, header.target);
-                    requirement.faults.push(PtxFault::new(PtxFaultKind::Unknown, ".version", message));
+                    let message = format!(
+                        "the table does not cover PTX {} for {}",
+                        header.version, header.target
+                    );
+                    requirement.faults.push(PtxFault::new(
+                        PtxFaultKind::Unknown,
+                        ".version",
+                        message,
+                    ));
                     break;
                 }
-                None => (PtxFaultKind::Unknown, format!("line {}: {} is not in the table", feature.line, feature.name)),
+                None => (
+                    PtxFaultKind::Unknown,
+                    format!(
+                        "line {}: {} is not in the table",
+                        feature.line, feature.name
+                    ),
+                ),
             };
-            requirement.faults.push(PtxFault::new(kind, &feature.name, message));
+            requirement
+                .faults
+                .push(PtxFault::new(kind, &feature.name, message));
         }
         Ok(requirement)
     }
@@ -266,35 +363,71 @@ fn text_faults(source: &Source<'_>, survey: &Survey<'_>) -> Vec<PtxFault> {
             format!("the driver refuses PTX with {encoding}"),
         ));
     }
-    if let Some(at) = (!text.is_ascii()).then(|| text.bytes().position(|byte| !byte.is_ascii())).flatten() {
-        let message =
-            format!("line {}: the driver refuses a non-ASCII character, even in a comment", source.locate(at).line);
+    if let Some(at) = (!text.is_ascii())
+        .then(|| text.bytes().position(|byte| !byte.is_ascii()))
+        .flatten()
+    {
+        let message = format!(
+            "line {}: the driver refuses a non-ASCII character, even in a comment",
+            source.locate(at).line
+        );
         faults.push(PtxFault::new(PtxFaultKind::NonAscii, "encoding", message));
     }
-    for (what, bytes, most) in [(".const", survey.constant_bytes, 65_536), (".param", survey.parameter_bytes, 32_764)] {
-        let message = || format!("{bytes} bytes of {what} data are over the {most} that ptxas allows");
-        faults.extend((bytes > most).then(|| PtxFault::new(PtxFaultKind::Unknown, what, message())));
+    for (what, bytes, most) in [
+        (".const", survey.constant_bytes, 65_536),
+        (".param", survey.parameter_bytes, 32_764),
+    ] {
+        let message =
+            || format!("{bytes} bytes of {what} data are over the {most} that ptxas allows");
+        faults
+            .extend((bytes > most).then(|| PtxFault::new(PtxFaultKind::Unknown, what, message())));
     }
     for (refused, &(name, offset)) in &survey.refused {
         let (kind, problem) = match refused {
-            Refused::UnsizedExtern => (PtxFaultKind::Unresolved, "is an external array of unknown size"),
-            Refused::Unified => (PtxFaultKind::Unresolved, "has a unified address, which only linking gives"),
-            Refused::Sampler => (PtxFaultKind::Sampler, "is a sampler, which CUDA does not load"),
-            Refused::OpaqueParameter => {
-                (PtxFaultKind::OpaqueParameter, "takes a sampler, texture or surface reference")
-            }
+            Refused::UnsizedExtern => (
+                PtxFaultKind::Unresolved,
+                "is an external array of unknown size",
+            ),
+            Refused::Unified => (
+                PtxFaultKind::Unresolved,
+                "has a unified address, which only linking gives",
+            ),
+            Refused::Sampler => (
+                PtxFaultKind::Sampler,
+                "is a sampler, which CUDA does not load",
+            ),
+            Refused::OpaqueParameter => (
+                PtxFaultKind::OpaqueParameter,
+                "takes a sampler, texture or surface reference",
+            ),
         };
-        faults.push(PtxFault::new(kind, name, format!("line {}: {name} {problem}", source.locate(offset).line)));
-    }
-    let undefined =
-        survey.functions.iter().filter_map(|(&name, &(defined, used))| Some((name, used.filter(|_| !defined)?)));
-    let unresolved = undefined.filter(|(name, _)| !matches!(*name, "vprintf" | "malloc" | "free" | "__assertfail"));
-    for (name, offset) in unresolved.take(MAX_FAULTS) {
-        let message = format!("line {}: {name} is called and not defined", source.locate(offset).line);
-        // The driver supplies some of NVIDIA's own functions, and does not publish which.
-        let may_be_supplied = ["cuda", "__cuda", "cnp", "vfprintf", "__profile"].iter().any(|p| name.starts_with(p));
         faults.push(PtxFault::new(
-            if may_be_supplied { PtxFaultKind::Unknown } else { PtxFaultKind::Unresolved },
+            kind,
+            name,
+            format!("line {}: {name} {problem}", source.locate(offset).line),
+        ));
+    }
+    let undefined = survey
+        .functions
+        .iter()
+        .filter_map(|(&name, &(defined, used))| Some((name, used.filter(|_| !defined)?)));
+    let unresolved = undefined
+        .filter(|(name, _)| !matches!(*name, "vprintf" | "malloc" | "free" | "__assertfail"));
+    for (name, offset) in unresolved.take(MAX_FAULTS) {
+        let message = format!(
+            "line {}: {name} is called and not defined",
+            source.locate(offset).line
+        );
+        // The driver supplies some of NVIDIA's own functions, and does not publish which.
+        let may_be_supplied = ["cuda", "__cuda", "cnp", "vfprintf", "__profile"]
+            .iter()
+            .any(|p| name.starts_with(p));
+        faults.push(PtxFault::new(
+            if may_be_supplied {
+                PtxFaultKind::Unknown
+            } else {
+                PtxFaultKind::Unresolved
+            },
             name,
             message,
         ));

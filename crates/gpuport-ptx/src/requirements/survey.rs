@@ -2,7 +2,9 @@
 
 use super::form::{Shape, shape_of, words_of};
 use super::recent::Recent;
-use crate::ast::{Declaration, Function, Instruction, Operand, Qualifier, Spanned, Statement, Values};
+use crate::ast::{
+    Declaration, Function, Instruction, Operand, Qualifier, Spanned, Statement, Values,
+};
 use crate::grammar::{Plain, integer_value, is_state_space};
 use crate::{Error, Source};
 use foldhash::fast::RandomState;
@@ -64,14 +66,17 @@ pub(super) struct Survey<'a> {
 fn is_local(name: &[u8]) -> bool {
     match name {
         [b'%', _, second, rest @ ..] => {
-            second.is_ascii_digit() | (*second != b'm') & rest.first().is_some_and(u8::is_ascii_digit)
+            second.is_ascii_digit()
+                | (*second != b'm') & rest.first().is_some_and(u8::is_ascii_digit)
         }
         _ => name.starts_with(b"$L"),
     }
 }
 
 fn is_unified(qualifiers: &[Qualifier<'_>]) -> bool {
-    qualifiers.iter().any(|qualifier| qualifier.name == "attribute" && qualifier.arguments.contains(".unified"))
+    qualifiers
+        .iter()
+        .any(|qualifier| qualifier.name == "attribute" && qualifier.arguments.contains(".unified"))
 }
 
 fn stem(name: &str) -> &str {
@@ -105,10 +110,12 @@ impl<'a> Survey<'a> {
                 }
                 Statement::End if statements.depth() == 0 => {
                     survey.in_section = false;
-                    survey.kernels.extend(open_kernel.take().map(|(mut kernel, start)| {
-                        kernel.size = (survey.offset + 1 - start) as u64;
-                        kernel
-                    }));
+                    survey
+                        .kernels
+                        .extend(open_kernel.take().map(|(mut kernel, start)| {
+                            kernel.size = (survey.offset + 1 - start) as u64;
+                            kernel
+                        }));
                 }
                 other => survey.directive(other, statements.depth() == 0),
             }
@@ -117,15 +124,29 @@ impl<'a> Survey<'a> {
     }
 
     #[inline]
-    fn count(&mut self, name: &'a str, shape: Option<Shape>, key: impl FnOnce() -> (String, Vec<String>)) {
+    fn count(
+        &mut self,
+        name: &'a str,
+        shape: Option<Shape>,
+        key: impl FnOnce() -> (String, Vec<String>),
+    ) {
         if let Some(known) = self.uses.get_mut(&(name, shape)) {
             known.count += 1;
             return;
         }
         let is_instruction = shape.is_some();
-        let (name, shape, key) =
-            if self.uses.len() < MAX_USES { (name, shape, key()) } else { ("…", None, Default::default()) };
-        let first = Use { name, key, first_offset: self.offset, count: 0, is_instruction };
+        let (name, shape, key) = if self.uses.len() < MAX_USES {
+            (name, shape, key())
+        } else {
+            ("…", None, Default::default())
+        };
+        let first = Use {
+            name,
+            key,
+            first_offset: self.offset,
+            count: 0,
+            is_instruction,
+        };
         self.uses.entry((name, shape)).or_insert(first).count += 1;
     }
 
@@ -142,23 +163,37 @@ impl<'a> Survey<'a> {
             Some(&Some(index)) => self.uses[index].count += 1,
             _ => {
                 self.instruction(&plain.build(text, Vec::new()));
-                let key =
-                    Shape::of_plain(&text[start..end], operands.len()).map(|shape| (&text[start..end], Some(shape)));
-                return slot.into_iter().for_each(|slot| *slot = key.and_then(|key| self.uses.get_index_of(&key)));
+                let key = Shape::of_plain(&text[start..end], operands.len())
+                    .map(|shape| (&text[start..end], Some(shape)));
+                return slot
+                    .into_iter()
+                    .for_each(|slot| *slot = key.and_then(|key| self.uses.get_index_of(&key)));
             }
         }
         for &[from, to] in operands {
-            if !matches!(text.as_bytes()[from], b'0'..=b'9' | b'[') && !is_local(&text.as_bytes()[from..to]) {
+            if !matches!(text.as_bytes()[from], b'0'..=b'9' | b'[')
+                && !is_local(&text.as_bytes()[from..to])
+            {
                 self.name(&text[from..to], text[start..].starts_with("mov"));
             }
         }
     }
 
     fn instruction(&mut self, instruction: &Instruction<'a>) {
-        let shape = shape_of(instruction, |name| self.registers.get(name).or(self.registers.get(stem(name))).copied());
-        self.count(instruction.mnemonic, Some(shape), || (instruction.opcode().into(), words_of(instruction, shape)));
+        let shape = shape_of(instruction, |name| {
+            self.registers
+                .get(name)
+                .or(self.registers.get(stem(name)))
+                .copied()
+        });
+        self.count(instruction.mnemonic, Some(shape), || {
+            (instruction.opcode().into(), words_of(instruction, shape))
+        });
         let is_move = instruction.mnemonic.starts_with("mov");
-        instruction.operands.iter().for_each(|operand| self.operand(operand, is_move));
+        instruction
+            .operands
+            .iter()
+            .for_each(|operand| self.operand(operand, is_move));
     }
 
     fn operand(&mut self, operand: &Spanned<Operand<'a>>, is_move: bool) {
@@ -170,12 +205,17 @@ impl<'a> Survey<'a> {
     }
 
     fn name(&mut self, name: &'a str, is_move: bool) {
-        if name.starts_with('%') { self.percent_name(name) } else { self.symbol(name, is_move) }
+        if name.starts_with('%') {
+            self.percent_name(name)
+        } else {
+            self.symbol(name, is_move)
+        }
     }
 
     fn percent_name(&mut self, selected: &'a str) {
         let name = selected.split('.').next().unwrap_or(selected);
-        let is_declared = |name| self.registers.contains_key(name) || self.outer_names.contains(name);
+        let is_declared =
+            |name| self.registers.contains_key(name) || self.outer_names.contains(name);
         if !is_declared(name) && !is_declared(stem(name)) {
             self.feature(name);
         }
@@ -197,17 +237,34 @@ impl<'a> Survey<'a> {
     fn function(&mut self, function: &Function<'a>) {
         self.functions.entry(function.name).or_default().0 |= function.has_body;
         self.definitions += usize::from(function.has_body);
-        self.kernel_names.extend(function.is_kernel().then_some(function.name));
+        self.kernel_names
+            .extend(function.is_kernel().then_some(function.name));
         // A new map rather than a cleared one, which would cost the size of the largest function each time.
         self.registers = HashMap::default();
         self.shared_here = 0;
         self.signature(function);
-        self.refuse_if(is_unified(&function.qualifiers), Refused::Unified, function.name);
-        let is_opaque =
-            |parameter: &Declaration<'_>| ["samplerref", "texref", "surfref"].iter().any(|kind| parameter.has(kind));
+        self.refuse_if(
+            is_unified(&function.qualifiers),
+            Refused::Unified,
+            function.name,
+        );
+        let is_opaque = |parameter: &Declaration<'_>| {
+            ["samplerref", "texref", "surfref"]
+                .iter()
+                .any(|kind| parameter.has(kind))
+        };
         let has_opaque = function.parameters.iter().flatten().any(is_opaque);
-        self.refuse_if(has_opaque && function.is_kernel(), Refused::OpaqueParameter, function.name);
-        let bytes = function.parameters.iter().flatten().map(size_of).fold(0, u64::saturating_add);
+        self.refuse_if(
+            has_opaque && function.is_kernel(),
+            Refused::OpaqueParameter,
+            function.name,
+        );
+        let bytes = function
+            .parameters
+            .iter()
+            .flatten()
+            .map(size_of)
+            .fold(0, u64::saturating_add);
         if function.is_kernel() && bytes > SMALL_PARAMETERS {
             self.parameter_bytes = self.parameter_bytes.max(bytes);
             self.feature("kernel parameters over 4352 bytes");
@@ -221,10 +278,23 @@ impl<'a> Survey<'a> {
     }
 
     fn signature(&mut self, function: &Function<'a>) {
-        function.qualifiers.iter().chain(&function.directives).for_each(|qualifier| self.qualifier(qualifier));
-        for parameter in function.parameters.iter().chain(&function.results).flatten() {
+        function
+            .qualifiers
+            .iter()
+            .chain(&function.directives)
+            .for_each(|qualifier| self.qualifier(qualifier));
+        for parameter in function
+            .parameters
+            .iter()
+            .chain(&function.results)
+            .flatten()
+        {
             self.declaration(parameter, false);
-            if parameter.variables.iter().any(|variable| variable.dimensions.contains(&None)) {
+            if parameter
+                .variables
+                .iter()
+                .any(|variable| variable.dimensions.contains(&None))
+            {
                 self.feature("unsized array parameter");
             }
         }
@@ -235,14 +305,24 @@ impl<'a> Survey<'a> {
             "attribute" => {
                 let words = qualifier.arguments.split('.').skip(1);
                 words.for_each(|word| {
-                    self.dotted(word.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or(word))
+                    self.dotted(
+                        word.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+                            .next()
+                            .unwrap_or(word),
+                    )
                 });
             }
-            "pragma" => qualifier.arguments.split('"').skip(1).step_by(2).for_each(|text| self.pragma(text)),
+            "pragma" => qualifier
+                .arguments
+                .split('"')
+                .skip(1)
+                .step_by(2)
+                .for_each(|text| self.pragma(text)),
             // These are as old as PTX, and frequent.
-            "align" | "entry" | "func" | "visible" | "extern" | "pred" | "v2" | "v4" | "samplerref" => {}
-            "b8" | "b16" | "b32" | "b64" | "u8" | "u16" | "u32" | "u64" | "s8" | "s16" | "s32" | "s64" | "f32"
-            | "f64" => {}
+            "align" | "entry" | "func" | "visible" | "extern" | "pred" | "v2" | "v4"
+            | "samplerref" => {}
+            "b8" | "b16" | "b32" | "b64" | "u8" | "u16" | "u32" | "u64" | "s8" | "s16" | "s32"
+            | "s64" | "f32" | "f64" => {}
             name if is_state_space(name) && name != "tex" && !name.contains(':') => {}
             name => self.dotted(name),
         }
@@ -264,7 +344,10 @@ impl<'a> Survey<'a> {
     }
 
     fn declaration(&mut self, declaration: &Declaration<'a>, is_outer: bool) {
-        declaration.qualifiers.iter().for_each(|qualifier| self.qualifier(qualifier));
+        declaration
+            .qualifiers
+            .iter()
+            .for_each(|qualifier| self.qualifier(qualifier));
         let space = declaration.space();
         match space {
             Some("shared") if is_outer => self.shared[1] = self.shared[1].max(size_of(declaration)),
@@ -272,27 +355,52 @@ impl<'a> Survey<'a> {
                 self.shared_here = self.shared_here.saturating_add(size_of(declaration));
                 self.shared[0] = self.shared[0].max(self.shared_here);
             }
-            Some("const") => self.constant_bytes = self.constant_bytes.saturating_add(size_of(declaration)),
+            Some("const") => {
+                self.constant_bytes = self.constant_bytes.saturating_add(size_of(declaration))
+            }
             _ => {}
         }
         self.definitions += usize::from(is_outer && !declaration.has("extern"));
         for variable in &declaration.variables {
             if is_outer {
                 let is_unsized = declaration.has("extern") && variable.dimensions.contains(&None);
-                self.refuse_if(is_unsized && space != Some("shared"), Refused::UnsizedExtern, variable.name);
-                self.refuse_if(is_unified(&declaration.qualifiers), Refused::Unified, variable.name);
-                self.refuse_if(declaration.has("samplerref"), Refused::Sampler, variable.name);
-                self.outer_names.extend(Some(variable.name).filter(|name| name.starts_with('%')));
+                self.refuse_if(
+                    is_unsized && space != Some("shared"),
+                    Refused::UnsizedExtern,
+                    variable.name,
+                );
+                self.refuse_if(
+                    is_unified(&declaration.qualifiers),
+                    Refused::Unified,
+                    variable.name,
+                );
+                self.refuse_if(
+                    declaration.has("samplerref"),
+                    Refused::Sampler,
+                    variable.name,
+                );
+                self.outer_names
+                    .extend(Some(variable.name).filter(|name| name.starts_with('%')));
             } else if space == Some("reg") || variable.name.starts_with('%') {
-                self.registers.insert(variable.name, declaration.element_type().unwrap_or_default());
+                self.registers.insert(
+                    variable.name,
+                    declaration.element_type().unwrap_or_default(),
+                );
             }
-            variable.initializer.iter().for_each(|values| self.initializer(values));
+            variable
+                .initializer
+                .iter()
+                .for_each(|values| self.initializer(values));
         }
     }
 
     fn initializer(&mut self, values: &Values<'a>) {
         // Tables of plain numbers are the bulk, and hold nothing to look for.
-        if values.text().bytes().all(|byte| !byte.is_ascii_alphabetic() && byte != b'(') {
+        if values
+            .text()
+            .bytes()
+            .all(|byte| !byte.is_ascii_alphabetic() && byte != b'(')
+        {
             return;
         }
         for value in values.iter() {
@@ -315,7 +423,13 @@ impl<'a> Survey<'a> {
         if element_type == "b16" {
             self.feature(".b16 in a section");
         }
-        for value in values.text().contains(['-', '+']).then(|| values.iter()).into_iter().flatten() {
+        for value in values
+            .text()
+            .contains(['-', '+'])
+            .then(|| values.iter())
+            .into_iter()
+            .flatten()
+        {
             match value.node {
                 Operand::Binary("+", _) => self.feature("label+offset in a section"),
                 Operand::Binary(..) => self.feature("label difference in a section"),
@@ -327,8 +441,10 @@ impl<'a> Survey<'a> {
 
     fn directive(&mut self, statement: &Statement<'a>, is_outer: bool) {
         if let Statement::Version(_) | Statement::Target(Some(_), _) = statement {
-            let was_seen =
-                std::mem::replace(&mut self.header_seen[usize::from(matches!(statement, Statement::Version(_)))], true);
+            let was_seen = std::mem::replace(
+                &mut self.header_seen[usize::from(matches!(statement, Statement::Version(_)))],
+                true,
+            );
             self.repeated_header = self.repeated_header.or(was_seen.then_some(self.offset));
         }
         match statement {
@@ -351,8 +467,12 @@ impl<'a> Survey<'a> {
                 }
             }
             Statement::Pragma(strings) => strings.iter().for_each(|text| self.pragma(text)),
-            Statement::File(_, _, details) if !details.is_empty() => self.feature(".file with a timestamp"),
-            Statement::Location(location) if location.inlined.is_some() => self.feature(".loc with inlined_at"),
+            Statement::File(_, _, details) if !details.is_empty() => {
+                self.feature(".file with a timestamp")
+            }
+            Statement::Location(location) if location.inlined.is_some() => {
+                self.feature(".loc with inlined_at")
+            }
             Statement::Section(_) => self.in_section = true,
             Statement::Label(_) if self.in_section => self.feature("label in a section"),
             Statement::Data(element_type, values) => self.section_data(element_type, values),
@@ -365,13 +485,28 @@ impl<'a> Survey<'a> {
 
 /// The bytes of the variables declared, where their dimensions are plain numbers.
 fn size_of(declaration: &Declaration<'_>) -> u64 {
-    let bits = declaration.element_type().and_then(|name| name.get(1..)?.parse::<u64>().ok()).unwrap_or(32);
-    let lanes =
-        [("v2", 2), ("v4", 4)].into_iter().find(|(name, _)| declaration.has(name)).map_or(1, |(_, lanes)| lanes);
-    let length =
-        |size: &Spanned<Operand<'_>>| if let Operand::Integer(text) = size.node { integer_value(text) } else { None };
+    let bits = declaration
+        .element_type()
+        .and_then(|name| name.get(1..)?.parse::<u64>().ok())
+        .unwrap_or(32);
+    let lanes = [("v2", 2), ("v4", 4)]
+        .into_iter()
+        .find(|(name, _)| declaration.has(name))
+        .map_or(1, |(_, lanes)| lanes);
+    let length = |size: &Spanned<Operand<'_>>| {
+        if let Operand::Integer(text) = size.node {
+            integer_value(text)
+        } else {
+            None
+        }
+    };
     let sizes = declaration.variables.iter().map(|variable| {
-        variable.dimensions.iter().flatten().filter_map(length).fold(bits / 8 * lanes, u64::saturating_mul)
+        variable
+            .dimensions
+            .iter()
+            .flatten()
+            .filter_map(length)
+            .fold(bits / 8 * lanes, u64::saturating_mul)
     });
     sizes.fold(0, u64::saturating_add)
 }

@@ -16,16 +16,29 @@ pub(super) fn decoder<'a>(
 ) -> Result<Box<dyn Read + 'a>, Error> {
     Ok(match format {
         Format::Gzip => {
-            let members = concatenated(input, |input| Ok(flate2::bufread::GzDecoder::new(input)), |d| d.into_inner());
-            Box::new(budget.metered("gzip", members.map_err(|error| decoding_error("gzip", error))?))
+            let members = concatenated(
+                input,
+                |input| Ok(flate2::bufread::GzDecoder::new(input)),
+                |d| d.into_inner(),
+            );
+            Box::new(budget.metered(
+                "gzip",
+                members.map_err(|error| decoding_error("gzip", error))?,
+            ))
         }
-        Format::Bzip2 => Box::new(budget.metered("bzip2", bzip2::bufread::MultiBzDecoder::new(input))),
-        Format::Xz => {
-            Box::new(budget.metered("xz", lzma_rust2::XzReader::new_mem_limit(input, true, MAX_XZ_MEMORY_KIB)))
+        Format::Bzip2 => {
+            Box::new(budget.metered("bzip2", bzip2::bufread::MultiBzDecoder::new(input)))
         }
+        Format::Xz => Box::new(budget.metered(
+            "xz",
+            lzma_rust2::XzReader::new_mem_limit(input, true, MAX_XZ_MEMORY_KIB),
+        )),
         _ => {
             let frames = concatenated(input, ZstdFrame::new, ZstdFrame::into_inner);
-            Box::new(budget.metered("zstd", frames.map_err(|error| decoding_error("zstd", error))?))
+            Box::new(budget.metered(
+                "zstd",
+                frames.map_err(|error| decoding_error("zstd", error))?,
+            ))
         }
     })
 }
@@ -45,7 +58,12 @@ fn concatenated<R: BufRead, D: Read>(
                 return Ok(count);
             }
             let mut rest = close(decoder);
-            while let zeros @ 1.. = rest.fill_buf()?.iter().take_while(|&&byte| byte == 0).count() {
+            while let zeros @ 1.. = rest
+                .fill_buf()?
+                .iter()
+                .take_while(|&&byte| byte == 0)
+                .count()
+            {
                 rest.consume(zeros);
             }
             if !rest.fill_buf()?.is_empty() {

@@ -42,13 +42,30 @@ impl Format {
             [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Self::Xz,
             [b'B', b'Z', b'h', b'1'..=b'9', 0x31, 0x41, 0x59, 0x26, ..] => Self::Bzip2,
             [b'7', b'z', 0xbc, 0xaf, 0x27, 0x1c, ..] => Self::Unreadable("a 7z archive"),
-            [0x5d, 0, 0, _, _, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, ..] => Self::Unreadable("an LZMA file"),
+            [
+                0x5d,
+                0,
+                0,
+                _,
+                _,
+                0xff,
+                0xff,
+                0xff,
+                0xff,
+                0xff,
+                0xff,
+                0xff,
+                0xff,
+                ..,
+            ] => Self::Unreadable("an LZMA file"),
             [0xed, 0xab, 0xee, 0xdb, ..] => Self::Unreadable("an RPM package"),
             [b'R', b'a', b'r', b'!', 0x1a, 7, ..] => Self::Unreadable("a RAR archive"),
             _ if start.starts_with(b"hsqs") && start.get(28..30) == Some(&[4, 0]) => {
                 Self::Unreadable("a SquashFS image")
             }
-            _ if start.starts_with(b"!<thin>\n") => Self::Unreadable("a thin archive, whose members are other files"),
+            _ if start.starts_with(b"!<thin>\n") => {
+                Self::Unreadable("a thin archive, whose members are other files")
+            }
             _ if matches!(start.get(257..263), Some(b"ustar\0" | b"ustar ")) => Self::Tar,
             _ => return None,
         })
@@ -65,22 +82,31 @@ pub(crate) fn read(
 ) -> Result<(), Error> {
     match format {
         Format::Ar => ar::read(context, path, input, found),
-        Format::Unreadable(what) => {
-            Err(Error::new(ErrorKind::Unsupported, format!("{what}, which gpuport cannot open")))
-        }
+        Format::Unreadable(what) => Err(Error::new(
+            ErrorKind::Unsupported,
+            format!("{what}, which gpuport cannot open"),
+        )),
         #[cfg(feature = "archives")]
         Format::Zip => zip::read_stream(context, path, input, found),
         #[cfg(feature = "archives")]
         Format::Tar => tar::read(context, path, input, found),
         #[cfg(feature = "archives")]
         _ => {
-            found.add(context.read(path, Input::stream(compressed::decoder(format, input.cursor(0), context.budget)?)));
+            found.add(context.read(
+                path,
+                Input::stream(compressed::decoder(
+                    format,
+                    input.cursor(0),
+                    context.budget,
+                )?),
+            ));
             Ok(())
         }
         #[cfg(not(feature = "archives"))]
-        _ => {
-            Err(Error::new(ErrorKind::Unsupported, "an archive, and gpuport was built without its `archives` feature"))
-        }
+        _ => Err(Error::new(
+            ErrorKind::Unsupported,
+            "an archive, and gpuport was built without its `archives` feature",
+        )),
     }
 }
 
@@ -94,9 +120,11 @@ fn member_path(context: Context<'_>, archive: &str, name: &[u8]) -> Result<Strin
 /// A reader that fails if it ends before `size` bytes.
 fn exactly(reader: impl std::io::Read, size: u64) -> impl std::io::Read {
     let mut reader = reader.take(size);
-    crate::budget::ReadWith(move |buffer: &mut [u8]| match std::io::Read::read(&mut reader, buffer)? {
-        0 if reader.limit() > 0 && !buffer.is_empty() => Err(cut_member().into()),
-        count => Ok(count),
+    crate::budget::ReadWith(move |buffer: &mut [u8]| {
+        match std::io::Read::read(&mut reader, buffer)? {
+            0 if reader.limit() > 0 && !buffer.is_empty() => Err(cut_member().into()),
+            count => Ok(count),
+        }
     })
 }
 

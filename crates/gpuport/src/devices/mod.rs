@@ -17,9 +17,13 @@ use serde_json::Value;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn read_devices(bytes: &[u8]) -> Result<Vec<Device>, Error> {
-    let json: Value = serde_json::from_slice(&strict_json(decode_text(bytes))).map_err(|error| {
-        Error::new(ErrorKind::Syntax, format!("not a device description: it is not JSON ({error})"))
-    })?;
+    let json: Value =
+        serde_json::from_slice(&strict_json(decode_text(bytes))).map_err(|error| {
+            Error::new(
+                ErrorKind::Syntax,
+                format!("not a device description: it is not JSON ({error})"),
+            )
+        })?;
     let has = |key: &str| json.get(key).is_some();
     let devices = if json["profiles"].is_object() && has("capabilities") {
         profiles::read(&json)?
@@ -33,13 +37,22 @@ pub fn read_devices(bytes: &[u8]) -> Result<Vec<Device>, Error> {
         Vec::new()
     };
     let kinds = "vulkaninfo --json, a Vulkan profile, a gpuinfo.org report or clinfo --json";
-    let none =
-        || Error::new(ErrorKind::WrongFormat, format!("not a device description: it has no device as in {kinds}"));
-    Some(devices).filter(|devices| !devices.is_empty()).ok_or_else(none)
+    let none = || {
+        Error::new(
+            ErrorKind::WrongFormat,
+            format!("not a device description: it has no device as in {kinds}"),
+        )
+    };
+    Some(devices)
+        .filter(|devices| !devices.is_empty())
+        .ok_or_else(none)
 }
 
 fn lacks(what: &str) -> Error {
-    Error::new(ErrorKind::Damaged, format!("the device description lacks {what}"))
+    Error::new(
+        ErrorKind::Damaged,
+        format!("the device description lacks {what}"),
+    )
 }
 
 /// Blanks out comments and trailing commas, so that line and column numbers stay as they were.
@@ -50,13 +63,21 @@ fn strict_json(text: String) -> Vec<u8> {
         let rest = &bytes[at..];
         let comment = match rest {
             [b'/', b'/', ..] => memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
-            [b'/', b'*', body @ ..] => memchr::memmem::find(body, b"*/").map_or(rest.len(), |end| end + 4),
+            [b'/', b'*', body @ ..] => {
+                memchr::memmem::find(body, b"*/").map_or(rest.len(), |end| end + 4)
+            }
             _ => 0,
         };
-        bytes[at..at + comment].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+        bytes[at..at + comment]
+            .iter_mut()
+            .filter(|byte| **byte != b'\n')
+            .for_each(|byte| *byte = b' ');
         match bytes[at] {
             b',' => last_comma = Some(at),
-            b'}' | b']' => last_comma.take().into_iter().for_each(|comma| bytes[comma] = b' '),
+            b'}' | b']' => last_comma
+                .take()
+                .into_iter()
+                .for_each(|comma| bytes[comma] = b' '),
             b'"' => {
                 last_comma = None;
                 at += 1;
@@ -76,11 +97,16 @@ fn strict_json(text: String) -> Vec<u8> {
 fn number(value: &Value) -> Option<u64> {
     match value {
         Value::Bool(yes) => Some((*yes).into()),
-        Value::Number(number) => number.as_u64().or_else(|| number.as_f64().filter(|n| *n >= 0.0).map(|n| n as u64)),
+        Value::Number(number) => number
+            .as_u64()
+            .or_else(|| number.as_f64().filter(|n| *n >= 0.0).map(|n| n as u64)),
         Value::String(text) => match text.trim().to_ascii_lowercase().as_str() {
             "true" | "vk_true" => Some(1),
             "false" | "vk_false" => Some(0),
-            text => text.strip_prefix("0x").map_or_else(|| text.parse().ok(), |hex| u64::from_str_radix(hex, 16).ok()),
+            text => text.strip_prefix("0x").map_or_else(
+                || text.parse().ok(),
+                |hex| u64::from_str_radix(hex, 16).ok(),
+            ),
         },
         _ => None,
     }

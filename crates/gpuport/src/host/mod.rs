@@ -69,7 +69,10 @@ impl Kind {
             Self::Elf(_) => elf::describe(remains, wanted),
             Self::Pe => windows::describe_image(remains, wanted),
             Self::Coff => windows::describe_object(remains),
-            Self::MachO(cpu) => HostBinary { host: Host::new(Some(Os::MacOs), Some(cpu)), ..HostBinary::default() },
+            Self::MachO(cpu) => HostBinary {
+                host: Host::new(Some(Os::MacOs), Some(cpu)),
+                ..HostBinary::default()
+            },
         };
         binary.sections.retain(|(range, _)| !range.is_empty());
         binary.sections.sort_by_key(|(range, _)| range.start);
@@ -80,24 +83,33 @@ impl Kind {
 impl Remains<'_> {
     /// The longest run of bytes at hand from this offset.
     fn tail(&self, offset: u64) -> &[u8] {
-        let tails = self
-            .pieces
-            .iter()
-            .filter_map(|(start, bytes)| bytes.get(usize::try_from(offset.checked_sub(*start)?).ok()?..));
+        let tails = self.pieces.iter().filter_map(|(start, bytes)| {
+            bytes.get(usize::try_from(offset.checked_sub(*start)?).ok()?..)
+        });
         tails.max_by_key(|tail| tail.len()).unwrap_or_default()
     }
 
     fn u64_at(&self, offset: u64) -> Option<u64> {
-        self.tail(offset).first_chunk().map(|&bytes| u64::from_le_bytes(bytes))
+        self.tail(offset)
+            .first_chunk()
+            .map(|&bytes| u64::from_le_bytes(bytes))
     }
 
     /// The runtime named at this offset, as `libcudart.so.12`, `libcudart-1a2b.so.11.0` or `cudart64_110.dll`.
     fn runtime_at(&self, offset: u64) -> Option<Runtime> {
-        let name = self.read_bytes_at_until(offset..offset.saturating_add(MAX_RUNTIME_NAME), 0).ok()?;
-        let name =
-            std::str::from_utf8(name).ok().filter(|name| RUNTIME_NAMES.iter().any(|start| name.starts_with(start)))?;
-        let version = name.split_once(".so.").or_else(|| name.split_once("64_"))?.1;
-        let mut numbers = version.split(['.', '-', '_']).map(|number| number.parse::<u16>().ok());
+        let name = self
+            .read_bytes_at_until(offset..offset.saturating_add(MAX_RUNTIME_NAME), 0)
+            .ok()?;
+        let name = std::str::from_utf8(name)
+            .ok()
+            .filter(|name| RUNTIME_NAMES.iter().any(|start| name.starts_with(start)))?;
+        let version = name
+            .split_once(".so.")
+            .or_else(|| name.split_once("64_"))?
+            .1;
+        let mut numbers = version
+            .split(['.', '-', '_'])
+            .map(|number| number.parse::<u16>().ok());
         let (major, minor) = match (numbers.next()??, numbers.next().flatten()) {
             (tenths @ 40.., _) => (tenths / 10, Some(tenths % 10)),
             other => other,
@@ -117,14 +129,22 @@ impl<'a> ReadRef<'a> for &'a Remains<'_> {
     }
 
     fn read_bytes_at(self, offset: u64, size: u64) -> Result<&'a [u8], ()> {
-        self.tail(offset).get(..usize::try_from(size).map_err(drop)?).ok_or(())
+        self.tail(offset)
+            .get(..usize::try_from(size).map_err(drop)?)
+            .ok_or(())
     }
 
     fn read_bytes_at_until(self, range: Range<u64>, delimiter: u8) -> Result<&'a [u8], ()> {
         // No name that matters is longer, and the bound keeps overlapping names from costing quadratic time.
         let tail = self.tail(range.start);
-        let tail = &tail[..range.end.saturating_sub(range.start).min(tail.len() as u64).min(512) as usize];
-        memchr::memchr(delimiter, tail).map(|end| &tail[..end]).ok_or(())
+        let tail = &tail[..range
+            .end
+            .saturating_sub(range.start)
+            .min(tail.len() as u64)
+            .min(512) as usize];
+        memchr::memchr(delimiter, tail)
+            .map(|end| &tail[..end])
+            .ok_or(())
     }
 }
 
@@ -132,10 +152,18 @@ impl<'a> ReadRef<'a> for &'a Remains<'_> {
 ///
 /// Such a record is the magic, version 2 and a pointer to the fat binary. Its list of units is only filled in at run
 /// time. `follow` reads the pointer at a file offset, and gives the file offset that it points at.
-fn linked_modules(remains: &Remains<'_>, records: Range<u64>, follow: impl Fn(u64) -> Option<u64>) -> Vec<u64> {
+fn linked_modules(
+    remains: &Remains<'_>,
+    records: Range<u64>,
+    follow: impl Fn(u64) -> Option<u64>,
+) -> Vec<u64> {
     const LINKED_RECORD: &[u8] = b"\xb1\x43\x62\x46\x02\0\0\0";
     const MAX_LINKS: usize = 64;
-    let bytes = remains.read_bytes_at(records.start, records.end.saturating_sub(records.start)).unwrap_or_default();
+    let bytes = remains
+        .read_bytes_at(records.start, records.end.saturating_sub(records.start))
+        .unwrap_or_default();
     let starts = memchr::memmem::find_iter(bytes, LINKED_RECORD).take(MAX_LINKS);
-    starts.filter_map(|within| follow(records.start + within as u64 + 8)).collect()
+    starts
+        .filter_map(|within| follow(records.start + within as u64 + 8))
+        .collect()
 }

@@ -46,7 +46,10 @@ static PROBES: &[(&[u8], Probe)] = &[
     #[cfg(feature = "offload")]
     (gpuport_offload::BUNDLE_MAGIC.as_bytes(), offload::bundle),
     #[cfg(feature = "offload")]
-    (&gpuport_offload::COMPRESSED_BUNDLE_MAGIC, offload::compressed_bundle),
+    (
+        &gpuport_offload::COMPRESSED_BUNDLE_MAGIC,
+        offload::compressed_bundle,
+    ),
     #[cfg(feature = "offload")]
     (&gpuport_offload::BINARY_MAGIC, offload::binaries),
     (host::RUNTIME_NAMES[0].as_bytes(), runtime_name),
@@ -60,9 +63,15 @@ fn find_magic(window: &[u8]) -> Option<(usize, usize)> {
     static SIMD: LazyLock<Option<packed::Searcher>> =
         LazyLock::new(|| packed::Searcher::new(PROBES.iter().map(|p| p.0)));
     static PORTABLE: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
-        AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(PROBES.iter().map(|p| p.0)).ok()
+        AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostFirst)
+            .build(PROBES.iter().map(|p| p.0))
+            .ok()
     });
-    let found = SIMD.as_ref().map_or_else(|| PORTABLE.as_ref()?.find(window), |searcher| searcher.find(window))?;
+    let found = SIMD.as_ref().map_or_else(
+        || PORTABLE.as_ref()?.find(window),
+        |searcher| searcher.find(window),
+    )?;
     Some((found.start(), found.pattern().as_usize()))
 }
 
@@ -89,7 +98,10 @@ impl Findings<'_> {
     fn gap(&mut self, error: Error) {
         match self.gaps.len() {
             ..MAX_GAPS => self.gaps.push(error),
-            MAX_GAPS => self.gaps.push(Error::new(error.kind(), format!("more gaps follow the first {MAX_GAPS}"))),
+            MAX_GAPS => self.gaps.push(Error::new(
+                error.kind(),
+                format!("more gaps follow the first {MAX_GAPS}"),
+            )),
             _ => {}
         }
     }
@@ -97,7 +109,10 @@ impl Findings<'_> {
     /// Counts work that found nothing, so that it is bounded: one false start for each 64 bytes looked at.
     fn wasted(&self, bytes: usize) {
         // The search loop notices when the budget is spent.
-        _ = self.context.budget.spend(Limit::FalseStarts, bytes as u64 / 64);
+        _ = self
+            .context
+            .budget
+            .spend(Limit::FalseStarts, bytes as u64 / 64);
     }
 }
 
@@ -111,8 +126,21 @@ fn runtime_name(scan: &mut Scan<'_, '_>, at: u64) -> Option<u64> {
 
 pub(crate) fn file(context: Context<'_>, path: &str, mut input: Input<'_>) -> Found {
     let host = Kind::prepare(&mut input);
-    let found = Findings { context, path, modules: Vec::new(), gaps: Vec::new(), deferred: Vec::new() };
-    let mut scan = Scan { input, found, host, covered: Vec::new(), runtime_names: 0, keeps_symbols: false };
+    let found = Findings {
+        context,
+        path,
+        modules: Vec::new(),
+        gaps: Vec::new(),
+        deferred: Vec::new(),
+    };
+    let mut scan = Scan {
+        input,
+        found,
+        host,
+        covered: Vec::new(),
+        runtime_names: 0,
+        keeps_symbols: false,
+    };
     if !scan.read_whole_file() {
         scan.search();
     }
@@ -152,19 +180,35 @@ impl Scan<'_, '_> {
                 at = self.skip_padding(at);
                 self.covered.push(start..at);
             }
-            if let Err(error) = self.found.context.budget.spend(Limit::FalseStarts, end.is_none().into()) {
-                self.found.gaps.retain(|gap| gap.message() != error.message());
+            if let Err(error) = self
+                .found
+                .context
+                .budget
+                .spend(Limit::FalseStarts, end.is_none().into())
+            {
+                self.found
+                    .gaps
+                    .retain(|gap| gap.message() != error.message());
                 return self.found.gaps.push(error.at(start));
             }
         }
     }
 
     fn skip_padding(&mut self, at: u64) -> u64 {
-        at + self.input.get(at, MAX_PADDING).iter().take_while(|&&byte| byte == 0).count() as u64
+        at + self
+            .input
+            .get(at, MAX_PADDING)
+            .iter()
+            .take_while(|&&byte| byte == 0)
+            .count() as u64
     }
 
     /// Looks at ever more bytes from `at`, until `measure` finds an end in them. It is told when there are no more.
-    fn measure<T>(&mut self, at: u64, measure: impl Fn(&[u8], bool) -> Option<T>) -> Result<T, Error> {
+    fn measure<T>(
+        &mut self,
+        at: u64,
+        measure: impl Fn(&[u8], bool) -> Option<T>,
+    ) -> Result<T, Error> {
         let limits = self.found.context.budget.limits;
         let mut length = 64 << 10;
         loop {
@@ -173,11 +217,19 @@ impl Scan<'_, '_> {
             if let Some(found) = measure(bytes, is_all) {
                 return Ok(found);
             }
-            limits.check(Limit::ImageSize, bytes.len() as u64).map_err(|error| error.at(at))?;
+            limits
+                .check(Limit::ImageSize, bytes.len() as u64)
+                .map_err(|error| error.at(at))?;
             if is_all {
-                return Err(Error::new(crate::ErrorKind::Truncated, "the file ends inside an image").at(at));
+                return Err(Error::new(
+                    crate::ErrorKind::Truncated,
+                    "the file ends inside an image",
+                )
+                .at(at));
             }
-            length = length.saturating_mul(4).min(limits.get(Limit::ImageSize).saturating_add(1));
+            length = length
+                .saturating_mul(4)
+                .min(limits.get(Limit::ImageSize).saturating_add(1));
         }
     }
 }

@@ -23,8 +23,14 @@ pub(super) enum Depth {
 
 impl Contents {
     pub(super) fn of(kernels: &[Kernel], is_empty: bool) -> Self {
-        let otherwise = if is_empty { Self::Nothing } else { Self::Something };
-        kernels.first().map_or(otherwise, |kernel| Self::Kernel(kernel.name.clone()))
+        let otherwise = if is_empty {
+            Self::Nothing
+        } else {
+            Self::Something
+        };
+        kernels
+            .first()
+            .map_or(otherwise, |kernel| Self::Kernel(kernel.name.clone()))
     }
 }
 
@@ -33,8 +39,13 @@ pub(super) fn from_start(image: &Image, start: &[u8]) -> Result<(Image, Contents
     let (requirement, kernel): (_, Option<&str>) = match image.requirement() {
         #[cfg(feature = "cuda")]
         Requirement::Cubin(label) => {
-            let own = gpuport_cubin::Header::parse(start).map_err(mislabelled)?.requirement();
-            (labelled_cubin(label, own), gpuport_cubin::guess_kernel_name(start))
+            let own = gpuport_cubin::Header::parse(start)
+                .map_err(mislabelled)?
+                .requirement();
+            (
+                labelled_cubin(label, own),
+                gpuport_cubin::guess_kernel_name(start),
+            )
         }
         #[cfg(feature = "cuda")]
         Requirement::Ptx(label) => {
@@ -61,59 +72,101 @@ pub(super) fn from_whole(
     depth: Depth,
     limits: Limits,
 ) -> Result<(Image, Contents), Error> {
-    let (requirement, kernels, is_empty, is_debug): (_, Vec<Kernel>, _, _) = match image.requirement() {
-        #[cfg(feature = "cuda")]
-        Requirement::Cubin(label) => {
-            let cubin = gpuport_cubin::Cubin::parse(bytes).map_err(mislabelled)?;
-            (labelled_cubin(label, cubin.requirement()?), cubin.kernels()?, cubin.is_empty(), cubin.is_debug())
-        }
-        #[cfg(feature = "cuda")]
-        Requirement::Ptx(label) => {
-            let source = gpuport_ptx::Source::new(bytes).with_limits(limits);
-            let (header, mut ptx) = (source.header()?, label.clone());
-            if let (Depth::Outline, Some(kernel)) = (depth, first_entry(bytes)) {
-                (ptx.target, ptx.version) = (header.target, header.version);
-                let image =
-                    image.clone().with_requirement(Requirement::Ptx(ptx)).with_debug(image.is_debug() || header.debug);
-                return Ok((image, Contents::Kernel(kernel.into())));
+    let (requirement, kernels, is_empty, is_debug): (_, Vec<Kernel>, _, _) =
+        match image.requirement() {
+            #[cfg(feature = "cuda")]
+            Requirement::Cubin(label) => {
+                let cubin = gpuport_cubin::Cubin::parse(bytes).map_err(mislabelled)?;
+                (
+                    labelled_cubin(label, cubin.requirement()?),
+                    cubin.kernels()?,
+                    cubin.is_empty(),
+                    cubin.is_debug(),
+                )
             }
-            let analysis = source.analyze();
-            ptx = analysis.requirement()?;
-            ptx.label = label.label;
-            ptx.faults.extend(label.faults.iter().filter(|fault| fault.subject == "--relocatable-ptx").cloned());
-            // Text that cannot be parsed matters only if the loader chooses it.
-            let unread = analysis.errors().first().map(|error| located(&source, error).message().to_owned());
-            ptx.faults
-                .extend(unread.map(|message| crate::PtxFault::new(crate::PtxFaultKind::Unknown, "syntax", message)));
-            (Requirement::Ptx(ptx), analysis.kernels().to_vec(), analysis.is_empty(), header.debug)
-        }
-        #[cfg(feature = "offload")]
-        Requirement::AmdCodeObject(_) => {
-            let object = gpuport_offload::CodeObject::parse(bytes)?;
-            (image.requirement().clone(), object.kernels()?, false, false)
-        }
-        #[cfg(feature = "spirv")]
-        Requirement::Spirv(needs) => {
-            let kernels = needs.entry_points.iter().map(|entry| {
-                let mut kernel = Kernel::new(&entry.name);
-                kernel.shared = entry.shared_memory.value().filter(|_| !needs.is_kernel());
-                kernel.size = bytes.len() as u64 / needs.entry_points.len() as u64;
-                kernel
-            });
-            let is_empty = needs.entry_points.is_empty() && gpuport_spirv::Module::parse(bytes)?.is_empty();
-            (image.requirement().clone(), kernels.collect(), is_empty, false)
-        }
-        _ => return Ok((image.clone(), Contents::Something)),
-    };
+            #[cfg(feature = "cuda")]
+            Requirement::Ptx(label) => {
+                let source = gpuport_ptx::Source::new(bytes).with_limits(limits);
+                let (header, mut ptx) = (source.header()?, label.clone());
+                if let (Depth::Outline, Some(kernel)) = (depth, first_entry(bytes)) {
+                    (ptx.target, ptx.version) = (header.target, header.version);
+                    let image = image
+                        .clone()
+                        .with_requirement(Requirement::Ptx(ptx))
+                        .with_debug(image.is_debug() || header.debug);
+                    return Ok((image, Contents::Kernel(kernel.into())));
+                }
+                let analysis = source.analyze();
+                ptx = analysis.requirement()?;
+                ptx.label = label.label;
+                ptx.faults.extend(
+                    label
+                        .faults
+                        .iter()
+                        .filter(|fault| fault.subject == "--relocatable-ptx")
+                        .cloned(),
+                );
+                // Text that cannot be parsed matters only if the loader chooses it.
+                let unread = analysis
+                    .errors()
+                    .first()
+                    .map(|error| located(&source, error).message().to_owned());
+                ptx.faults.extend(unread.map(|message| {
+                    crate::PtxFault::new(crate::PtxFaultKind::Unknown, "syntax", message)
+                }));
+                (
+                    Requirement::Ptx(ptx),
+                    analysis.kernels().to_vec(),
+                    analysis.is_empty(),
+                    header.debug,
+                )
+            }
+            #[cfg(feature = "offload")]
+            Requirement::AmdCodeObject(_) => {
+                let object = gpuport_offload::CodeObject::parse(bytes)?;
+                (image.requirement().clone(), object.kernels()?, false, false)
+            }
+            #[cfg(feature = "spirv")]
+            Requirement::Spirv(needs) => {
+                let kernels = needs.entry_points.iter().map(|entry| {
+                    let mut kernel = Kernel::new(&entry.name);
+                    kernel.shared = entry.shared_memory.value().filter(|_| !needs.is_kernel());
+                    kernel.size = bytes.len() as u64 / needs.entry_points.len() as u64;
+                    kernel
+                });
+                let is_empty = needs.entry_points.is_empty()
+                    && gpuport_spirv::Module::parse(bytes)?.is_empty();
+                (
+                    image.requirement().clone(),
+                    kernels.collect(),
+                    is_empty,
+                    false,
+                )
+            }
+            _ => return Ok((image.clone(), Contents::Something)),
+        };
     let contents = Contents::of(&kernels, is_empty);
-    let image = image.clone().with_requirement(requirement).with_debug(image.is_debug() || is_debug);
-    Ok((if depth == Depth::Kernels { image.with_kernels(kernels) } else { image }, contents))
+    let image = image
+        .clone()
+        .with_requirement(requirement)
+        .with_debug(image.is_debug() || is_debug);
+    Ok((
+        if depth == Depth::Kernels {
+            image.with_kernels(kernels)
+        } else {
+            image
+        },
+        contents,
+    ))
 }
 
 /// Bytes that are not what their container says they are.
 fn mislabelled(error: Error) -> Error {
     if error.kind() == ErrorKind::WrongFormat {
-        Error::new(ErrorKind::Damaged, "an image labelled as a cubin is not one")
+        Error::new(
+            ErrorKind::Damaged,
+            "an image labelled as a cubin is not one",
+        )
     } else {
         error
     }
@@ -121,13 +174,19 @@ fn mislabelled(error: Error) -> Error {
 
 /// What a cubin says of itself, with what only its container can say.
 #[cfg(feature = "cuda")]
-fn labelled_cubin(label: &crate::CubinRequirement, mut own: crate::CubinRequirement) -> Requirement {
+fn labelled_cubin(
+    label: &crate::CubinRequirement,
+    mut own: crate::CubinRequirement,
+) -> Requirement {
     own.label = label.label;
     if own.target.sm() == label.target.sm() {
         own.target = own.target.max(label.target);
     }
     // The start of a cubin tells its toolkit less surely than the container's copy of `.nv.compat`.
-    if own.toolkit.is_none_or(|toolkit| toolkit.release().is_none()) {
+    if own
+        .toolkit
+        .is_none_or(|toolkit| toolkit.release().is_none())
+    {
         own.toolkit = label.toolkit.or(own.toolkit);
     }
     Requirement::Cubin(own)
@@ -137,8 +196,12 @@ fn labelled_cubin(label: &crate::CubinRequirement, mut own: crate::CubinRequirem
 fn first_entry(text: &[u8]) -> Option<&str> {
     memchr::memmem::find_iter(text, b".entry").find_map(|at| {
         let rest = text[at + 6..].trim_ascii_start();
-        let length = rest.iter().position(|byte| !byte.is_ascii_alphanumeric() && !b"_$%".contains(byte))?;
-        std::str::from_utf8(&rest[..length]).ok().filter(|name| !name.is_empty())
+        let length = rest
+            .iter()
+            .position(|byte| !byte.is_ascii_alphanumeric() && !b"_$%".contains(byte))?;
+        std::str::from_utf8(&rest[..length])
+            .ok()
+            .filter(|name| !name.is_empty())
     })
 }
 
@@ -147,6 +210,14 @@ fn first_entry(text: &[u8]) -> Option<&str> {
 pub(super) fn located(source: &gpuport_ptx::Source<'_>, error: &Error) -> Error {
     let offset = error.offset().unwrap_or(0);
     let place = source.locate(offset as usize);
-    Error::new(error.kind(), format!("PTX line {}, column {}: {}", place.line, place.column, error.message()))
-        .at(offset)
+    Error::new(
+        error.kind(),
+        format!(
+            "PTX line {}, column {}: {}",
+            place.line,
+            place.column,
+            error.message()
+        ),
+    )
+    .at(offset)
 }

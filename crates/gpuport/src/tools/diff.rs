@@ -1,6 +1,8 @@
 //! What changed between two builds, by its consequences.
 
-use crate::{File, Gpu, Outcome, PtxVersion, Requirement, Route, Statement, Support, VulkanVersion, size};
+use crate::{
+    File, Gpu, Outcome, PtxVersion, Requirement, Route, Statement, Support, VulkanVersion, size,
+};
 use indexmap::{IndexMap, IndexSet};
 
 /// A file in the old build, the new one, or both.
@@ -46,16 +48,26 @@ pub struct Diff<'a> {
 impl<'a> Diff<'a> {
     /// Compares two statements.
     pub fn between(old: &'a Statement, new: &'a Statement) -> Self {
-        let mut diff = Self { files: pairs(old, new), ..Self::default() };
+        let mut diff = Self {
+            files: pairs(old, new),
+            ..Self::default()
+        };
         let (before, after) = (old.support(), new.support());
         for gpu in Gpu::all() {
-            let [before, after] = [&before, &after].map(|rows| rows.iter().copied().find(|row| row.gpu == gpu));
+            let [before, after] =
+                [&before, &after].map(|rows| rows.iter().copied().find(|row| row.gpu == gpu));
             diff.compare(gpu, before, after, new.has_gaps());
         }
         let shaders = |statement: &'a Statement| {
             statement
                 .images()
-                .filter_map(|image| if let Requirement::Spirv(it) = image.requirement() { Some(it) } else { None })
+                .filter_map(|image| {
+                    if let Requirement::Spirv(it) = image.requirement() {
+                        Some(it)
+                    } else {
+                        None
+                    }
+                })
                 .filter(|it| !it.is_kernel())
         };
         let needs = |statement| {
@@ -68,7 +80,11 @@ impl<'a> Diff<'a> {
         let mut sizes: IndexMap<String, [u64; 2]> = IndexMap::new();
         for (side, statement) in [old, new].into_iter().enumerate() {
             let versions = statement.images().filter_map(|image| {
-                if let Requirement::Ptx(it) = image.requirement() { Some(it.version) } else { None }
+                if let Requirement::Ptx(it) = image.requirement() {
+                    Some(it.version)
+                } else {
+                    None
+                }
             });
             diff.ptx[side] = versions.max();
             diff.vulkan[side] = shaders(statement).filter_map(|it| it.min_vulkan()).max();
@@ -76,17 +92,27 @@ impl<'a> Diff<'a> {
                 .into_iter()
                 .for_each(|row| sizes.entry(row.name).or_default()[side] = row.stored_size);
         }
-        diff.sizes = sizes.sorted_by(|a, _, b, _| (a.len(), a).cmp(&(b.len(), b))).collect();
+        diff.sizes = sizes
+            .sorted_by(|a, _, b, _| (a.len(), a).cmp(&(b.len(), b)))
+            .collect();
         diff
     }
 
-    fn compare(&mut self, gpu: Gpu, before: Option<Support>, after: Option<Support>, has_gaps: bool) {
+    fn compare(
+        &mut self,
+        gpu: Gpu,
+        before: Option<Support>,
+        after: Option<Support>,
+        has_gaps: bool,
+    ) {
         // All, some, or none; `None` where it is not known.
         let level = |row: Option<Support>| match row {
             Some(row) if row.loads => Some(2),
             Some(row) if row.outcome == Outcome::Unknown || row.expected => None,
             None if has_gaps => None,
-            _ => Some(u8::from(row.is_some_and(|row| row.outcome == Outcome::Partial))),
+            _ => Some(u8::from(
+                row.is_some_and(|row| row.outcome == Outcome::Partial),
+            )),
         };
         match (level(before), level(after), before.zip(after)) {
             (Some(old), Some(new), _) if new < old => self.lost.push(gpu),
@@ -101,8 +127,10 @@ impl<'a> Diff<'a> {
             (Some(1..), None, _) => self.in_doubt.push(gpu),
             (Some(1..), _, Some((before, after))) => {
                 let is_native = |row: Support| row.route == Some(Route::Native);
-                self.routes.extend((is_native(before) != is_native(after)).then_some([before, after]));
-                self.floors.extend((before.min_driver != after.min_driver).then_some([before, after]));
+                self.routes
+                    .extend((is_native(before) != is_native(after)).then_some([before, after]));
+                self.floors
+                    .extend((before.min_driver != after.min_driver).then_some([before, after]));
             }
             _ => {}
         }
@@ -111,26 +139,42 @@ impl<'a> Diff<'a> {
 
 /// A path from its end, less what changes between builds: `libfoo-1a2b3c4d.so.12` and `libfoo-9f8e7d6c.so.13` are alike.
 fn likeness(path: &str, parts: usize, is_loose: bool) -> Vec<&str> {
-    let is_changeable = |word: &&str| word.len() >= 6 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_changeable =
+        |word: &&str| word.len() >= 6 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
     let parts = path.rsplit('/').take(parts);
     if !is_loose {
         return parts.collect();
     }
-    let words = parts.flat_map(|part| part.split(|c: char| !c.is_alphanumeric())).filter(|word| !is_changeable(word));
-    words.flat_map(|word| word.split(|c: char| c.is_ascii_digit())).filter(|word| !word.is_empty()).collect()
+    let words = parts
+        .flat_map(|part| part.split(|c: char| !c.is_alphanumeric()))
+        .filter(|word| !is_changeable(word));
+    words
+        .flat_map(|word| word.split(|c: char| c.is_ascii_digit()))
+        .filter(|word| !word.is_empty())
+        .collect()
 }
 
 /// Pairs by ever less of the path, so that a close match is never taken by a looser one.
 fn pairs<'a>(old: &'a Statement, new: &'a Statement) -> Vec<FilePair<'a>> {
-    let mut pairs: Vec<(Option<&File>, Option<&File>)> = old.files().iter().map(|file| (Some(file), None)).collect();
+    let mut pairs: Vec<(Option<&File>, Option<&File>)> =
+        old.files().iter().map(|file| (Some(file), None)).collect();
     let mut unpaired: Vec<&File> = new.files().iter().collect();
     let is_one_each = pairs.len() == 1 && unpaired.len() == 1;
-    for (parts, is_loose) in
-        [(4, false), (2, false), (1, false), (4, true), (2, true), (1, true), (usize::from(!is_one_each), true)]
-    {
+    for (parts, is_loose) in [
+        (4, false),
+        (2, false),
+        (1, false),
+        (4, true),
+        (2, true),
+        (1, true),
+        (usize::from(!is_one_each), true),
+    ] {
         let mut waiting: IndexMap<_, Vec<&mut Option<&File>>> = IndexMap::new();
         for (old, new) in pairs.iter_mut().rev().filter(|(_, new)| new.is_none()) {
-            waiting.entry(likeness(old.map_or("", File::path), parts, is_loose)).or_default().push(new);
+            waiting
+                .entry(likeness(old.map_or("", File::path), parts, is_loose))
+                .or_default()
+                .push(new);
         }
         unpaired.retain(|&file| {
             waiting
@@ -142,21 +186,41 @@ fn pairs<'a>(old: &'a Statement, new: &'a Statement) -> Vec<FilePair<'a>> {
     }
     pairs.extend(unpaired.into_iter().map(|file| (None, Some(file))));
     let only_in = |a: &IndexMap<String, &'a str>, b: &IndexMap<String, _>| {
-        a.iter().filter(|(key, _)| !b.contains_key(*key)).map(|(_, &name)| name).collect()
+        a.iter()
+            .filter(|(key, _)| !b.contains_key(*key))
+            .map(|(_, &name)| name)
+            .collect()
     };
     let pair = |(old, new)| {
         let (before, after) = (kernels(old), kernels(new));
-        FilePair { old, new, kernels_added: only_in(&after, &before), kernels_removed: only_in(&before, &after) }
+        FilePair {
+            old,
+            new,
+            kernels_added: only_in(&after, &before),
+            kernels_removed: only_in(&before, &after),
+        }
     };
     pairs.into_iter().map(pair).collect()
 }
 
 /// Keyed by demangled name: nvcc puts a hash of the build into the mangled names of anonymous namespaces.
 fn kernels(file: Option<&File>) -> IndexMap<String, &str> {
-    let all = file.into_iter().flat_map(File::images).flat_map(|image| image.kernels().unwrap_or_default());
+    let all = file
+        .into_iter()
+        .flat_map(File::images)
+        .flat_map(|image| image.kernels().unwrap_or_default());
     let distinct: IndexSet<&str> = all.map(|kernel| kernel.name.as_str()).collect();
     distinct
         .into_iter()
-        .map(|name| (if name.contains("_GLOBAL__N") { crate::demangle(name).into() } else { name.into() }, name))
+        .map(|name| {
+            (
+                if name.contains("_GLOBAL__N") {
+                    crate::demangle(name).into()
+                } else {
+                    name.into()
+                },
+                name,
+            )
+        })
         .collect()
 }

@@ -56,9 +56,17 @@ impl Extractor {
     }
 
     /// Reads an input, and writes the images that the filter takes. Obfuscated ones are left out.
-    pub fn extract(&self, reader: &Reader, origin: Origin<'_>) -> Result<(Statement, Vec<Extracted>), Error> {
-        let statement = origin.read(&reader.clone().with_kernels(self.filter.needs_kernels()), Some(self))?;
-        let mut written = std::mem::take(&mut *self.written.lock().unwrap_or_else(PoisonError::into_inner));
+    pub fn extract(
+        &self,
+        reader: &Reader,
+        origin: Origin<'_>,
+    ) -> Result<(Statement, Vec<Extracted>), Error> {
+        let statement = origin.read(
+            &reader.clone().with_kernels(self.filter.needs_kernels()),
+            Some(self),
+        )?;
+        let mut written =
+            std::mem::take(&mut *self.written.lock().unwrap_or_else(PoisonError::into_inner));
         written.sort_by(|a, b| (&a.path, a.offset, a.image).cmp(&(&b.path, b.offset, b.image)));
         Ok((statement, written))
     }
@@ -66,13 +74,27 @@ impl Extractor {
     /// The hash of the whole path tells apart files of one name, whatever order threads meet them in.
     fn name_for(&self, payload: &Payload<'_>) -> String {
         let safe = |text: &str| -> String {
-            let kept = |c: char| if c.is_ascii_alphanumeric() || "._-+".contains(c) { c } else { '_' };
-            text.trim_start_matches(['.', '-']).chars().take(80).map(kept).collect()
+            let kept = |c: char| {
+                if c.is_ascii_alphanumeric() || "._-+".contains(c) {
+                    c
+                } else {
+                    '_'
+                }
+            };
+            text.trim_start_matches(['.', '-'])
+                .chars()
+                .take(80)
+                .map(kept)
+                .collect()
         };
         let mut hasher = std::hash::DefaultHasher::new();
         hasher.write(payload.path.as_bytes());
         let file = safe(payload.path.rsplit(['/', '\\']).next().unwrap_or_default());
-        let target = payload.image.target().map(|target| format!(".{}", safe(&target.to_string()))).unwrap_or_default();
+        let target = payload
+            .image
+            .target()
+            .map(|target| format!(".{}", safe(&target.to_string())))
+            .unwrap_or_default();
         let stem = format!(
             "{}_{:08x}_{:08x}_{}",
             if file.is_empty() { "input" } else { &file },
@@ -92,7 +114,11 @@ impl Extractor {
         };
         // An archive can hold one path twice.
         let mut taken = self.taken.lock().unwrap_or_else(PoisonError::into_inner);
-        let copy = if taken.insert(stem.to_ascii_lowercase()) { String::new() } else { format!("-{}", taken.len()) };
+        let copy = if taken.insert(stem.to_ascii_lowercase()) {
+            String::new()
+        } else {
+            format!("-{}", taken.len())
+        };
         taken.insert(format!("{stem}{copy}").to_ascii_lowercase());
         format!("{stem}{copy}{target}.{ending}")
     }
@@ -102,8 +128,11 @@ impl Extractor {
         if self.overwrite && output.symlink_metadata().is_ok() {
             fs::remove_file(output)?;
         }
-        let mut file =
-            OpenOptions::new().write(true).create_new(true).open(output).map_err(|error| match error.kind() {
+        let mut file = OpenOptions::new()
+            .write(true)
+            .create_new(true)
+            .open(output)
+            .map_err(|error| match error.kind() {
                 std::io::ErrorKind::AlreadyExists => {
                     Error::new(ErrorKind::Io, "it exists already (--force overwrites it)")
                 }
@@ -124,8 +153,12 @@ impl Visitor for Extractor {
             return;
         }
         // ptxas refuses the NULs that pad PTX.
-        let padding =
-            payload.bytes.iter().rev().take_while(|&&byte| byte == 0 && payload.image.kind() == ImageKind::Ptx).count();
+        let padding = payload
+            .bytes
+            .iter()
+            .rev()
+            .take_while(|&&byte| byte == 0 && payload.image.kind() == ImageKind::Ptx)
+            .count();
         let output = self.folder.join(self.name_for(&payload));
         let result = self.write(&output, &payload.bytes[..payload.bytes.len() - padding]);
         let extracted = Extracted {
@@ -135,6 +168,9 @@ impl Visitor for Extractor {
             output,
             result,
         };
-        self.written.lock().unwrap_or_else(PoisonError::into_inner).push(extracted);
+        self.written
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(extracted);
     }
 }

@@ -16,19 +16,31 @@ impl Filter {
     /// Takes only images for one of these targets. An AMD target without modes takes every mode.
     #[must_use]
     pub fn with_targets(self, targets: &[Target]) -> Self {
-        Self { targets: targets.to_vec(), ..self }
+        Self {
+            targets: targets.to_vec(),
+            ..self
+        }
     }
 
     /// Takes only images of one of these kinds.
     #[must_use]
     pub fn with_kinds(self, kinds: &[ImageKind]) -> Self {
-        Self { kinds: kinds.to_vec(), ..self }
+        Self {
+            kinds: kinds.to_vec(),
+            ..self
+        }
     }
 
     /// Takes only kernels whose mangled or demangled name contains one of these, in which `*` and `?` are wild.
     #[must_use]
     pub fn with_kernels(self, names: &[String]) -> Self {
-        Self { kernels: names.iter().map(|name| WildMatch::new(&format!("*{name}*"))).collect(), ..self }
+        Self {
+            kernels: names
+                .iter()
+                .map(|name| WildMatch::new(&format!("*{name}*")))
+                .collect(),
+            ..self
+        }
     }
 
     /// Whether nothing is filtered out.
@@ -38,7 +50,13 @@ impl Filter {
 
     /// Whether the image is taken. To go by kernels, it must have been [read with them](crate::Reader::with_kernels).
     pub fn takes(&self, image: &Image) -> bool {
-        let has_kernel = || image.kernels().unwrap_or_default().iter().any(|kernel| self.takes_kernel(&kernel.name));
+        let has_kernel = || {
+            image
+                .kernels()
+                .unwrap_or_default()
+                .iter()
+                .any(|kernel| self.takes_kernel(&kernel.name))
+        };
         self.takes_label(image) && (!self.needs_kernels() || has_kernel())
     }
 
@@ -54,7 +72,11 @@ impl Filter {
 
     pub(crate) fn takes_label(&self, image: &Image) -> bool {
         let is_target = |&wanted: &Target| match image.target() {
-            Some(Target::Amd(own)) if wanted == Target::Amd(crate::AmdTarget::new(own.processor())) => true,
+            Some(Target::Amd(own))
+                if wanted == Target::Amd(crate::AmdTarget::new(own.processor())) =>
+            {
+                true
+            }
             own => own == Some(wanted),
         };
         (self.targets.is_empty() || self.targets.iter().any(is_target))
@@ -74,16 +96,33 @@ pub struct UnevenKernel<'a> {
 
 /// The uneven kernels of a module that was [read with its kernels](crate::Reader::with_kernels).
 pub fn uneven_kernels(module: &Module) -> Vec<UnevenKernel<'_>> {
-    let read = || module.images().iter().filter_map(|image| image.target().zip(image.kernels()));
+    let read = || {
+        module
+            .images()
+            .iter()
+            .filter_map(|image| image.target().zip(image.kernels()))
+    };
     let targets: IndexSet<Target> = read().map(|(target, _)| target).take(128).collect();
     // For each kernel, a bit for each target that has it.
     let mut present: IndexMap<&str, u128> = IndexMap::new();
-    for (bit, kernels) in read().filter_map(|(target, kernels)| Some((targets.get_index_of(&target)?, kernels))) {
-        kernels.iter().for_each(|kernel| *present.entry(&kernel.name).or_default() |= 1 << bit);
+    for (bit, kernels) in
+        read().filter_map(|(target, kernels)| Some((targets.get_index_of(&target)?, kernels)))
+    {
+        kernels
+            .iter()
+            .for_each(|kernel| *present.entry(&kernel.name).or_default() |= 1 << bit);
     }
     let missing = |bits: u128| {
-        targets.iter().enumerate().filter(|(bit, _)| bits >> bit & 1 == 0).map(|(_, &target)| target).collect()
+        targets
+            .iter()
+            .enumerate()
+            .filter(|(bit, _)| bits >> bit & 1 == 0)
+            .map(|(_, &target)| target)
+            .collect()
     };
-    let all = present.into_iter().map(|(name, bits)| UnevenKernel { name, missing: missing(bits) });
+    let all = present.into_iter().map(|(name, bits)| UnevenKernel {
+        name,
+        missing: missing(bits),
+    });
     all.filter(|kernel| !kernel.missing.is_empty()).collect()
 }

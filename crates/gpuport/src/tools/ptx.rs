@@ -57,12 +57,29 @@ impl Visitor for Collector {
             let place = source.locate(error.offset().unwrap_or(0) as usize);
             let hidden = (place.column - 1).saturating_sub(EXCERPT);
             let mut shown = place.text.chars().skip(hidden);
-            let excerpt = (shown.by_ref().take(place.column - 1 - hidden).collect(), shown.take(EXCERPT).collect());
-            SyntaxError { line: place.line, column: place.column, message: error.message().into(), excerpt }
+            let excerpt = (
+                shown.by_ref().take(place.column - 1 - hidden).collect(),
+                shown.take(EXCERPT).collect(),
+            );
+            SyntaxError {
+                line: place.line,
+                column: place.column,
+                message: error.message().into(),
+                excerpt,
+            }
         });
         let (path, errors) = (payload.path.into(), errors.collect());
-        let report = Report { path, offset: payload.module_offset, image: payload.index, analysis, errors };
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(report);
+        let report = Report {
+            path,
+            offset: payload.module_offset,
+            image: payload.index,
+            analysis,
+            errors,
+        };
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(report);
     }
 }
 
@@ -70,7 +87,10 @@ impl Visitor for Collector {
 pub fn analyze(reader: &Reader, origin: Origin<'_>) -> Result<(Statement, Vec<Report>), Error> {
     let collector = Collector(Mutex::default(), reader.limits);
     let statement = origin.read(reader, Some(&collector))?;
-    let mut reports = collector.0.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let mut reports = collector
+        .0
+        .into_inner()
+        .unwrap_or_else(PoisonError::into_inner);
     reports.sort_by(|a, b| (&a.path, a.offset, a.image).cmp(&(&b.path, b.offset, b.image)));
     Ok((statement, reports))
 }

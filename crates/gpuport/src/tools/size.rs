@@ -29,7 +29,9 @@ pub struct Cost {
 }
 
 fn target_name(image: &Image) -> String {
-    let Some(target) = image.target().map(|target| target.to_string()) else { return image.kind().to_string() };
+    let Some(target) = image.target().map(|target| target.to_string()) else {
+        return image.kind().to_string();
+    };
     match image.kind() {
         ImageKind::Cubin | ImageKind::AmdCodeObject => target,
         ImageKind::Ptx => target.replace("sm_", "compute_"),
@@ -42,26 +44,38 @@ fn target_name(image: &Image) -> String {
 fn rows<S: AsRef<str>>(parts: impl Iterator<Item = (S, u64, u64)>) -> Vec<Row> {
     let mut sums: IndexMap<String, [u64; 2]> = IndexMap::new();
     for (name, stored_size, size) in parts {
-        let index =
-            sums.get_index_of(name.as_ref()).unwrap_or_else(|| sums.insert_full(name.as_ref().into(), [0, 0]).0);
-        sums[index] = [sums[index][0].saturating_add(stored_size), sums[index][1].saturating_add(size)];
+        let index = sums
+            .get_index_of(name.as_ref())
+            .unwrap_or_else(|| sums.insert_full(name.as_ref().into(), [0, 0]).0);
+        sums[index] = [
+            sums[index][0].saturating_add(stored_size),
+            sums[index][1].saturating_add(size),
+        ];
     }
-    sums.sorted_by(|_, a, _, b| b.cmp(a)).map(|(name, [stored_size, size])| Row { name, stored_size, size }).collect()
+    sums.sorted_by(|_, a, _, b| b.cmp(a))
+        .map(|(name, [stored_size, size])| Row {
+            name,
+            stored_size,
+            size,
+        })
+        .collect()
 }
 
 /// The rows add up to the images' sizes.
 pub fn by_target(statement: &Statement) -> Vec<Row> {
-    rows(statement.images().map(|image| (target_name(image), image.stored_size(), image.size())))
+    rows(
+        statement
+            .images()
+            .map(|image| (target_name(image), image.stored_size(), image.size())),
+    )
 }
 
 /// The rows add up to the images' sizes.
 pub fn by_file(statement: &Statement) -> Vec<Row> {
-    rows(
-        statement
-            .files()
-            .iter()
-            .flat_map(|file| file.images().map(|image| (file.path(), image.stored_size(), image.size()))),
-    )
+    rows(statement.files().iter().flat_map(|file| {
+        file.images()
+            .map(|image| (file.path(), image.stored_size(), image.size()))
+    }))
 }
 
 /// Each kernel's code over all targets, for a statement [read with kernels](crate::Reader::with_kernels).
@@ -69,13 +83,21 @@ pub fn by_file(statement: &Statement) -> Vec<Row> {
 /// Images are compressed whole, so a kernel's stored size is its share of its image's.
 pub fn by_kernel(statement: &Statement) -> Vec<Row> {
     rows(statement.images().flat_map(|image| {
-        let share =
-            |size: u64| (u128::from(size) * u128::from(image.stored_size()) / u128::from(image.size().max(1))) as u64;
-        let mut parts: Vec<_> =
-            image.kernels().unwrap_or_default().iter().map(|k| (k.name.as_str(), share(k.size), k.size)).collect();
-        let rest = parts.iter().fold((image.stored_size(), image.size()), |rest, part| {
-            (rest.0.saturating_sub(part.1), rest.1.saturating_sub(part.2))
-        });
+        let share = |size: u64| {
+            (u128::from(size) * u128::from(image.stored_size()) / u128::from(image.size().max(1)))
+                as u64
+        };
+        let mut parts: Vec<_> = image
+            .kernels()
+            .unwrap_or_default()
+            .iter()
+            .map(|k| (k.name.as_str(), share(k.size), k.size))
+            .collect();
+        let rest = parts
+            .iter()
+            .fold((image.stored_size(), image.size()), |rest, part| {
+                (rest.0.saturating_sub(part.1), rest.1.saturating_sub(part.2))
+            });
         parts.push((OTHER, rest.0, rest.1));
         parts
     }))

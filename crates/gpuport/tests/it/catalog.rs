@@ -18,10 +18,20 @@ fn products_are_found_in_any_spelling() {
         ("GFX90A:xnack-", "gfx90a:xnack-"), ("jetson-nano", "sm_53"), ("orin nano", "sm_87"), ("NVIDIA Thor", "sm_110"),
     ];
     for (name, chip) in names {
-        assert_eq!(name.parse::<Gpu>().map(|gpu| gpu.to_string()).as_deref(), Ok(chip), "{name}");
+        assert_eq!(
+            name.parse::<Gpu>().map(|gpu| gpu.to_string()).as_deref(),
+            Ok(chip),
+            "{name}"
+        );
     }
     for gpu in Gpu::all() {
-        gpu.products().for_each(|name| assert_eq!(name.parse::<Gpu>().unwrap().to_string(), gpu.to_string(), "{name}"));
+        gpu.products().for_each(|name| {
+            assert_eq!(
+                name.parse::<Gpu>().unwrap().to_string(),
+                gpu.to_string(),
+                "{name}"
+            )
+        });
     }
 }
 
@@ -42,13 +52,31 @@ fn a_mistyped_or_ambiguous_name_gets_suggestions() {
 #[test]
 fn drivers_parse_and_compare() {
     let driver = |text: &str| text.parse::<Driver>().unwrap();
-    assert_eq!((driver("580.95.05").to_string(), driver("CUDA 12.4")), ("580.95.05".into(), driver("550")));
-    assert!(driver("525").is_at_least(driver("525.60.13")) && !driver("525.53").is_at_least(driver("525.60.13")));
+    assert_eq!(
+        (driver("580.95.05").to_string(), driver("CUDA 12.4")),
+        ("580.95.05".into(), driver("550"))
+    );
+    assert!(
+        driver("525").is_at_least(driver("525.60.13"))
+            && !driver("525.53").is_at_least(driver("525.60.13"))
+    );
     assert!(!driver("rocm6.3").is_at_least(driver("390")));
-    assert!("12.4".parse::<Driver>().unwrap_err().to_string().contains("cuda12.4"));
+    assert!(
+        "12.4"
+            .parse::<Driver>()
+            .unwrap_err()
+            .to_string()
+            .contains("cuda12.4")
+    );
     // Windows' 582 is of branch 580, the last for Volta.
     let volta = read("field/lz4.fatbin");
-    assert_eq!((outcome(&volta, "v100 582.16"), outcome(&volta, "v100 591.44")), (Outcome::Loads, Outcome::Fails));
+    assert_eq!(
+        (
+            outcome(&volta, "v100 582.16"),
+            outcome(&volta, "v100 591.44")
+        ),
+        (Outcome::Loads, Outcome::Fails)
+    );
     assert_eq!(on("v100").gpu().unwrap().last_driver(), Some(driver("580")));
 }
 
@@ -57,7 +85,12 @@ fn ptx_targets_compile_where_ptxas_says() {
     let rows = table("ptx/ptxas-targets.tsv");
     assert!(rows.len() > 400);
     for row in rows {
-        let (target, gpu): (CudaTarget, CudaTarget) = (row["target"].parse().unwrap(), row["gpu"].parse().unwrap());
-        assert_eq!(target.ptx_runs_on(gpu.sm()), row["accepted"] == "yes", "{target} on {gpu}");
+        let (target, gpu): (CudaTarget, CudaTarget) =
+            (row["target"].parse().unwrap(), row["gpu"].parse().unwrap());
+        assert_eq!(
+            target.ptx_runs_on(gpu.sm()),
+            row["accepted"] == "yes",
+            "{target} on {gpu}"
+        );
     }
 }

@@ -15,11 +15,17 @@ fn outcome(path: &str, device: Device) -> Outcome {
 #[test]
 fn limits_fail_only_when_the_size_is_fixed() {
     let lavapipe = || device(bytes("devices/lavapipe-mesa-26.2.3.json"));
-    let over = ["maxComputeSharedMemorySize", "maxComputeWorkGroupInvocations"]
-        .map(|key| (ReasonCode::LimitExceeded, key.to_owned()));
+    let over = [
+        "maxComputeSharedMemorySize",
+        "maxComputeWorkGroupInvocations",
+    ]
+    .map(|key| (ReasonCode::LimitExceeded, key.to_owned()));
     assert_eq!(reasons(&read("spirv/large.spv"), &lavapipe().into()), over);
     assert_eq!(
-        (outcome("spirv/large.spv", lavapipe()), outcome("spirv/large-by-default.spv", lavapipe())),
+        (
+            outcome("spirv/large.spv", lavapipe()),
+            outcome("spirv/large-by-default.spv", lavapipe())
+        ),
         (Fails, Unknown)
     );
 }
@@ -27,13 +33,39 @@ fn limits_fail_only_when_the_size_is_fixed() {
 #[test]
 fn a_report_fails_what_a_promise_leaves_unknown() {
     let shader = "spirv/atomics.spv";
-    assert_eq!(outcome(shader, device(bytes("devices/nvidia-h200-580.json"))), Loads);
-    let old_mesa = reasons(&read(shader), &device(bytes("devices/lavapipe-mesa-22.3.6.json")).into());
-    assert_eq!(old_mesa, [(ReasonCode::CapabilityMissing, "GroupNonUniformClustered".into())]);
-    let promised = reasons(&read(shader), &Device::vulkan("1.1".parse().unwrap()).unwrap().into());
-    assert!(promised.iter().all(|(code, _)| *code == ReasonCode::NotGuaranteed));
-    for feature in ["shaderBufferInt64Atomics", "fragmentStoresAndAtomics", "subgroupSupportedStages"] {
-        assert!(promised.iter().any(|(_, subject)| subject == feature), "{feature} in {promised:?}");
+    assert_eq!(
+        outcome(shader, device(bytes("devices/nvidia-h200-580.json"))),
+        Loads
+    );
+    let old_mesa = reasons(
+        &read(shader),
+        &device(bytes("devices/lavapipe-mesa-22.3.6.json")).into(),
+    );
+    assert_eq!(
+        old_mesa,
+        [(
+            ReasonCode::CapabilityMissing,
+            "GroupNonUniformClustered".into()
+        )]
+    );
+    let promised = reasons(
+        &read(shader),
+        &Device::vulkan("1.1".parse().unwrap()).unwrap().into(),
+    );
+    assert!(
+        promised
+            .iter()
+            .all(|(code, _)| *code == ReasonCode::NotGuaranteed)
+    );
+    for feature in [
+        "shaderBufferInt64Atomics",
+        "fragmentStoresAndAtomics",
+        "subgroupSupportedStages",
+    ] {
+        assert!(
+            promised.iter().any(|(_, subject)| subject == feature),
+            "{feature} in {promised:?}"
+        );
     }
     assert_eq!(
         ["roadmap-2024", "VP_ANDROID_vulkan_profile_2025"]
@@ -45,7 +77,8 @@ fn a_report_fails_what_a_promise_leaves_unknown() {
 #[test]
 fn each_format_tells_absence_from_silence() {
     let limits = r#""limits": {"maxComputeWorkGroupSize": [1024, 1024, 64], "maxComputeWorkGroupInvocations": 1024, "maxBoundDescriptorSets": 4}"#;
-    let storage = r#""VkPhysicalDevice16BitStorageFeaturesKHR": {"storageBuffer16BitAccess": true}"#;
+    let storage =
+        r#""VkPhysicalDevice16BitStorageFeaturesKHR": {"storageBuffer16BitAccess": true}"#;
     let profile = |name: &str, extensions: &str, features: &str| {
         format!(
             r#"{{"profiles": {{"{name}": {{"api-version": "1.1.0", "capabilities": ["device"]}}}},
@@ -64,8 +97,10 @@ fn each_format_tells_absence_from_silence() {
     let old = format!(
         r#"{{"VkPhysicalDeviceProperties": {{"apiVersion": 4198400, {limits}}}, "ArrayOfVkExtensionProperties": []}}"#
     );
-    let (extension, aliased) =
-        (r#""VK_KHR_shader_float16_int8": 1"#, r#""VkPhysicalDeviceFloat16Int8FeaturesKHR": {"shaderFloat16": true}"#);
+    let (extension, aliased) = (
+        r#""VK_KHR_shader_float16_int8": 1"#,
+        r#""VkPhysicalDeviceFloat16Int8FeaturesKHR": {"shaderFloat16": true}"#,
+    );
     for (text, expected) in [
         (profile("VP_VULKANINFO_a", extension, aliased), Loads),
         (profile("VP_VULKANINFO_a", "", ""), Fails),
@@ -82,11 +117,22 @@ fn each_format_tells_absence_from_silence() {
 #[test]
 fn files_saved_on_windows_or_edited_by_hand_read_the_same() {
     let clean = String::from_utf8(bytes("devices/lavapipe-mesa-26.2.3.json")).unwrap();
-    let windows = format!("\u{feff}// mine\r\n{}", clean.replace('\n', "\r\n").replace("\r\n\t}", ",\r\n\t}"));
+    let windows = format!(
+        "\u{feff}// mine\r\n{}",
+        clean.replace('\n', "\r\n").replace("\r\n\t}", ",\r\n\t}")
+    );
     let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_eq!([device(windows), device(utf16)], [device(&clean), device(&clean)]);
+    assert_eq!(
+        [device(windows), device(utf16)],
+        [device(&clean), device(&clean)]
+    );
     for other in [&b"{\"name\": \"left-pad\"}"[..], b"[]", b"", b"\x7fELF"] {
-        assert!(read_devices(other).unwrap_err().to_string().starts_with("not a device description"));
+        assert!(
+            read_devices(other)
+                .unwrap_err()
+                .to_string()
+                .starts_with("not a device description")
+        );
     }
 }
 

@@ -7,28 +7,53 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 
 fn config(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 fn files(folders: &[&str], ending: &str) -> Vec<String> {
     let list = |folder: &&str| {
-        std::fs::read_dir(corpus(folder)).unwrap().map(|entry| entry.unwrap().path().display().to_string())
+        std::fs::read_dir(corpus(folder))
+            .unwrap()
+            .map(|entry| entry.unwrap().path().display().to_string())
     };
-    let mut paths: Vec<_> = folders.iter().flat_map(list).filter(|path| path.ends_with(ending)).collect();
+    let mut paths: Vec<_> = folders
+        .iter()
+        .flat_map(list)
+        .filter(|path| path.ends_with(ending))
+        .collect();
     paths.sort();
     paths
 }
 
 fn any_file() -> impl Strategy<Value = Vec<u8>> {
-    let others = ["driver/programs", "field", "hosts", "offload", "ptx", "spirv"];
-    prop_oneof![select(files(&["driver/files"], "")), select(files(&others, ""))].prop_map(|path| bytes(&path))
+    let others = [
+        "driver/programs",
+        "field",
+        "hosts",
+        "offload",
+        "ptx",
+        "spirv",
+    ];
+    prop_oneof![
+        select(files(&["driver/files"], "")),
+        select(files(&others, ""))
+    ]
+    .prop_map(|path| bytes(&path))
 }
 
 /// Real entries in new company.
 fn any_fat_binary() -> impl Strategy<Value = Vec<u8>> {
-    let parts =
-        prop::collection::vec(select(files(&["driver/files", "field"], ".fatbin")).prop_map(|path| bytes(&path)), 1..4);
-    parts.prop_map(|parts| joined_fat_binaries(&parts.iter().map(Vec::as_slice).collect::<Vec<_>>()))
+    let parts = prop::collection::vec(
+        select(files(&["driver/files", "field"], ".fatbin")).prop_map(|path| bytes(&path)),
+        1..4,
+    );
+    parts
+        .prop_map(|parts| joined_fat_binaries(&parts.iter().map(Vec::as_slice).collect::<Vec<_>>()))
 }
 
 proptest! {

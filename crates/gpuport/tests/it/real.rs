@@ -19,23 +19,41 @@ fn reader() -> Reader {
 }
 
 fn unpacked(path: &str) -> Statement {
-    reader().read_path(real("unpacked").join(path)).expect("run `cargo xtask fetch`")
+    reader()
+        .read_path(real("unpacked").join(path))
+        .expect("run `cargo xtask fetch`")
 }
 
 fn package(name: &str) -> PathBuf {
-    fs::read_dir(real("packages").join(name)).unwrap().next().unwrap().unwrap().path()
+    fs::read_dir(real("packages").join(name))
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path()
 }
 
 fn cuobjdump(arguments: &[&str], path: &str) -> String {
     let mut command = Command::new(real("tools/cuobjdump/nvidia/cu13/bin/cuobjdump"));
-    String::from_utf8(command.args(arguments).arg(real("unpacked").join(path)).output().unwrap().stdout).unwrap()
+    String::from_utf8(
+        command
+            .args(arguments)
+            .arg(real("unpacked").join(path))
+            .output()
+            .unwrap()
+            .stdout,
+    )
+    .unwrap()
 }
 
 /// The images where cuobjdump looks.
 fn in_standard_sections(statement: &Statement, kind: ImageKind) -> impl Iterator<Item = &Image> {
-    let modules =
-        statement.modules().filter(|module| matches!(module.section(), Some(".nv_fatbin" | "__nv_relfatbin")));
-    modules.flat_map(|module| module.images()).filter(move |image| image.kind() == kind)
+    let modules = statement
+        .modules()
+        .filter(|module| matches!(module.section(), Some(".nv_fatbin" | "__nv_relfatbin")));
+    modules
+        .flat_map(|module| module.images())
+        .filter(move |image| image.kind() == kind)
 }
 
 #[test]
@@ -55,12 +73,36 @@ fn counts_are_those_of_an_independent_walk() {
         ("libclc", 0, 0, 0, 2),
     ] {
         let statement = unpacked(path);
-        let count = |kind| statement.images().filter(|image| image.kind() == kind).count();
-        let found = statement.modules().filter(|module| module.container() == Container::FatBinary).count();
-        let counts = (found, count(ImageKind::Cubin), count(ImageKind::Ptx), count(ImageKind::Spirv), gaps(&statement));
-        assert_eq!(counts, (fat_binaries, cubins, ptx, spirv, String::new()), "{path}");
+        let count = |kind| {
+            statement
+                .images()
+                .filter(|image| image.kind() == kind)
+                .count()
+        };
+        let found = statement
+            .modules()
+            .filter(|module| module.container() == Container::FatBinary)
+            .count();
+        let counts = (
+            found,
+            count(ImageKind::Cubin),
+            count(ImageKind::Ptx),
+            count(ImageKind::Spirv),
+            gaps(&statement),
+        );
+        assert_eq!(
+            counts,
+            (fat_binaries, cubins, ptx, spirv, String::new()),
+            "{path}"
+        );
     }
-    let targets = |path| unpacked(path).images().map(Image::target).collect::<BTreeSet<_>>().len();
+    let targets = |path| {
+        unpacked(path)
+            .images()
+            .map(Image::target)
+            .collect::<BTreeSet<_>>()
+            .len()
+    };
     assert_eq!((targets("cupy-rocm"), targets("rocrand")), (9, 7));
 }
 
@@ -72,14 +114,22 @@ fn listings_agree_with_cuobjdump() {
         "curand-arm/nvidia/cu13/lib/libcurand.so.10",
         "torchvision-new/torchvision/_C.so",
     ];
-    for path in
-        [TORCH, CUBLAS_LT, NCCL, "cupy/cupy/cuda/thrust.cpython-312-x86_64-linux-gnu.so"].into_iter().chain(others)
+    for path in [
+        TORCH,
+        CUBLAS_LT,
+        NCCL,
+        "cupy/cupy/cuda/thrust.cpython-312-x86_64-linux-gnu.so",
+    ]
+    .into_iter()
+    .chain(others)
     {
         let (statement, listing) = (unpacked(path), cuobjdump(&["-lelf", "-lptx", "-all"], path));
         for kind in [ImageKind::Cubin, ImageKind::Ptx] {
             let ending = format!(".{kind}");
-            let mut theirs: Vec<_> =
-                listing.lines().filter_map(|line| line.strip_suffix(&ending)?.rsplit('.').next()).collect();
+            let mut theirs: Vec<_> = listing
+                .lines()
+                .filter_map(|line| line.strip_suffix(&ending)?.rsplit('.').next())
+                .collect();
             // cuobjdump drops the `f`.
             let mut ours: Vec<_> = in_standard_sections(&statement, kind)
                 .map(|i| i.target().unwrap().to_string().replace('f', ""))
@@ -95,8 +145,12 @@ fn listings_agree_with_cuobjdump() {
 #[ignore = "needs `cargo xtask fetch`"]
 fn resources_agree_with_cuobjdump() {
     for path in [TORCH, CUBLAS_LT, "torchvision-new/torchvision/_C.so"] {
-        let statement = reader().with_kernels(true).read_path(real("unpacked").join(path)).unwrap();
-        let kernels = in_standard_sections(&statement, ImageKind::Cubin).flat_map(|image| image.kernels().unwrap());
+        let statement = reader()
+            .with_kernels(true)
+            .read_path(real("unpacked").join(path))
+            .unwrap();
+        let kernels = in_standard_sections(&statement, ImageKind::Cubin)
+            .flat_map(|image| image.kernels().unwrap());
         let ours = kernels.map(|k| {
             format!(
                 "{}:\n  REG:{} STACK:{} SHARED:{}",
@@ -108,14 +162,22 @@ fn resources_agree_with_cuobjdump() {
         });
         let listing = cuobjdump(&["-res-usage", "-all"], path);
         // Only kernels have a bank of parameters.
-        let functions =
-            listing.split(" Function ").skip(1).filter(|text| text.lines().nth(1).unwrap().contains("CONSTANT[0]"));
-        let (mut ours, mut theirs): (Vec<_>, Vec<_>) =
-            (ours.collect(), functions.map(|text| text.split(" LOCAL").next().unwrap()).collect());
+        let functions = listing
+            .split(" Function ")
+            .skip(1)
+            .filter(|text| text.lines().nth(1).unwrap().contains("CONSTANT[0]"));
+        let (mut ours, mut theirs): (Vec<_>, Vec<_>) = (
+            ours.collect(),
+            functions
+                .map(|text| text.split(" LOCAL").next().unwrap())
+                .collect(),
+        );
         ours.sort_unstable();
         theirs.sort_unstable();
         assert_eq!(ours.len(), theirs.len(), "{path}");
-        ours.iter().zip(theirs).for_each(|(ours, theirs)| assert_eq!(ours, theirs, "{path}"));
+        ours.iter()
+            .zip(theirs)
+            .for_each(|(ours, theirs)| assert_eq!(ours, theirs, "{path}"));
     }
 }
 
@@ -129,7 +191,15 @@ fn a_package_reads_as_its_folder_and_as_a_stream() {
             statement
                 .files()
                 .iter()
-                .map(|f| (name(f), f.host(), f.runtimes().to_vec(), f.modules().to_vec(), f.gaps().len()))
+                .map(|f| {
+                    (
+                        name(f),
+                        f.host(),
+                        f.runtimes().to_vec(),
+                        f.modules().to_vec(),
+                        f.gaps().len(),
+                    )
+                })
                 .collect::<Vec<_>>()
         };
         let expected = facts(unpacked(&name));
@@ -148,15 +218,31 @@ fn a_package_reads_as_its_folder_and_as_a_stream() {
 #[ignore = "needs `cargo xtask fetch`"]
 fn the_torch_wheel_loads_where_its_users_find_that_it_does() {
     let mut statement = reader().read_path(package("torch")).unwrap();
-    let environments = ["gtx1080", "a10 535", "rtx5090 565", "rtx5090 570", "dgxspark"];
-    assert_eq!(environments.map(|words| outcome(&statement, words)), [Partial, Loads, Fails, Loads, Fails]);
+    let environments = [
+        "gtx1080",
+        "a10 535",
+        "rtx5090 565",
+        "rtx5090 570",
+        "dgxspark",
+    ];
+    assert_eq!(
+        environments.map(|words| outcome(&statement, words)),
+        [Partial, Loads, Fails, Loads, Fails]
+    );
     assert!(
-        !statement.check(&on("gtx1080")).loads() && statement.unchecked_dependencies().contains(&"nvidia-cublas-cu12")
+        !statement.check(&on("gtx1080")).loads()
+            && statement
+                .unchecked_dependencies()
+                .contains(&"nvidia-cublas-cu12")
     );
     statement.append(reader().read_path(package("cublas")).unwrap());
     let verdict = statement.check(&on("h100"));
     assert!(
-        verdict.is_expected() && verdict.loads() && !statement.unchecked_dependencies().contains(&"nvidia-cublas-cu12")
+        verdict.is_expected()
+            && verdict.loads()
+            && !statement
+                .unchecked_dependencies()
+                .contains(&"nvidia-cublas-cu12")
     );
 }
 
@@ -177,7 +263,14 @@ fn all_shipping_ptx_parses_and_is_allowed_by_its_header() {
     ] {
         let (statement, reports) =
             gpuport::ptx::analyze(&reader(), Origin::Path(&real("unpacked").join(path))).unwrap();
-        assert_eq!(reports.len(), statement.images().filter(|image| image.kind() == ImageKind::Ptx).count(), "{path}");
+        assert_eq!(
+            reports.len(),
+            statement
+                .images()
+                .filter(|image| image.kind() == ImageKind::Ptx)
+                .count(),
+            "{path}"
+        );
         for report in &reports {
             let (analysis, header) = (&report.analysis, report.analysis.header().unwrap());
             let refused: Vec<_> = analysis
@@ -200,19 +293,28 @@ fn all_shipping_ptx_parses_and_is_allowed_by_its_header() {
 #[test]
 #[ignore = "needs `cargo xtask fetch`"]
 fn ggml_lacks_on_lavapipe_what_the_validation_layer_says() {
-    let device = gpuport::read_devices(&fs::read(corpus("devices/lavapipe-mesa-26.2.3.json")).unwrap())
-        .unwrap()
-        .remove(0)
-        .into();
-    let (statement, rows) = (unpacked("ggml"), table("devices/lavapipe-mesa-26.2.3.ggml-verdicts.tsv"));
+    let device =
+        gpuport::read_devices(&fs::read(corpus("devices/lavapipe-mesa-26.2.3.json")).unwrap())
+            .unwrap()
+            .remove(0)
+            .into();
+    let (statement, rows) = (
+        unpacked("ggml"),
+        table("devices/lavapipe-mesa-26.2.3.ggml-verdicts.tsv"),
+    );
     assert!(!reasons(&statement, &device).is_empty() && rows.len() == 1533);
     for (each, row) in statement.check(&device).files()[0].modules().zip(rows) {
         assert_eq!(
             [each.module.offset(), each.module.size()].map(|n| n.to_string()),
             [row["offset"].clone(), row["size"].clone()]
         );
-        let ours: BTreeSet<_> =
-            each.verdict.reasons().iter().filter(|reason| reason.is_certain()).filter_map(|r| r.subject()).collect();
+        let ours: BTreeSet<_> = each
+            .verdict
+            .reasons()
+            .iter()
+            .filter(|reason| reason.is_certain())
+            .filter_map(|r| r.subject())
+            .collect();
         let theirs: BTreeSet<_> = row["missing"].split_whitespace().collect();
         assert!(
             each.module.name().is_some() && (theirs.contains("?") || ours == theirs),

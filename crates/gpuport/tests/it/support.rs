@@ -6,7 +6,9 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 pub(crate) fn corpus(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../corpus").join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../../corpus")
+        .join(path)
 }
 
 pub(crate) fn bytes(path: &str) -> Vec<u8> {
@@ -26,7 +28,9 @@ pub(crate) fn table(path: &str) -> Vec<HashMap<String, String>> {
     let text = String::from_utf8(bytes(path)).unwrap();
     let mut lines = text.lines().map(|line| line.split('\t').map(String::from));
     let names: Vec<_> = lines.next().unwrap().collect();
-    lines.map(|cells| names.iter().cloned().zip(cells).collect()).collect()
+    lines
+        .map(|cells| names.iter().cloned().zip(cells).collect())
+        .collect()
 }
 
 /// `h100`, or `h100 580`.
@@ -42,9 +46,16 @@ pub(crate) fn outcome(statement: &Statement, words: &str) -> Outcome {
 }
 
 /// The reasons of all modules that count.
-pub(crate) fn reasons(statement: &Statement, environment: &Environment) -> Vec<(ReasonCode, String)> {
+pub(crate) fn reasons(
+    statement: &Statement,
+    environment: &Environment,
+) -> Vec<(ReasonCode, String)> {
     let verdict = statement.check(environment);
-    let modules = verdict.files().iter().flat_map(|file| file.modules()).filter(|each| each.counts);
+    let modules = verdict
+        .files()
+        .iter()
+        .flat_map(|file| file.modules())
+        .filter(|each| each.counts);
     modules
         .flat_map(|each| each.verdict.reasons())
         .map(|r| (r.code(), r.subject().unwrap_or_default().into()))
@@ -54,13 +65,23 @@ pub(crate) fn reasons(statement: &Statement, environment: &Environment) -> Vec<(
 /// Every gap as `path: message`.
 pub(crate) fn gaps(statement: &Statement) -> String {
     let files = statement.files().iter();
-    files.flat_map(|file| file.gaps().iter().map(|gap| format!("{}: {gap}\n", file.path()))).collect()
+    files
+        .flat_map(|file| {
+            file.gaps()
+                .iter()
+                .map(|gap| format!("{}: {gap}\n", file.path()))
+        })
+        .collect()
 }
 
 pub(crate) fn targets(statement: &Statement) -> Vec<String> {
     statement
         .images()
-        .map(|image| image.target().map_or(image.kind().to_string(), |target| target.to_string()))
+        .map(|image| {
+            image
+                .target()
+                .map_or(image.kind().to_string(), |target| target.to_string())
+        })
         .collect()
 }
 
@@ -82,9 +103,16 @@ pub(crate) fn zip(members: &Members<'_>, deflate: bool) -> Vec<u8> {
     let mut archive = rawzip::ZipArchiveWriter::new(Vec::new());
     for &(name, bytes) in members {
         let method = rawzip::CompressionMethod::new(if deflate { 8 } else { 0 });
-        let (mut entry, config) = archive.new_file(name).compression_method(method).start().unwrap();
+        let (mut entry, config) = archive
+            .new_file(name)
+            .compression_method(method)
+            .start()
+            .unwrap();
         let stored: Box<dyn Write> = match deflate {
-            true => Box::new(flate2::write::DeflateEncoder::new(&mut entry, flate2::Compression::fast())),
+            true => Box::new(flate2::write::DeflateEncoder::new(
+                &mut entry,
+                flate2::Compression::fast(),
+            )),
             false => Box::new(&mut entry),
         };
         let mut writer = config.wrap(stored);
@@ -115,11 +143,20 @@ pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {
 pub(crate) fn read_as_file(bytes: &[u8]) -> Statement {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("input"), bytes).unwrap();
-    Reader::new().with_jobs(2).with_mapping(true).read_path(folder.path().join("input")).unwrap()
+    Reader::new()
+        .with_jobs(2)
+        .with_mapping(true)
+        .read_path(folder.path().join("input"))
+        .unwrap()
 }
 
 /// A fat binary with the entries of all of these, in order.
 pub(crate) fn joined_fat_binaries(parts: &[&[u8]]) -> Vec<u8> {
     let entries: Vec<u8> = parts.iter().flat_map(|part| &part[16..]).copied().collect();
-    [&parts[0][..8], &(entries.len() as u64).to_le_bytes(), &entries].concat()
+    [
+        &parts[0][..8],
+        &(entries.len() as u64).to_le_bytes(),
+        &entries,
+    ]
+    .concat()
 }

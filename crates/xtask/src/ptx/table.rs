@@ -30,36 +30,57 @@ type Key = (String, Vec<String>);
 fn key_of(line: &str) -> Option<Key> {
     let text = format!("{{ {line} }}");
     let source = Source::new(text.as_bytes());
-    let Statement::Instruction(instruction) = source.statements().nth(1)?.ok()?.node else { return None };
-    let register_type =
-        |name: &str| [("p", "pred"), ("r", "b32"), ("d", "b64")].iter().find(|r| r.0 == name).map(|r| r.1);
+    let Statement::Instruction(instruction) = source.statements().nth(1)?.ok()?.node else {
+        return None;
+    };
+    let register_type = |name: &str| {
+        [("p", "pred"), ("r", "b32"), ("d", "b64")]
+            .iter()
+            .find(|r| r.0 == name)
+            .map(|r| r.1)
+    };
     let mut words = gpuport_ptx::form_of(&instruction, register_type);
     words.sort();
     Some((instruction.opcode().into(), words))
 }
 
 /// The candidates that some header might allow, each with the errors that it draws under the newest.
-pub(super) fn plausible(ptxas: &Ptxas, candidates: IndexSet<String>) -> Result<Vec<(String, String)>> {
+pub(super) fn plausible(
+    ptxas: &Ptxas,
+    candidates: IndexSet<String>,
+) -> Result<Vec<(String, String)>> {
     eprintln!("{} candidates", candidates.len());
     let lines: Vec<&str> = candidates.iter().map(String::as_str).collect();
-    let errors = ptxas.errors(&lines, ("sm_107a".parse()?, ptxas.versions[ptxas.versions.len() - 1]))?;
+    let errors = ptxas.errors(
+        &lines,
+        ("sm_107a".parse()?, ptxas.versions[ptxas.versions.len() - 1]),
+    )?;
     let is_about_header = |error: &str| {
-        ["target", "version", "sm_", "aligned modifier", "eprecated"].iter().any(|word| error.contains(word))
+        ["target", "version", "sm_", "aligned modifier", "eprecated"]
+            .iter()
+            .any(|word| error.contains(word))
     };
     Ok(candidates
         .into_iter()
         .zip(errors)
-        .filter(|(_, errors)| errors.split("error ").skip(1).all(is_about_header) && !errors.contains("fatal"))
+        .filter(|(_, errors)| {
+            errors.split("error ").skip(1).all(is_about_header) && !errors.contains("fatal")
+        })
         .collect())
 }
 
 fn gates(ptxas: &Ptxas, lines: &[&str]) -> Result<Vec<Gate>> {
-    let by_header = ptxas
-        .headers()
-        .into_par_iter()
-        .map(|header| Ok(ptxas.errors(lines, header)?.iter().map(String::is_empty).collect()));
+    let by_header = ptxas.headers().into_par_iter().map(|header| {
+        Ok(ptxas
+            .errors(lines, header)?
+            .iter()
+            .map(String::is_empty)
+            .collect())
+    });
     let by_header: Vec<Vec<bool>> = by_header.collect::<Result<_>>()?;
-    Ok((0..lines.len()).map(|line| by_header.iter().map(|allowed| allowed[line]).collect()).collect())
+    Ok((0..lines.len())
+        .map(|line| by_header.iter().map(|allowed| allowed[line]).collect())
+        .collect())
 }
 
 /// Each form's class, and each class's gate.
@@ -70,9 +91,15 @@ fn classify(ptxas: &Ptxas, forms: &[(String, String)]) -> Result<(Vec<usize>, Ve
         .iter_mut()
         .zip(forms)
         .for_each(|(hasher, (line, errors))| (line.split(['.', ' ']).next(), errors).hash(hasher));
-    for (target, version) in TELLING_HEADERS.split(' ').filter_map(|header| header.split_once(':')) {
+    for (target, version) in TELLING_HEADERS
+        .split(' ')
+        .filter_map(|header| header.split_once(':'))
+    {
         let errors = ptxas.errors(&lines, (target.parse()?, version.parse()?))?;
-        hashers.iter_mut().zip(errors).for_each(|(hasher, errors)| errors.hash(hasher));
+        hashers
+            .iter_mut()
+            .zip(errors)
+            .for_each(|(hasher, errors)| errors.hash(hasher));
     }
     let mut exemplars = IndexMap::new();
     let classes = hashers.iter().zip(&lines).map(|(hasher, &line)| {
@@ -81,36 +108,63 @@ fn classify(ptxas: &Ptxas, forms: &[(String, String)]) -> Result<(Vec<usize>, Ve
     });
     let classes = classes.collect();
     eprintln!("{} forms in {} classes", forms.len(), exemplars.len());
-    Ok((classes, gates(ptxas, &exemplars.into_values().collect::<Vec<_>>())?))
+    Ok((
+        classes,
+        gates(ptxas, &exemplars.into_values().collect::<Vec<_>>())?,
+    ))
 }
 
 /// An option of `.target` needs a run of its own, so it is tried along each axis and not at every crossing.
 fn target_option(ptxas: &Ptxas, option: &str) -> Result<Gate> {
     let allows = |target: CudaTarget, version: PtxVersion| {
-        let text =
-            format!(".version {version}\n.target {target}, {option}\n.entry k() {{ .reg .b32 r; add.s32 r, r; }}");
+        let text = format!(
+            ".version {version}\n.target {target}, {option}\n.entry k() {{ .reg .b32 r; add.s32 r, r; }}"
+        );
         anyhow::Ok(!ptxas.assemble(&text, target, &[])?.0.contains("line 2;"))
     };
     let (oldest, newest) = (ptxas.targets[0], ptxas.versions[ptxas.versions.len() - 1]);
-    let versions: BTreeMap<_, _> =
-        ptxas.versions.par_iter().map(|&v| Ok((v, allows(oldest, v)?))).collect::<Result<_>>()?;
-    let targets: BTreeMap<_, _> =
-        ptxas.targets.par_iter().map(|&t| Ok((t, allows(t, newest)?))).collect::<Result<_>>()?;
-    Ok(ptxas.headers().iter().map(|(target, version)| targets[target] && versions[version]).collect())
+    let versions: BTreeMap<_, _> = ptxas
+        .versions
+        .par_iter()
+        .map(|&v| Ok((v, allows(oldest, v)?)))
+        .collect::<Result<_>>()?;
+    let targets: BTreeMap<_, _> = ptxas
+        .targets
+        .par_iter()
+        .map(|&t| Ok((t, allows(t, newest)?)))
+        .collect::<Result<_>>()?;
+    Ok(ptxas
+        .headers()
+        .iter()
+        .map(|(target, version)| targets[target] && versions[version])
+        .collect())
 }
 
 pub(crate) fn generate() -> Result<()> {
     let ptxas = Ptxas::find()?;
-    let forms = plausible(&ptxas, forms::candidates().0.into_iter().chain(cccl::candidates()?).collect())?;
+    let forms = plausible(
+        &ptxas,
+        forms::candidates()
+            .0
+            .into_iter()
+            .chain(cccl::candidates()?)
+            .collect(),
+    )?;
     let (classes, class_gates) = classify(&ptxas, &forms)?;
     let mut table: BTreeMap<Key, &Gate> = BTreeMap::new();
     let mut conflicts = IndexSet::new();
-    for ((line, _), class) in forms.iter().zip(classes).filter(|(_, class)| class_gates[*class].contains(&true)) {
+    for ((line, _), class) in forms
+        .iter()
+        .zip(classes)
+        .filter(|(_, class)| class_gates[*class].contains(&true))
+    {
         let Some(key) = key_of(line) else {
             eprintln!("warning: gpuport-ptx cannot parse `{line}`");
             continue;
         };
-        if *table.entry(key).or_insert(&class_gates[class]) != &class_gates[class] && conflicts.insert(class) {
+        if *table.entry(key).or_insert(&class_gates[class]) != &class_gates[class]
+            && conflicts.insert(class)
+        {
             eprintln!("warning: operands alone change the gate of `{line}`");
         }
     }
@@ -118,11 +172,25 @@ pub(crate) fn generate() -> Result<()> {
     let mut named_gates = Vec::new();
     // Directives can stop ptxas, which would make it read the registers again and again.
     for probes in named.chunk_by(|a, b| a.1.starts_with('.') == b.1.starts_with('.')) {
-        named_gates.extend(gates(&ptxas, &probes.iter().map(|(_, probe)| probe.as_str()).collect::<Vec<_>>())?);
+        named_gates.extend(gates(
+            &ptxas,
+            &probes
+                .iter()
+                .map(|(_, probe)| probe.as_str())
+                .collect::<Vec<_>>(),
+        )?);
     }
     let options = ["debug", "texmode_unified", "texmode_independent"];
-    named_gates.extend(options.iter().map(|option| target_option(&ptxas, option)).collect::<Result<Vec<_>>>()?);
-    let names = named.into_iter().map(|(name, _)| name).chain(options.map(|option| format!(".target {option}")));
+    named_gates.extend(
+        options
+            .iter()
+            .map(|option| target_option(&ptxas, option))
+            .collect::<Result<Vec<_>>>()?,
+    );
+    let names = named
+        .into_iter()
+        .map(|(name, _)| name)
+        .chain(options.map(|option| format!(".target {option}")));
     for (name, gate) in names.zip(&named_gates) {
         if gate.contains(&true) {
             _ = table.insert((name, Vec::new()), gate)
@@ -131,26 +199,48 @@ pub(crate) fn generate() -> Result<()> {
         }
     }
     eprintln!("{} forms in the table", table.len());
-    Ok(std::fs::write(root().join("crates/gpuport-ptx/data/requirements.tsv"), render(&ptxas, &table))?)
+    Ok(std::fs::write(
+        root().join("crates/gpuport-ptx/data/requirements.tsv"),
+        render(&ptxas, &table),
+    )?)
 }
 
 fn render(ptxas: &Ptxas, table: &BTreeMap<Key, &Gate>) -> String {
     let mut groups: IndexMap<(&str, &Gate), Vec<&[String]>> = IndexMap::new();
-    table.iter().for_each(|((opcode, words), &gate)| groups.entry((opcode, gate)).or_default().push(words));
+    table
+        .iter()
+        .for_each(|((opcode, words), &gate)| groups.entry((opcode, gate)).or_default().push(words));
     let gates: IndexSet<&Gate> = groups.keys().map(|&(_, gate)| gate).collect();
     let spaced = |items: Vec<String>| items.join(" ");
     let mut lines = vec![
-        format!("=targets\t{}", spaced(ptxas.targets.iter().map(ToString::to_string).collect())),
-        format!("=versions\t{}", spaced(ptxas.versions.iter().map(ToString::to_string).collect())),
+        format!(
+            "=targets\t{}",
+            spaced(ptxas.targets.iter().map(ToString::to_string).collect())
+        ),
+        format!(
+            "=versions\t{}",
+            spaced(ptxas.versions.iter().map(ToString::to_string).collect())
+        ),
     ];
     lines.extend(
-        gates.iter().enumerate().map(|(index, gate)| format!("=gate\t{index}\t{}", spaced(ranges(ptxas, gate)))),
+        gates
+            .iter()
+            .enumerate()
+            .map(|(index, gate)| format!("=gate\t{index}\t{}", spaced(ranges(ptxas, gate)))),
     );
     for ((opcode, gate), forms) in &groups {
         let index = gates.get_index_of(gate).unwrap_or_default();
-        lines.extend(patterns(forms).into_iter().map(|pattern| format!("{opcode}\t{index}\t{pattern}")));
+        lines.extend(
+            patterns(forms)
+                .into_iter()
+                .map(|pattern| format!("{opcode}\t{index}\t{pattern}")),
+        );
     }
-    format!("{}{}\n", PREAMBLE.replace("RELEASE", &ptxas.release), lines.join("\n"))
+    format!(
+        "{}{}\n",
+        PREAMBLE.replace("RELEASE", &ptxas.release),
+        lines.join("\n")
+    )
 }
 
 /// A range that reaches back to its target's first version is written from the table's first, so that runs merge.
@@ -158,13 +248,29 @@ fn ranges(ptxas: &Ptxas, gate: &Gate) -> Vec<String> {
     let answers: Vec<_> = ptxas.headers().into_iter().zip(gate).collect();
     let of_target = |answers: &[((CudaTarget, PtxVersion), &bool)]| {
         let runs = answers.chunk_by(|a, b| a.1 == b.1).filter(|run| *run[0].1);
-        let first = |run: &[(_, _)]| if run[0] == answers[0] { ptxas.versions[0] } else { run[0].0.1 };
-        (answers[0].0.0, runs.map(|run| format!("{}-{}", first(run), run[run.len() - 1].0.1)).collect::<Vec<_>>())
+        let first = |run: &[(_, _)]| {
+            if run[0] == answers[0] {
+                ptxas.versions[0]
+            } else {
+                run[0].0.1
+            }
+        };
+        (
+            answers[0].0.0,
+            runs.map(|run| format!("{}-{}", first(run), run[run.len() - 1].0.1))
+                .collect::<Vec<_>>(),
+        )
     };
-    let targets: Vec<_> = answers.chunk_by(|a, b| a.0.0 == b.0.0).map(of_target).collect();
+    let targets: Vec<_> = answers
+        .chunk_by(|a, b| a.0.0 == b.0.0)
+        .map(of_target)
+        .collect();
     let runs = targets.chunk_by(|a, b| a.1 == b.1);
     runs.flat_map(|run| {
-        run[0].1.iter().map(move |versions| format!("{}-{}={versions}", run[0].0, run[run.len() - 1].0))
+        run[0]
+            .1
+            .iter()
+            .map(move |versions| format!("{}-{}={versions}", run[0].0, run[run.len() - 1].0))
     })
     .collect()
 }
@@ -173,7 +279,12 @@ fn ranges(ptxas: &Ptxas, gate: &Gate) -> Vec<String> {
 fn patterns(forms: &[&[String]]) -> Vec<String> {
     let mut meets: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
     for form in forms {
-        form.iter().for_each(|word| meets.entry(word).or_default().extend(form.iter().map(String::as_str)));
+        form.iter().for_each(|word| {
+            meets
+                .entry(word)
+                .or_default()
+                .extend(form.iter().map(String::as_str))
+        });
     }
     let mut slots: Vec<Vec<&str>> = Vec::new();
     for (&word, met) in &meets {
@@ -190,7 +301,12 @@ fn patterns(forms: &[&[String]]) -> Vec<String> {
     let row = |form: &&[String]| {
         slots
             .iter()
-            .map(|slot| BTreeSet::from([*slot.iter().find(|&&w| form.iter().any(|f| f == w)).unwrap_or(&"")]))
+            .map(|slot| {
+                BTreeSet::from([*slot
+                    .iter()
+                    .find(|&&w| form.iter().any(|f| f == w))
+                    .unwrap_or(&"")])
+            })
             .collect()
     };
     let mut rows: Vec<Vec<BTreeSet<&str>>> = forms.iter().map(row).collect();
@@ -200,10 +316,16 @@ fn patterns(forms: &[&[String]]) -> Vec<String> {
             let choices = std::mem::take(&mut row[slot]);
             merged.entry(row).or_default().extend(choices);
         }
-        rows = merged.into_iter().map(|(mut row, choices)| (row[slot] = choices, row).1).collect();
+        rows = merged
+            .into_iter()
+            .map(|(mut row, choices)| (row[slot] = choices, row).1)
+            .collect();
     }
     let text = |row: Vec<BTreeSet<&str>>| {
-        let slots = row.into_iter().map(|choices| Vec::from_iter(choices).join("|")).filter(|slot| !slot.is_empty());
+        let slots = row
+            .into_iter()
+            .map(|choices| Vec::from_iter(choices).join("|"))
+            .filter(|slot| !slot.is_empty());
         slots.collect::<Vec<_>>().join(" ")
     };
     rows.into_iter().map(text).collect()

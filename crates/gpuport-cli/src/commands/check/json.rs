@@ -79,7 +79,10 @@ impl<'a> Check<'a> {
             inferred: strings(verdict.inferred()),
             files: verdict.files().iter().map(file).collect(),
         });
-        Self { results: results.collect(), unchecked_dependencies: check.inputs.statement.unchecked_dependencies() }
+        Self {
+            results: results.collect(),
+            unchecked_dependencies: check.inputs.statement.unchecked_dependencies(),
+        }
     }
 }
 
@@ -93,7 +96,14 @@ fn file<'a>(verdict: &FileVerdict<'a>) -> CheckedFile<'a> {
     }
 }
 
-fn module(JudgedModule { module, verdict, counts, .. }: JudgedModule<'_>) -> CheckedModule {
+fn module(
+    JudgedModule {
+        module,
+        verdict,
+        counts,
+        ..
+    }: JudgedModule<'_>,
+) -> CheckedModule {
     let reasons = verdict.reasons().iter().map(|reason| Reason {
         code: reason.code().as_str(),
         subject: string(reason.subject()),

@@ -3,7 +3,9 @@
 use super::{Inspection, rows, shaders, text};
 use crate::commands::check::text::{causes, file_in_words};
 use crate::text::{joined, shortened};
-use gpuport::{Api, Driver, Environment, Gpu, Module, Outcome, RocmVersion, Route, Verdict, catalog};
+use gpuport::{
+    Api, Driver, Environment, Gpu, Module, Outcome, RocmVersion, Route, Verdict, catalog,
+};
 use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value, json};
 
@@ -22,8 +24,14 @@ impl Shared {
         let entry = self.modules.entry(module);
         let index = entry.index();
         entry.or_insert_with(|| {
-            let name = module.example_kernel().map(gpuport::demangle).or(module.name().map(Into::into));
-            json!([format!("{:#x}", module.offset()), name.map(|name| shortened(&name, 160))])
+            let name = module
+                .example_kernel()
+                .map(gpuport::demangle)
+                .or(module.name().map(Into::into));
+            json!([
+                format!("{:#x}", module.offset()),
+                name.map(|name| shortened(&name, 160))
+            ])
         });
         index
     }
@@ -43,13 +51,20 @@ impl Shared {
                 }));
             }
         }
-        let mut reasons =
-            verdict.files().iter().flat_map(|file| file.modules()).flat_map(|each| each.verdict.reasons());
+        let mut reasons = verdict
+            .files()
+            .iter()
+            .flat_map(|file| file.modules())
+            .flat_map(|each| each.verdict.reasons());
         let state = match verdict.effective_outcome() {
             Outcome::Loads if verdict.route() == Some(Route::Native) => "native",
             Outcome::Loads => "JIT",
             Outcome::Partial => "partial",
-            Outcome::Fails if reasons.any(|reason| reason.code() == gpuport::ReasonCode::DriverLacksGpu) => "–",
+            Outcome::Fails
+                if reasons.any(|reason| reason.code() == gpuport::ReasonCode::DriverLacksGpu) =>
+            {
+                "–"
+            }
             Outcome::Fails => "no",
             _ => "?",
         };
@@ -58,47 +73,79 @@ impl Shared {
 }
 
 fn matrix(inspection: &Inspection, api: Api, shared: &mut Shared) -> Option<Value> {
-    let branches = catalog::cuda_releases().iter().filter_map(|release| release.linux_driver().nvidia_branch());
+    let branches = catalog::cuda_releases()
+        .iter()
+        .filter_map(|release| release.linux_driver().nvidia_branch());
     let drivers: Vec<Driver> = match api {
-        Api::Cuda => {
-            branches.filter(|&branch| branch >= OLDEST_BRANCH).flat_map(|branch| branch.to_string().parse()).collect()
-        }
-        _ => ROCM_COLUMNS.map(|(major, minor)| RocmVersion::new(major, minor).into()).into(),
+        Api::Cuda => branches
+            .filter(|&branch| branch >= OLDEST_BRANCH)
+            .flat_map(|branch| branch.to_string().parse())
+            .collect(),
+        _ => ROCM_COLUMNS
+            .map(|(major, minor)| RocmVersion::new(major, minor).into())
+            .into(),
     };
     let is_shown = |gpu: &Gpu| {
         gpu.api() == api
             && gpu.products().next().is_some()
-            && gpu.last_driver().is_none_or(|last| last.is_at_least(drivers[0]))
+            && gpu
+                .last_driver()
+                .is_none_or(|last| last.is_at_least(drivers[0]))
     };
     let row = |gpu: Gpu| {
         let cell = |&driver: &Driver| {
-            let environment = Environment::from(gpu).with_driver(driver).with_selective(&inspection.selective);
-            shared.cell(&environment, &inspection.inputs.statement.check(&environment))
+            let environment = Environment::from(gpu)
+                .with_driver(driver)
+                .with_selective(&inspection.selective);
+            shared.cell(
+                &environment,
+                &inspection.inputs.statement.check(&environment),
+            )
         };
-        let name = format!("{} {}", gpu.generation().unwrap_or_default(), rows::chip(gpu));
+        let name = format!(
+            "{} {}",
+            gpu.generation().unwrap_or_default(),
+            rows::chip(gpu)
+        );
         json!({ "name": name, "products": joined(gpu.products().take(2), ", "), "cells": drivers.iter().map(cell).collect::<Vec<_>>() })
     };
-    let rows: Vec<_> = inspection.support.iter().map(|row| row.gpu).filter(is_shown).map(row).collect();
+    let rows: Vec<_> = inspection
+        .support
+        .iter()
+        .map(|row| row.gpu)
+        .filter(is_shown)
+        .map(row)
+        .collect();
     let title = if api == Api::Cuda {
         "NVIDIA GPUs by driver branch"
     } else {
         "AMD GPUs by ROCm release (documented, not measured)"
     };
-    (!rows.is_empty()).then(|| json!({ "title": title, "drivers": crate::json::strings(&drivers), "rows": rows }))
+    (!rows.is_empty())
+        .then(|| json!({ "title": title, "drivers": crate::json::strings(&drivers), "rows": rows }))
 }
 
 pub(super) fn page(inspection: &Inspection) -> String {
     let (statement, mut shared) = (&inspection.inputs.statement, Shared::default());
-    let matrices: Vec<_> =
-        [Api::Cuda, Api::Rocm].into_iter().filter_map(|api| matrix(inspection, api, &mut shared)).collect();
-    let sizes = gpuport::size::by_target(statement)
+    let matrices: Vec<_> = [Api::Cuda, Api::Rocm]
         .into_iter()
-        .map(|row| json!([row.name, row.stored_size, crate::text::bytes(row.stored_size)]));
-    let gaps = statement
-        .files()
-        .iter()
-        .flat_map(|file| file.gaps().iter().map(|gap| format!("Could not be read: {}: {gap}", file.path())));
-    let future = inspection.future().map(|(_, words)| format!("Future GPUs: {words}."));
+        .filter_map(|api| matrix(inspection, api, &mut shared))
+        .collect();
+    let sizes = gpuport::size::by_target(statement).into_iter().map(|row| {
+        json!([
+            row.name,
+            row.stored_size,
+            crate::text::bytes(row.stored_size)
+        ])
+    });
+    let gaps = statement.files().iter().flat_map(|file| {
+        file.gaps()
+            .iter()
+            .map(|gap| format!("Could not be read: {}: {gap}", file.path()))
+    });
+    let future = inspection
+        .future()
+        .map(|(_, words)| format!("Future GPUs: {words}."));
     let data = json!({
         "title": inspection.title,
         "overview": text::overview(statement),
@@ -109,6 +156,10 @@ pub(super) fn page(inspection: &Inspection) -> String {
         "lists": Vec::from_iter(shared.lists),
         "notes": gaps.take(100).chain(future).chain(inspection.footnotes().into_iter().filter(|note| !note.starts_with('*'))).collect::<Vec<_>>(),
     });
-    let inert = data.to_string().replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026");
+    let inert = data
+        .to_string()
+        .replace('<', "\\u003c")
+        .replace('>', "\\u003e")
+        .replace('&', "\\u0026");
     include_str!("page.html").replace("\"DATA\"", &inert)
 }

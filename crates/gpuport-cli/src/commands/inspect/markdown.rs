@@ -17,10 +17,17 @@ fn escaped(text: &str) -> String {
 }
 
 pub(super) fn write(inspection: &Inspection, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "### GPUs supported by {}\n", escaped(&inspection.title))?;
+    writeln!(
+        out,
+        "### GPUs supported by {}\n",
+        escaped(&inspection.title)
+    )?;
     let rows = rows::rows(&inspection.support);
     if !rows.is_empty() {
-        writeln!(out, "| Generation | Chips | Such as | Loads | Driver |\n| --- | --- | --- | --- | --- |")?;
+        writeln!(
+            out,
+            "| Generation | Chips | Such as | Loads | Driver |\n| --- | --- | --- | --- | --- |"
+        )?;
         for row in rows {
             writeln!(
                 out,
@@ -38,7 +45,11 @@ pub(super) fn write(inspection: &Inspection, out: &mut dyn Write) -> io::Result<
         writeln!(out, "Future GPUs: {words}.\n")?;
     }
     for summary in shaders::summaries(&inspection.inputs.statement) {
-        writeln!(out, "{}.\n\n| Needs | Offered by | Modules |\n| --- | --- | --- |", summary.headline())?;
+        writeln!(
+            out,
+            "{}.\n\n| Needs | Offered by | Modules |\n| --- | --- | --- |",
+            summary.headline()
+        )?;
         for need in &summary.needs {
             writeln!(
                 out,
@@ -50,5 +61,8 @@ pub(super) fn write(inspection: &Inspection, out: &mut dyn Write) -> io::Result<
         }
         writeln!(out)?;
     }
-    inspection.footnotes().iter().try_for_each(|note| writeln!(out, "{}", escaped(note)))
+    inspection
+        .footnotes()
+        .iter()
+        .try_for_each(|note| writeln!(out, "{}", escaped(note)))
 }

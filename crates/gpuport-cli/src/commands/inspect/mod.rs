@@ -48,10 +48,20 @@ pub(crate) fn run(arguments: &Arguments, options: &Options) -> Result<Inspection
     let inputs = Inputs::read(&arguments.paths.paths, inputs::reader(options));
     let title = crate::text::some_of(arguments.paths.paths.iter().map(|path| path.display()), 3);
     let support = inputs.statement.support_with(&arguments.selective);
-    let inspection =
-        Inspection { format: arguments.format, title, inputs, support, selective: arguments.selective.clone() };
-    if let Some(path) = arguments.html.as_ref().filter(|_| !inspection.inputs.is_unread()) {
-        std::fs::write(path, html::page(&inspection)).map_err(|error| format!("{}: {error}", path.display()))?;
+    let inspection = Inspection {
+        format: arguments.format,
+        title,
+        inputs,
+        support,
+        selective: arguments.selective.clone(),
+    };
+    if let Some(path) = arguments
+        .html
+        .as_ref()
+        .filter(|_| !inspection.inputs.is_unread())
+    {
+        std::fs::write(path, html::page(&inspection))
+            .map_err(|error| format!("{}: {error}", path.display()))?;
     }
     Ok(inspection)
 }
@@ -59,8 +69,14 @@ pub(crate) fn run(arguments: &Arguments, options: &Options) -> Result<Inspection
 impl Inspection {
     fn footnotes(&self) -> Vec<String> {
         let statement = &self.inputs.statement;
-        let is_x86 = statement.files().iter().any(|file| file.host().cpu() == Some(gpuport::Cpu::X86_64));
-        let has_cuda = self.support.iter().any(|row| row.gpu.api() == gpuport::Api::Cuda);
+        let is_x86 = statement
+            .files()
+            .iter()
+            .any(|file| file.host().cpu() == Some(gpuport::Cpu::X86_64));
+        let has_cuda = self
+            .support
+            .iter()
+            .any(|row| row.gpu.api() == gpuport::Api::Cuda);
         let rows = rows::rows(&self.support);
         let notes = [
             (statement.has_gaps(), "Part of the input could not be read."),
@@ -72,15 +88,27 @@ impl Inspection {
                 rows.iter().any(|row| row.result.ends_with("selective")),
                 "selective: the library picks among its modules at run time.",
             ),
-            (rows.iter().any(|row| row.drivers.ends_with('*')), "* rests on an inferred fact; gpuport check names it."),
+            (
+                rows.iter().any(|row| row.drivers.ends_with('*')),
+                "* rests on an inferred fact; gpuport check names it.",
+            ),
             (true, crate::text::CAVEAT),
         ];
         let unchecked = statement.unchecked_dependencies();
-        let unchecked = (!unchecked.is_empty())
-            .then(|| format!("Depends on GPU packages that were not checked: {}.", crate::text::some_of(unchecked, 3)));
+        let unchecked = (!unchecked.is_empty()).then(|| {
+            format!(
+                "Depends on GPU packages that were not checked: {}.",
+                crate::text::some_of(unchecked, 3)
+            )
+        });
         unchecked
             .into_iter()
-            .chain(notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.into()))
+            .chain(
+                notes
+                    .into_iter()
+                    .filter(|(applies, _)| *applies)
+                    .map(|(_, note)| note.into()),
+            )
             .collect()
     }
 }

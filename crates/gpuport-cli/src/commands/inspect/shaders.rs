@@ -38,14 +38,22 @@ impl SpirvSummary {
 }
 
 pub(super) fn modules(statement: &Statement) -> impl Iterator<Item = &SpirvRequirement> {
-    statement
-        .images()
-        .filter_map(|image| if let Requirement::Spirv(module) = image.requirement() { Some(&**module) } else { None })
+    statement.images().filter_map(|image| {
+        if let Requirement::Spirv(module) = image.requirement() {
+            Some(&**module)
+        } else {
+            None
+        }
+    })
 }
 
 pub(super) fn summaries(statement: &Statement) -> Vec<SpirvSummary> {
-    let (kernels, shaders): (Vec<_>, Vec<_>) = modules(statement).partition(|module| module.is_kernel());
-    [summary("vulkan", &shaders), summary("opencl", &kernels)].into_iter().flatten().collect()
+    let (kernels, shaders): (Vec<_>, Vec<_>) =
+        modules(statement).partition(|module| module.is_kernel());
+    [summary("vulkan", &shaders), summary("opencl", &kernels)]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 fn summary(api: &'static str, modules: &[&SpirvRequirement]) -> Option<SpirvSummary> {
@@ -61,13 +69,26 @@ fn summary(api: &'static str, modules: &[&SpirvRequirement]) -> Option<SpirvSumm
                 .collect()
         } else {
             let version = min_vulkan.unwrap_or(VulkanVersion::new(1, 0));
-            let beyond_core = module.vulkan_needs().into_iter().filter(|need| !need.is_core_in(version));
-            beyond_core.map(|need| (need.subject().to_owned(), need.alternatives())).collect()
+            let beyond_core = module
+                .vulkan_needs()
+                .into_iter()
+                .filter(|need| !need.is_core_in(version));
+            beyond_core
+                .map(|need| (need.subject().to_owned(), need.alternatives()))
+                .collect()
         };
-        needs.into_iter().for_each(|need| *counts.entry(need).or_default() += 1);
+        needs
+            .into_iter()
+            .for_each(|need| *counts.entry(need).or_default() += 1);
     }
     let needs = counts.sorted_by(|_, a, _, b| b.cmp(a));
-    let needs = needs.map(|((subject, alternatives), modules)| SpirvNeed { subject, alternatives, modules }).collect();
+    let needs = needs
+        .map(|((subject, alternatives), modules)| SpirvNeed {
+            subject,
+            alternatives,
+            modules,
+        })
+        .collect();
     Some(SpirvSummary {
         api,
         modules: modules.len(),

@@ -28,10 +28,16 @@ impl Digest {
         let message = match self {
             _ if self == stated => return Ok(()),
             Self { size, .. } if size != stated.size => {
-                format!("it holds {size} bytes, and the archive states {}", stated.size)
+                format!(
+                    "it holds {size} bytes, and the archive states {}",
+                    stated.size
+                )
             }
             Self { crc, .. } => {
-                format!("wrong checksum: its CRC is {crc:08x}, and the archive states {:08x}", stated.crc)
+                format!(
+                    "wrong checksum: its CRC is {crc:08x}, and the archive states {:08x}",
+                    stated.crc
+                )
             }
         };
         Err(Error::new(ErrorKind::Damaged, message))
@@ -49,7 +55,11 @@ fn read_member(
     let decoder: Result<Box<dyn Read>, Error> = match method {
         _ if is_encrypted => Err(Error::new(ErrorKind::Encrypted, "the member is encrypted")),
         STORED => Ok(Box::new(data)),
-        DEFLATE => Ok(Box::new(context.budget.metered("deflate", flate2::bufread::DeflateDecoder::new(data)))),
+        DEFLATE => Ok(Box::new(
+            context
+                .budget
+                .metered("deflate", flate2::bufread::DeflateDecoder::new(data)),
+        )),
         12 => compressed::decoder(Format::Bzip2, data, context.budget),
         93 => compressed::decoder(Format::Zstd, data, context.budget),
         95 => compressed::decoder(Format::Xz, data, context.budget),
@@ -70,5 +80,11 @@ fn read_member(
         Ok(count)
     });
     let found = context.read(path, Input::stream(summed));
-    (found, has_ended.then(|| Digest { crc: crc.sum(), size }))
+    (
+        found,
+        has_ended.then(|| Digest {
+            crc: crc.sum(),
+            size,
+        }),
+    )
 }

@@ -39,7 +39,8 @@ impl LocalHeader {
         let (name, mut extra) = header[30..].split_at_checked(name_length as usize)?;
         let (mut stored_size, mut size) = (field::<4>(header, 18)?, field::<4>(header, 22)?);
         while let (Some(id), Some(length)) = (field::<2>(extra, 0), field::<2>(extra, 2)) {
-            if let (1, 16.., Some(wide), Some(wide_stored)) = (id, length, field::<8>(extra, 4), field::<8>(extra, 12))
+            if let (1, 16.., Some(wide), Some(wide_stored)) =
+                (id, length, field::<8>(extra, 4), field::<8>(extra, 12))
             {
                 (size, stored_size) = (wide, wide_stored);
             }
@@ -51,7 +52,10 @@ impl LocalHeader {
             is_encrypted: header[6] & 1 != 0,
             has_descriptor: header[6] & 8 != 0,
             stored_size,
-            stated: Digest { crc: field::<4>(header, 14)? as u32, size },
+            stated: Digest {
+                crc: field::<4>(header, 14)? as u32,
+                size,
+            },
             data_start: at + 30 + name_length + extra_length,
         })
     }
@@ -61,21 +65,38 @@ impl LocalHeader {
 fn descriptor(bytes: &[u8], stored_size: u64) -> Option<(Digest, u64)> {
     let start = if bytes.starts_with(DESCRIPTOR) { 4 } else { 0 };
     let crc = field::<4>(bytes, start)? as u32;
-    let narrow = (field::<4>(bytes, start + 4), field::<4>(bytes, start + 8), start + 12);
-    let wide = (field::<8>(bytes, start + 4), field::<8>(bytes, start + 12), start + 20);
+    let narrow = (
+        field::<4>(bytes, start + 4),
+        field::<4>(bytes, start + 8),
+        start + 12,
+    );
+    let wide = (
+        field::<8>(bytes, start + 4),
+        field::<8>(bytes, start + 12),
+        start + 20,
+    );
     let is_followed_by_header = |length: usize| bytes.get(length..length + 2) == Some(b"PK");
-    let fitting = [narrow, wide].into_iter().filter(|&(stored, ..)| stored == Some(stored_size));
+    let fitting = [narrow, wide]
+        .into_iter()
+        .filter(|&(stored, ..)| stored == Some(stored_size));
     let (_, size, length) = fitting.min_by_key(|&(.., length)| !is_followed_by_header(length))?;
     Some((Digest { crc, size: size? }, length as u64))
 }
 
 /// Data of unstated length ends at the first signed descriptor that states the length so far.
-fn until_descriptor<'i>(input: &'i mut Input<'_>, start: u64, position: &'i mut u64) -> impl Read + 'i {
+fn until_descriptor<'i>(
+    input: &'i mut Input<'_>,
+    start: u64,
+    position: &'i mut u64,
+) -> impl Read + 'i {
     ReadWith(move |buffer: &mut [u8]| {
         let wanted = buffer.len().min(WINDOW as usize);
         let window = input.get(*position, wanted as u64 + 32);
-        let is_end = |&at: &usize| descriptor(&window[at..], *position + at as u64 - start).is_some();
-        let end = memchr::memmem::find_iter(window, DESCRIPTOR).take_while(|&at| at < wanted).find(is_end);
+        let is_end =
+            |&at: &usize| descriptor(&window[at..], *position + at as u64 - start).is_some();
+        let end = memchr::memmem::find_iter(window, DESCRIPTOR)
+            .take_while(|&at| at < wanted)
+            .find(is_end);
         if window.is_empty() {
             return Err(cut_member().into());
         }
@@ -87,10 +108,29 @@ fn until_descriptor<'i>(input: &'i mut Input<'_>, start: u64, position: &'i mut 
 }
 
 /// Reads the member at `at`, and gives the offset after it.
-fn member(context: Context<'_>, path: &str, input: &mut Input<'_>, at: u64, found: &mut Found) -> Result<u64, Error> {
-    let cut = || Error::new(ErrorKind::Truncated, "the zip archive ends inside a member's header").at(at);
-    let LocalHeader { name, method, is_encrypted, has_descriptor, stored_size, stated, data_start } =
-        LocalHeader::read(input, at).ok_or_else(cut)?;
+fn member(
+    context: Context<'_>,
+    path: &str,
+    input: &mut Input<'_>,
+    at: u64,
+    found: &mut Found,
+) -> Result<u64, Error> {
+    let cut = || {
+        Error::new(
+            ErrorKind::Truncated,
+            "the zip archive ends inside a member's header",
+        )
+        .at(at)
+    };
+    let LocalHeader {
+        name,
+        method,
+        is_encrypted,
+        has_descriptor,
+        stored_size,
+        stated,
+        data_start,
+    } = LocalHeader::read(input, at).ok_or_else(cut)?;
     let member = member_path(context, path, &name)?;
     let mut end = data_start;
     let (mut contents, digest) = if !has_descriptor {
@@ -106,13 +146,20 @@ fn member(context: Context<'_>, path: &str, input: &mut Input<'_>, at: u64, foun
         end = cursor.position;
         read
     } else {
-        let mut data = BufReader::with_capacity(WINDOW as usize, until_descriptor(input, data_start, &mut end));
+        let mut data = BufReader::with_capacity(
+            WINDOW as usize,
+            until_descriptor(input, data_start, &mut end),
+        );
         let read = read_member(context, &member, method, is_encrypted, &mut data);
         // A failure here is the archive's end, which the caller finds.
         _ = std::io::copy(&mut data, &mut std::io::sink());
         read
     };
-    let trailer = if has_descriptor { descriptor(input.get(end, 32), end - data_start) } else { Some((stated, 0)) };
+    let trailer = if has_descriptor {
+        descriptor(input.get(end, 32), end - data_start)
+    } else {
+        Some((stated, 0))
+    };
     let missing = || Error::new(ErrorKind::Damaged, "the member's checksum is missing");
     if let Some(Err(error)) = digest.map(|digest| digest.verify(trailer.ok_or_else(missing)?.0)) {
         contents.add_gap(&member, error);
@@ -126,7 +173,9 @@ fn next_header(input: &mut Input<'_>, mut at: u64) -> Option<u64> {
     loop {
         let window = input.get(at, WINDOW);
         let is_header = |&within: &usize| {
-            [LOCAL_HEADER, DIRECTORY_ENTRY, DIRECTORY_END].iter().any(|m| window[within..].starts_with(m))
+            [LOCAL_HEADER, DIRECTORY_ENTRY, DIRECTORY_END]
+                .iter()
+                .any(|m| window[within..].starts_with(m))
         };
         match memchr::memchr_iter(b'P', window).find(is_header) {
             Some(within) => return Some(at + within as u64),
@@ -149,25 +198,38 @@ pub(crate) fn read_stream(
             at = member(context, path, input, next, found)?.max(input.floor());
             (read, is_closed) = (read + 1, false);
         } else if header.starts_with(DIRECTORY_ENTRY) {
-            at = next + 46 + [28, 30, 32].into_iter().filter_map(|at| field::<2>(header, at)).sum::<u64>();
+            at = next
+                + 46
+                + [28, 30, 32]
+                    .into_iter()
+                    .filter_map(|at| field::<2>(header, at))
+                    .sum::<u64>();
             listed += 1;
         } else if listed == read && header.len() >= 22 {
             // Another archive may follow.
             (at, is_closed) = (next + 22 + field::<2>(header, 20).unwrap_or(0), true);
             let after = input.get(at, WINDOW);
             if !after.starts_with(LOCAL_HEADER) && after.iter().any(|&byte| byte != 0) {
-                return Err(Error::new(ErrorKind::Damaged, "data follows the zip archive, and was not read").at(at));
+                return Err(Error::new(
+                    ErrorKind::Damaged,
+                    "data follows the zip archive, and was not read",
+                )
+                .at(at));
             }
         } else if listed > 0 && header.len() >= 22 {
-            let message =
-                format!("the zip archive lists {listed} members, and {read} were found; some are lost or overlap");
+            let message = format!(
+                "the zip archive lists {listed} members, and {read} were found; some are lost or overlap"
+            );
             return Err(Error::new(ErrorKind::Damaged, message));
         } else {
             at = next + 4;
         }
         context.budget.spend(Limit::Members, 0)?;
     }
-    is_closed
-        .then_some(())
-        .ok_or_else(|| Error::new(ErrorKind::Truncated, "the zip archive is cut short, so members may be missing"))
+    is_closed.then_some(()).ok_or_else(|| {
+        Error::new(
+            ErrorKind::Truncated,
+            "the zip archive is cut short, so members may be missing",
+        )
+    })
 }

@@ -81,7 +81,9 @@ pub struct Ignore {
 impl Ignore {
     pub(super) fn covers(&self, finding: &Finding<'_>) -> bool {
         let is_path = |globs: &[WildMatch; 2]| {
-            finding.file.is_some_and(|file| globs.iter().any(|glob| glob.matches(file.path())))
+            finding
+                .file
+                .is_some_and(|file| globs.iter().any(|glob| glob.matches(file.path())))
         };
         self.rule.is_none_or(|rule| rule == finding.rule) && self.paths.as_ref().is_none_or(is_path)
     }
@@ -91,8 +93,13 @@ impl std::str::FromStr for Ignore {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let (name, glob) = text.split_once(':').map_or((text, None), |(name, glob)| (name, Some(glob.trim())));
-        let rule = Rule::NAMES.iter().find(|(_, known)| name.trim().eq_ignore_ascii_case(known)).map(|&(rule, _)| rule);
+        let (name, glob) = text
+            .split_once(':')
+            .map_or((text, None), |(name, glob)| (name, Some(glob.trim())));
+        let rule = Rule::NAMES
+            .iter()
+            .find(|(_, known)| name.trim().eq_ignore_ascii_case(known))
+            .map(|&(rule, _)| rule);
         if rule.is_none() && (name != "*" || glob.is_none()) {
             let names = Rule::NAMES.map(|(_, name)| name).join(", ");
             return Err(Error::new(
@@ -100,6 +107,9 @@ impl std::str::FromStr for Ignore {
                 format!("`{}` is not one of: {names}", name.escape_debug()),
             ));
         }
-        Ok(Self { rule, paths: glob.map(|glob| [WildMatch::new(glob), WildMatch::new(&format!("*/{glob}"))]) })
+        Ok(Self {
+            rule,
+            paths: glob.map(|glob| [WildMatch::new(glob), WildMatch::new(&format!("*/{glob}"))]),
+        })
     }
 }

@@ -35,13 +35,16 @@ impl Promise {
             _ if let Some(name) = word.strip_suffix("-real") => (name, true, false),
             _ if let Some(name) = word.strip_suffix("-virtual") => (name, false, true),
             _ if word.starts_with("compute") => (word, false, true),
-            _ => (word, true, is_shorthand || !(word.contains('.') || word.starts_with("sm"))),
+            _ => (
+                word,
+                true,
+                is_shorthand || !(word.contains('.') || word.starts_with("sm")),
+            ),
         };
         // Below 10.0 a number that no PTX version knows is a typing mistake, not a future GPU.
-        let target = name
-            .parse()
-            .ok()
-            .filter(|it: &CudaTarget| it.first_ptx_version().is_some() || (102..200).contains(&it.sm().number()))?;
+        let target = name.parse().ok().filter(|it: &CudaTarget| {
+            it.first_ptx_version().is_some() || (102..200).contains(&it.sm().number())
+        })?;
         self.real.extend(real.then_some(Target::Cuda(target)));
         self.ptx.extend(ptx.then_some(target));
         Some(target)
@@ -60,17 +63,24 @@ impl std::str::FromStr for Promise {
         for word in words {
             let is_understood = match (word, std::mem::replace(&mut previous, word)) {
                 (
-                    "-gencode" | "--generate-code" | "arch" | "code" | "-code" | "-arch" | "--gpu-architecture"
-                    | "--offload-arch",
+                    "-gencode" | "--generate-code" | "arch" | "code" | "-code" | "-arch"
+                    | "--gpu-architecture" | "--offload-arch",
                     _,
                 ) => true,
                 // What `arch=` names is compiled on the way, and not kept.
                 (_, "arch") => word.parse::<CudaTarget>().is_ok(),
-                (_, "-arch" | "--gpu-architecture") if lower.split(is_separator).any(|word| word == "-code") => {
+                (_, "-arch" | "--gpu-architecture")
+                    if lower.split(is_separator).any(|word| word == "-code") =>
+                {
                     word.parse::<CudaTarget>().is_ok()
                 }
-                ("+ptx", _) => last_target.inspect(|&target| _ = promise.ptx.insert(target)).is_some(),
-                _ if word.starts_with("gfx") => word.parse().map(|target| promise.real.insert(target)).is_ok(),
+                ("+ptx", _) => last_target
+                    .inspect(|&target| _ = promise.ptx.insert(target))
+                    .is_some(),
+                _ if word.starts_with("gfx") => word
+                    .parse()
+                    .map(|target| promise.real.insert(target))
+                    .is_ok(),
                 (_, before) => promise
                     .add(word, matches!(before, "-arch" | "--gpu-architecture"))
                     .inspect(|&t| last_target = Some(t))
@@ -79,7 +89,9 @@ impl std::str::FromStr for Promise {
             if !is_understood {
                 let at = word.as_ptr() as usize - lower.as_ptr() as usize;
                 let shown = text[at..at + word.len()].escape_debug();
-                let message = format!("`{shown}` is not a target such as 8.0, 9.0a+PTX, 80-real, sm_80 or gfx942");
+                let message = format!(
+                    "`{shown}` is not a target such as 8.0, 9.0a+PTX, 80-real, sm_80 or gfx942"
+                );
                 return Err(Error::new(ErrorKind::InvalidValue, message).at(at as u64));
             }
         }

@@ -5,7 +5,8 @@ use crate::{Device, Error, ErrorKind, decode_text, parse_size};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-const KEYS: &str = "arch, min-driver, max-size, no-extra-targets, no-debug, vulkan, profile, ignore";
+const KEYS: &str =
+    "arch, min-driver, max-size, no-extra-targets, no-debug, vulkan, profile, ignore";
 
 type Value<'a> = Spanned<DeValue<'a>>;
 
@@ -20,14 +21,21 @@ fn words<'t>(value: &'t Value<'_>, text: &'t str) -> Result<Vec<(&'t str, usize)
         DeValue::Integer(_) | DeValue::Float(_) => Ok((&text[item.span()], item.span().start)),
         _ => Err(invalid("expected text or a number", item.span().start)),
     };
-    value
-        .get_ref()
-        .as_array()
-        .map_or_else(|| word(value).map(|word| vec![word]), |items| items.iter().map(word).collect())
+    value.get_ref().as_array().map_or_else(
+        || word(value).map(|word| vec![word]),
+        |items| items.iter().map(word).collect(),
+    )
 }
 
-fn each<T>(value: &Value<'_>, text: &str, parse: impl Fn(&str) -> Result<T, Error>) -> Result<Vec<T>, Error> {
-    words(value, text)?.into_iter().map(|(word, at)| parse(word).map_err(|error| error.at(at as u64))).collect()
+fn each<T>(
+    value: &Value<'_>,
+    text: &str,
+    parse: impl Fn(&str) -> Result<T, Error>,
+) -> Result<Vec<T>, Error> {
+    words(value, text)?
+        .into_iter()
+        .map(|(word, at)| parse(word).map_err(|error| error.at(at as u64)))
+        .collect()
 }
 
 impl Gate {
@@ -43,33 +51,50 @@ impl Gate {
 
     fn from_table(text: &str, path: &[&str]) -> Result<Option<Self>, Error> {
         let syntax = |error: toml::de::Error| {
-            Error::new(ErrorKind::Syntax, error.message()).at(error.span().map_or(0, |at| at.start as u64))
+            Error::new(ErrorKind::Syntax, error.message())
+                .at(error.span().map_or(0, |at| at.start as u64))
         };
         let document = DeTable::parse(text).map_err(syntax)?;
-        let table = path.iter().try_fold(document.get_ref(), |table, key| table.get(*key)?.get_ref().as_table());
+        let table = path.iter().try_fold(document.get_ref(), |table, key| {
+            table.get(*key)?.get_ref().as_table()
+        });
         let Some(table) = table else { return Ok(None) };
         let mut gate = Self::default();
         for (key, value) in table {
-            let switch =
-                || value.get_ref().as_bool().ok_or_else(|| invalid("expected true or false", value.span().start));
+            let switch = || {
+                value
+                    .get_ref()
+                    .as_bool()
+                    .ok_or_else(|| invalid("expected true or false", value.span().start))
+            };
             match key.get_ref().replace('_', "-").as_str() {
                 "arch" => {
                     // Each item is read alone first, so that an error points into it.
                     each(value, text, str::parse::<Promise>)?;
-                    let all: Vec<_> = words(value, text)?.into_iter().map(|(word, _)| word).collect();
-                    gate.arch =
-                        all.join(";").parse().map_err(|error: Error| invalid(error.message(), value.span().start))?;
+                    let all: Vec<_> = words(value, text)?
+                        .into_iter()
+                        .map(|(word, _)| word)
+                        .collect();
+                    gate.arch = all
+                        .join(";")
+                        .parse()
+                        .map_err(|error: Error| invalid(error.message(), value.span().start))?;
                 }
                 "min-driver" => gate.min_drivers = each(value, text, str::parse)?,
                 "max-size" => gate.max_size = each(value, text, parse_size)?.into_iter().min(),
                 "no-extra-targets" => gate.no_extra_targets = switch()?,
                 "no-debug" => gate.no_debug = switch()?,
-                "vulkan" => gate.profiles.extend(each(value, text, |version| Device::vulkan(version.parse()?))?),
+                "vulkan" => gate.profiles.extend(each(value, text, |version| {
+                    Device::vulkan(version.parse()?)
+                })?),
                 "profile" => gate.profiles.extend(each(value, text, Device::profile)?),
                 "ignore" => gate.ignore = each(value, text, str::parse)?,
                 _ => {
                     return Err(invalid(
-                        format!("unknown key `{}`; the keys are {KEYS}", key.get_ref().escape_debug()),
+                        format!(
+                            "unknown key `{}`; the keys are {KEYS}",
+                            key.get_ref().escape_debug()
+                        ),
                         key.span().start,
                     ));
                 }
