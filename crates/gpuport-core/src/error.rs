@@ -57,6 +57,13 @@ impl Error {
         self
     }
 
+    /// Places the error at `offset`, whatever place it had.
+    #[must_use]
+    pub fn placed_at(mut self, offset: u64) -> Self {
+        self.0.offset = Some(offset);
+        self
+    }
+
     /// The kind of error.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

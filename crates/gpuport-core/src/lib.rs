@@ -18,46 +18,40 @@
 #[macro_use]
 mod macros;
 
-mod amd_target;
 pub mod catalog;
-mod cuda_target;
 mod device;
-mod driver;
 mod environment;
 mod error;
 mod gpu;
-mod host;
-mod image;
 mod judge;
 mod limits;
-mod module;
+pub mod member_path;
+mod model;
 mod reason;
-mod spirv;
-mod statement;
 mod verdict;
-mod version;
 
-pub use amd_target::{AmdTarget, Gfx};
-pub use cuda_target::{CudaTarget, Sm, Suffix};
 pub use device::{Coverage, Device};
-pub use driver::Driver;
 pub use environment::{Environment, PtxJit};
 pub use error::{Error, ErrorKind};
 pub use gpu::Gpu;
-pub use host::{Cpu, Host, Os, Runtime};
-pub use image::{
-    AmdRequirement, Api, Compression, CubinObstacle, CubinRequirement, Image, ImageKind, Kernel,
-};
-pub use image::{PtxFault, PtxFaultKind, PtxRequirement, Requirement, Target};
 pub use judge::needs::Need;
 pub use limits::{Limit, Limits};
-pub use module::{Container, Module, Role};
+pub use model::amd_target::{AmdTarget, Gfx};
+pub use model::cuda_target::{CudaTarget, Sm, Suffix};
+pub use model::driver::Driver;
+pub use model::host::{Cpu, Host, Os, Runtime};
+pub use model::image::Depth;
+pub use model::image::{
+    AmdRequirement, Api, Compression, CubinObstacle, CubinRequirement, Image, ImageKind, Kernel,
+};
+pub use model::image::{PtxFault, PtxFaultKind, PtxRequirement, Requirement, Target};
+pub use model::module::{Container, Module, Role};
+pub use model::spirv::{Capability, EntryPoint, Extent, SpirvRequirement, Stage, Usage};
+pub use model::statement::{File, Package, Statement};
+pub use model::version::{
+    CudaVersion, OpenClVersion, PtxVersion, RocmVersion, SpirvVersion, Toolkit, VulkanVersion,
+};
 pub use reason::{DriverError, Reason, ReasonCode};
-pub use spirv::{Capability, EntryPoint, Extent, SpirvRequirement, Stage, Usage};
-pub use statement::{File, Package, Statement};
 pub use verdict::{
     FileVerdict, JudgedModule, ModuleVerdict, Outcome, Route, Support, Tally, Verdict,
-};
-pub use version::{
-    CudaVersion, OpenClVersion, PtxVersion, RocmVersion, SpirvVersion, Toolkit, VulkanVersion,
 };

@@ -90,3 +90,16 @@ pub fn cuda_releases() -> &'static [CudaRelease] {
 pub fn first_driver_for_ptx(version: PtxVersion) -> Option<Driver> {
     ptx_floor(version).map(|floor| floor.linux)
 }
+
+/// Whether the CUDA driver is known to supply this device function to the code that it loads.
+pub fn is_driver_function(name: &[u8]) -> bool {
+    matches!(name, b"vprintf" | b"malloc" | b"free" | b"__assertfail")
+}
+
+/// Whether a package of this name is known to hold GPU code.
+pub fn is_gpu_package(name: &str) -> bool {
+    let name = name.to_ascii_lowercase().replace(['_', '.'], "-");
+    GPU_PACKAGES
+        .iter()
+        .any(|pattern| wildmatch::WildMatch::new(pattern).matches(&name))
+}

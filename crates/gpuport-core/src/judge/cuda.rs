@@ -310,18 +310,16 @@ impl Load<'_> {
             self.refuse_target(ptx)
                 .map(|reason| reason.seen_as(InvalidPtx)),
         );
-        verdict
-            .reasons
-            .extend(other.into_iter().map(|fault| {
-                match fault.kind {
-                    // The program that holds the module may link it before it loads it.
-                    PtxFaultKind::Unresolved if !is_alone => {
-                        Reason::doubt(ReasonCode::UnresolvedSymbol, &fault.message)
-                            .about(&fault.subject)
-                    }
-                    _ => fault_reason(fault),
+        verdict.reasons.extend(other.into_iter().map(|fault| {
+            match fault.kind {
+                // The program that holds the module may link it before it loads it.
+                PtxFaultKind::Unresolved if !is_alone => {
+                    Reason::doubt(ReasonCode::UnresolvedSymbol, &fault.message)
+                        .about(&fault.subject)
                 }
-            }));
+                _ => fault_reason(fault),
+            }
+        }));
         if ptx.largest_shared > catalog::static_shared_known_to_load(self.sm) {
             let message = format!(
                 "whether {} takes {} bytes of static shared memory is not known",

@@ -1,6 +1,6 @@
 //! NVIDIA compute capabilities and the targets that code is built for.
 
-use crate::{Error, PtxVersion, catalog, version::number};
+use crate::{Error, PtxVersion, catalog, model::version::number};
 use std::{fmt, str::FromStr};
 
 /// An NVIDIA compute capability: `sm_86` is 8.6.

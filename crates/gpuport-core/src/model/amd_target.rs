@@ -1,6 +1,6 @@
 //! AMD processors and the target ids that code objects are built for.
 
-use crate::{Error, catalog, version::number};
+use crate::{Error, catalog, model::version::number};
 use std::{fmt, str::FromStr};
 
 /// An AMD processor such as `gfx90a`, or a generic one such as `gfx11-generic`.

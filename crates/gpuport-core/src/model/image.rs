@@ -319,6 +319,18 @@ impl Kernel {
     }
 }
 
+named_enum! {
+    /// How much of an image was read, from least to most.
+    Depth {
+        /// Only what its container says of it.
+        Label = "label",
+        /// Its start too, which states its own target and version.
+        Header = "header",
+        /// All that a verdict depends on: it was decompressed whole and analysed.
+        Full = "full",
+    }
+}
+
 /// One build of a module's code. The loader picks one of a module's images.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Image {
@@ -328,6 +340,7 @@ pub struct Image {
     compression: Compression,
     grouped: bool,
     debug: bool,
+    depth: Depth,
     kernels: Option<Box<[Kernel]>>,
 }
 
@@ -342,6 +355,7 @@ impl Image {
             compression,
             grouped: false,
             debug: false,
+            depth: Depth::Label,
             kernels: None,
         }
     }
@@ -375,6 +389,17 @@ impl Image {
             requirement,
             ..self
         }
+    }
+
+    /// Records how much of the image was read.
+    #[must_use]
+    pub fn with_depth(self, depth: Depth) -> Self {
+        Self { depth, ..self }
+    }
+
+    /// How much of it was read.
+    pub fn depth(&self) -> Depth {
+        self.depth
     }
 
     /// Records all of the image's kernels.

@@ -1,6 +1,6 @@
 //! Driver versions.
 
-use crate::{CudaVersion, Error, ErrorKind, RocmVersion, catalog, version::number};
+use crate::{CudaVersion, Error, ErrorKind, RocmVersion, catalog, model::version::number};
 use std::{fmt, str::FromStr};
 
 /// An NVIDIA driver (`580.95.05`), a whole NVIDIA branch (`580`), or a ROCm release.

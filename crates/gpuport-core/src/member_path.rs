@@ -1,0 +1,63 @@
+//! How the path of an archive's member is spelled.
+//!
+//! A member's path is its archive's path, then `!/`, then its name. Archives nest, so
+//! `image.tar!/layer.tar!/usr/lib/libk.so` is a file within an archive within an archive.
+
+/// What stands between an archive's path and the name of a member.
+pub const SEPARATOR: &str = "!/";
+
+/// The path of the member `name` of `archive`.
+pub fn join(archive: &str, name: &str) -> String {
+    format!("{archive}{SEPARATOR}{name}")
+}
+
+/// The paths of the archives that hold a member, innermost first. A file on disk has none.
+pub fn archives(path: &str) -> impl Iterator<Item = &str> {
+    path.rmatch_indices(SEPARATOR).map(|(end, _)| &path[..end])
+}
+
+/// The file on disk that the path leads into: the outermost archive, or the path itself.
+pub fn on_disk(path: &str) -> &str {
+    path.split_once(SEPARATOR)
+        .map_or(path, |(archive, _)| archive)
+}
+
+/// A member's name within its innermost archive; the whole path of a file on disk.
+pub fn within_archive(path: &str) -> &str {
+    path.rsplit_once(SEPARATOR).map_or(path, |(_, name)| name)
+}
+
+/// The last part of the path, whether `/` or `\` separates its folders.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NESTED: &str = "dist/image.tar!/layer.tar!/usr/lib/libk.so";
+
+    #[test]
+    fn a_member_is_named_after_its_archive() {
+        assert_eq!(join("k.whl", "k/_C.so"), "k.whl!/k/_C.so");
+    }
+
+    #[test]
+    fn a_nested_path_comes_apart() {
+        let holders: Vec<_> = archives(NESTED).collect();
+        assert_eq!(holders, ["dist/image.tar!/layer.tar", "dist/image.tar"]);
+        assert_eq!(on_disk(NESTED), "dist/image.tar");
+        assert_eq!(within_archive(NESTED), "usr/lib/libk.so");
+        assert_eq!(file_name(NESTED), "libk.so");
+    }
+
+    #[test]
+    fn a_file_on_disk_is_in_no_archive() {
+        let path = r"C:\build\k.dll";
+        assert_eq!(archives(path).count(), 0);
+        assert_eq!(on_disk(path), path);
+        assert_eq!(within_archive(path), path);
+        assert_eq!(file_name(path), "k.dll");
+    }
+}
