@@ -34,20 +34,17 @@
 )]
 
 mod archive;
-mod budget;
 #[cfg(feature = "devices")]
 mod devices;
-mod found;
 mod host;
-mod input;
 mod origin;
 mod packages;
+mod read;
 mod reader;
 mod scan;
+mod source;
 mod text;
 mod tools;
-mod walk;
-mod workers;
 
 #[cfg(feature = "devices")]
 pub use devices::read_devices;

@@ -1,6 +1,6 @@
 //! Where a tool's input comes from.
 
-use crate::reader::Visitor;
+use crate::read::visitor::Visitor;
 use crate::{Error, Reader, Statement};
 use std::{io::Read, path::Path};
 

@@ -1,11 +1,13 @@
 //! The way in: options, and the three kinds of source.
 
 use crate::archive::{self, Format};
-use crate::budget::{Budget, ReadWith};
-use crate::found::{Context, Found};
-use crate::input::Input;
-use crate::workers::Workers;
-use crate::{Environment, Error, ErrorKind, Image, Limits, Statement, walk};
+use crate::read::budget::{Budget, ReadWith};
+use crate::read::found::{Context, Found};
+use crate::read::visitor::Visitor;
+use crate::read::workers::Workers;
+use crate::source::input::Input;
+use crate::source::walk;
+use crate::{Environment, Error, ErrorKind, Limits, Statement};
 use std::io::{Read, Seek};
 use std::{fmt, fs, path::Path, sync::Arc};
 
@@ -18,21 +20,6 @@ pub trait Progress: Send + Sync {
     fn expect(&self, bytes: u64);
     /// This many more have been read.
     fn advance(&self, bytes: u64);
-}
-
-/// An image's decompressed bytes, with where they were found.
-pub(crate) struct Payload<'a> {
-    pub(crate) path: &'a str,
-    pub(crate) module_offset: u64,
-    pub(crate) index: usize,
-    pub(crate) image: &'a Image,
-    pub(crate) bytes: &'a [u8],
-}
-
-/// Is shown whole images while they are at hand, since a stream cannot be read twice.
-pub(crate) trait Visitor: Sync {
-    fn wants(&self, image: &Image) -> bool;
-    fn visit(&self, payload: Payload<'_>);
 }
 
 /// Reads GPU code into a [`Statement`].

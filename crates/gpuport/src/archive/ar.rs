@@ -1,8 +1,8 @@
 //! `ar` archives: static libraries of every platform, and Debian packages.
 
 use super::{cut_member, exactly, member_path};
-use crate::found::{Context, Found};
-use crate::input::Input;
+use crate::read::found::{Context, Found};
+use crate::source::input::Input;
 use crate::{Error, ErrorKind, Limit};
 
 const HEADER_SIZE: u64 = 60;

@@ -2,7 +2,7 @@
 
 use super::Format;
 use crate::Error;
-use crate::budget::{Budget, ReadWith, decoding_error};
+use crate::read::budget::{Budget, ReadWith, decoding_error};
 use gpuport_fatbin::compression::ZstdFrame;
 use std::io::{BufRead, Read};
 

@@ -11,8 +11,8 @@ mod zip;
 #[cfg(feature = "archives")]
 pub(crate) use zip::read_file as read_zip_file;
 
-use crate::found::{Context, Found};
-use crate::input::Input;
+use crate::read::found::{Context, Found};
+use crate::source::input::Input;
 use crate::{Error, ErrorKind, Limit};
 
 /// Enough to reach tar's magic.
@@ -120,7 +120,7 @@ fn member_path(context: Context<'_>, archive: &str, name: &[u8]) -> Result<Strin
 /// A reader that fails if it ends before `size` bytes.
 fn exactly(reader: impl std::io::Read, size: u64) -> impl std::io::Read {
     let mut reader = reader.take(size);
-    crate::budget::ReadWith(move |buffer: &mut [u8]| {
+    crate::read::budget::ReadWith(move |buffer: &mut [u8]| {
         match std::io::Read::read(&mut reader, buffer)? {
             0 if reader.limit() > 0 && !buffer.is_empty() => Err(cut_member().into()),
             count => Ok(count),

@@ -1,8 +1,8 @@
 //! tar archives.
 
 use super::{Format, exactly, member_path};
-use crate::found::{Context, Found};
-use crate::input::{Cursor, Input};
+use crate::read::found::{Context, Found};
+use crate::source::input::{Cursor, Input};
 use crate::{Error, ErrorKind};
 use std::io::Read;
 
@@ -61,10 +61,10 @@ fn read_members(
     found: &mut Found,
 ) -> Result<(), Error> {
     const MAX_HEADER_BYTES: u64 = 16 << 20;
-    let damaged = |error| crate::budget::decoding_error("tar", error);
+    let damaged = |error| crate::read::budget::decoding_error("tar", error);
     // The `tar` crate holds long names and attributes in memory, however long they claim to be.
     let allowed = std::cell::Cell::new(MAX_HEADER_BYTES);
-    let mut archive = tar::Archive::new(crate::budget::ReadWith(|buffer: &mut [u8]| {
+    let mut archive = tar::Archive::new(crate::read::budget::ReadWith(|buffer: &mut [u8]| {
         let count = cursor.read(buffer)?;
         allowed.set(
             allowed

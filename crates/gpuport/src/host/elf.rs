@@ -1,7 +1,7 @@
 //! ELF host binaries.
 
 use super::{HEAD, HostBinary, Kind, Wanted, linked_modules};
-use crate::input::Remains;
+use crate::source::input::Remains;
 use crate::{Cpu, Error, ErrorKind, Host, Os};
 use object::elf::{self, FileHeader32, FileHeader64};
 use object::read::elf::{Dyn, FileHeader, ProgramHeader, Rela, SectionHeader, SectionTable, Sym};

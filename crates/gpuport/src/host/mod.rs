@@ -5,7 +5,7 @@
 mod elf;
 mod windows;
 
-use crate::input::{Input, Remains};
+use crate::source::input::{Input, Remains};
 use crate::{Cpu, CudaVersion, Error, Host, Os, Runtime, Toolkit};
 use object::ReadRef;
 use std::{collections::HashMap, ops::Range, sync::Arc};

@@ -1,7 +1,7 @@
 //! PE images and COFF objects.
 
 use super::{HEAD, HostBinary, Kind, Wanted, linked_modules};
-use crate::input::Remains;
+use crate::source::input::Remains;
 use crate::{Cpu, Error, ErrorKind, Host, Os};
 use object::pe::{
     self, AnonObjectHeaderBigobj, ImageDosHeader, ImageFileHeader, ImageNtHeaders32,

@@ -1,9 +1,9 @@
 //! Joins the modules that a scan found with what their host binary says of them.
 
 use super::Scan;
-use crate::found::Found;
 use crate::host::{HostBinary, Wanted};
-use crate::input::Remains;
+use crate::read::found::Found;
+use crate::source::input::Remains;
 use crate::{Container, Error, ErrorKind, File, Module, Role};
 use std::ops::Range;
 

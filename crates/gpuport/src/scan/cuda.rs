@@ -3,8 +3,8 @@
 use super::draft::{Draft, Stored};
 use super::payload::{self, Contents};
 use super::{Findings, Scan};
-use crate::input::Input;
-use crate::reader::Payload;
+use crate::read::visitor::Payload;
+use crate::source::input::Input;
 use crate::{Container, Error, ErrorKind, Image, ImageKind, Limit, PtxRequirement, Requirement};
 use gpuport_fatbin::{Entry, EntryKind, HEADER_SIZE};
 use gpuport_ptx::Source;

@@ -2,9 +2,9 @@
 
 use super::Findings;
 use super::payload::{self, Contents, Depth};
-use crate::found::Context;
-use crate::input::Input;
-use crate::reader::Payload;
+use crate::read::found::Context;
+use crate::read::visitor::Payload;
+use crate::source::input::Input;
 use crate::{
     Compression, Container, Error, ErrorKind, Image, ImageKind, Limit, Module, Requirement, Role,
 };

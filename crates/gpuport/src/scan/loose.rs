@@ -3,7 +3,7 @@
 use super::Scan;
 use super::cuda::bare_ptx;
 use super::draft::{Draft, Stored};
-use crate::input::LOOKBACK;
+use crate::source::input::LOOKBACK;
 use crate::{Compression, Container, Error, Image, Limit, Requirement, Suffix};
 use gpuport_cubin::{Cubin, Header};
 use gpuport_ptx::{Source, ast::Statement};

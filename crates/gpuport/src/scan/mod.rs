@@ -12,9 +12,9 @@ mod payload;
 #[cfg(feature = "spirv")]
 mod spirv;
 
-use crate::found::{Context, Found};
 use crate::host::{self, Kind};
-use crate::input::Input;
+use crate::read::found::{Context, Found};
+use crate::source::input::Input;
 use crate::{Error, Limit, Module};
 use aho_corasick::{AhoCorasick, MatchKind, packed};
 use draft::Deferred;

@@ -2,8 +2,8 @@
 
 use super::draft::{Draft, Stored};
 use super::{Findings, Scan, cuda, spirv};
-use crate::budget::decoding_error;
-use crate::input::Input;
+use crate::read::budget::decoding_error;
+use crate::source::input::Input;
 use crate::{
     Compression, Container, CubinRequirement, Error, ErrorKind, Image, Limit, PtxRequirement,
     Requirement, Target,

@@ -1,7 +1,7 @@
 //! Writing images out, decompressed.
 
 use crate::filter::Filter;
-use crate::reader::{Payload, Visitor};
+use crate::read::visitor::{Payload, Visitor};
 use crate::{Error, ErrorKind, Image, ImageKind, Origin, Reader, Statement};
 use std::collections::HashSet;
 use std::fs::{self, OpenOptions};

@@ -1,6 +1,6 @@
 //! PTX modules in depth, bare or embedded.
 
-use crate::reader::{Payload, Visitor};
+use crate::read::visitor::{Payload, Visitor};
 use crate::{Error, Image, ImageKind, Limits, Origin, Reader, Requirement, Statement};
 use std::sync::{Mutex, PoisonError};
 

@@ -2,8 +2,8 @@
 
 use super::{Digest, read_member};
 use crate::archive::{exactly, member_path};
-use crate::budget::ReadWith;
-use crate::found::{Context, Found};
+use crate::read::budget::ReadWith;
+use crate::read::found::{Context, Found};
 use crate::{Error, ErrorKind};
 use rawzip::{RECOMMENDED_BUFFER_SIZE, ZipArchive};
 use std::io::{BufReader, Read};

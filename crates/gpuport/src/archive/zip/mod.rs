@@ -7,9 +7,9 @@ pub(crate) use directory::read_file;
 pub(super) use stream::read_stream;
 
 use super::{Format, compressed};
-use crate::budget::ReadWith;
-use crate::found::{Context, Found};
-use crate::input::Input;
+use crate::read::budget::ReadWith;
+use crate::read::found::{Context, Found};
+use crate::source::input::Input;
 use crate::{Error, ErrorKind};
 use std::io::{BufRead, Read};
 

@@ -2,9 +2,9 @@
 
 use super::{DEFLATE, Digest, read_member};
 use crate::archive::{cut_member, exactly, member_path};
-use crate::budget::ReadWith;
-use crate::found::{Context, Found};
-use crate::input::Input;
+use crate::read::budget::ReadWith;
+use crate::read::found::{Context, Found};
+use crate::source::input::Input;
 use crate::{Error, ErrorKind, Limit};
 use std::io::{BufReader, Read};
 

@@ -1,6 +1,6 @@
 //! Lists the files under a folder.
 
-use crate::found::Found;
+use crate::read::found::Found;
 use crate::{Error, reader::not_a_file};
 use std::collections::{BTreeMap, HashSet};
 use std::fs;

@@ -1,11 +1,12 @@
 //! What reading has turned up so far, and the step that tells what kind of thing an input is.
 
 use crate::archive::{self, Format};
-use crate::budget::Budget;
-use crate::input::Input;
 use crate::packages::{self, Manifest};
-use crate::reader::{Reader, Visitor};
-use crate::workers::Workers;
+use crate::read::budget::Budget;
+use crate::read::visitor::Visitor;
+use crate::read::workers::Workers;
+use crate::reader::Reader;
+use crate::source::input::Input;
 use crate::{Error, File, Limit, Runtime, Statement, scan};
 
 /// All that the reading of one file on disk, or one stream, shares.

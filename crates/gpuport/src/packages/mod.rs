@@ -1,7 +1,7 @@
 //! Which package each file belongs to, from the metadata that lies beside it.
 
-use crate::found::Found;
-use crate::input::Input;
+use crate::read::found::Found;
+use crate::source::input::Input;
 use crate::{Host, Package, Runtime, Statement};
 use indexmap::IndexMap;
 use std::{collections::HashMap, sync::Arc};
