@@ -3,6 +3,8 @@
 pub mod diff;
 pub mod extract;
 pub mod filter;
+#[cfg(test)]
+mod fixtures;
 pub mod gate;
 #[cfg(feature = "cuda")]
 pub mod ptx;

@@ -1,15 +1,18 @@
-//! PTX modules in depth, bare or embedded.
+//! Analysing every PTX image of an input in full, whether bare or embedded.
 
+use crate::origin::Origin;
 use crate::read::visitor::{Payload, Visitor};
-use crate::{Error, Image, ImageKind, Limits, Origin, Reader, Requirement, Statement};
+use crate::reader::Reader;
+use gpuport_core::{Error, Image, ImageKind, Limits, Requirement, Statement};
+use gpuport_ptx::Source;
 use std::sync::{Mutex, PoisonError};
 
 pub use gpuport_ptx::{Analysis, Feature, Header};
 
-/// How much of a line is kept on each side of an error. Generated PTX has lines of megabytes.
-const EXCERPT: usize = 80;
+/// How many characters are kept on each side of an error. Generated PTX has lines of megabytes.
+const EXCERPT_LENGTH: usize = 80;
 
-/// A statement that could not be parsed.
+/// A PTX statement that could not be parsed.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SyntaxError {
@@ -35,62 +38,139 @@ pub struct Report {
     pub image: usize,
     /// What it holds and needs.
     pub analysis: Analysis,
-    /// The errors of the analysis, placed in the text.
+    /// The errors of the analysis, with their lines and columns.
     pub errors: Vec<SyntaxError>,
 }
 
-struct Collector(Mutex<Vec<Report>>, Limits);
+/// Reads an input, and analyses each PTX image in it.
+///
+/// The reports are ordered by path, offset and index.
+pub fn analyze(reader: &Reader, origin: Origin<'_>) -> Result<(Statement, Vec<Report>), Error> {
+    let analyzer = Analyzer {
+        limits: reader.limits,
+        reports: Mutex::default(),
+    };
+    let statement = origin.read(reader, Some(&analyzer))?;
+    Ok((statement, analyzer.finish()))
+}
 
-impl Visitor for Collector {
+/// Analyses PTX images as the reader comes upon them.
+struct Analyzer {
+    limits: Limits,
+    /// In the order in which the reader's threads finished them.
+    reports: Mutex<Vec<Report>>,
+}
+
+impl Analyzer {
+    fn finish(self) -> Vec<Report> {
+        let reports = self.reports.into_inner();
+        let mut reports = reports.unwrap_or_else(PoisonError::into_inner);
+        reports.sort_by(|a, b| (&a.path, a.offset, a.image).cmp(&(&b.path, b.offset, b.image)));
+        reports
+    }
+}
+
+impl Visitor for Analyzer {
     fn wants(&self, image: &Image) -> bool {
-        // Bare PTX with a bad header has no kind.
+        // A PTX file with a bad header is an image of no known kind, and its errors matter most.
         image.kind() == ImageKind::Ptx || *image.requirement() == Requirement::Unknown(None)
     }
 
     fn visit(&self, payload: Payload<'_>) {
-        let source = gpuport_ptx::Source::new(payload.bytes).with_limits(self.1);
+        let source = Source::new(payload.bytes).with_limits(self.limits);
         if payload.image.kind() != ImageKind::Ptx && !source.looks_like_ptx() {
             return;
         }
-        let analysis = source.analyze();
-        let errors = analysis.errors().iter().map(|error| {
-            let place = source.locate(error.offset().unwrap_or(0) as usize);
-            let hidden = (place.column - 1).saturating_sub(EXCERPT);
-            let mut shown = place.text.chars().skip(hidden);
-            let excerpt = (
-                shown.by_ref().take(place.column - 1 - hidden).collect(),
-                shown.take(EXCERPT).collect(),
-            );
-            SyntaxError {
-                line: place.line,
-                column: place.column,
-                message: error.message().into(),
-                excerpt,
-            }
-        });
-        let (path, errors) = (payload.path.into(), errors.collect());
-        let report = Report {
-            path,
-            offset: payload.module_offset,
-            image: payload.index,
-            analysis,
-            errors,
-        };
-        self.0
+
+        let report = Report::new(&payload, &source);
+        self.reports
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .push(report);
     }
 }
 
-/// Reads an input, and analyses each PTX image in it. The reports are in the order of the statement.
-pub fn analyze(reader: &Reader, origin: Origin<'_>) -> Result<(Statement, Vec<Report>), Error> {
-    let collector = Collector(Mutex::default(), reader.limits);
-    let statement = origin.read(reader, Some(&collector))?;
-    let mut reports = collector
-        .0
-        .into_inner()
-        .unwrap_or_else(PoisonError::into_inner);
-    reports.sort_by(|a, b| (&a.path, a.offset, a.image).cmp(&(&b.path, b.offset, b.image)));
-    Ok((statement, reports))
+impl Report {
+    fn new(payload: &Payload<'_>, source: &Source<'_>) -> Self {
+        let analysis = source.analyze();
+        let errors = analysis
+            .errors()
+            .iter()
+            .map(|error| SyntaxError::new(error, source))
+            .collect();
+        Self {
+            path: payload.path.to_owned(),
+            offset: payload.module_offset,
+            image: payload.index,
+            analysis,
+            errors,
+        }
+    }
+}
+
+impl SyntaxError {
+    fn new(error: &Error, source: &Source<'_>) -> Self {
+        let place = source.locate(error.offset().unwrap_or(0) as usize);
+        Self {
+            line: place.line,
+            column: place.column,
+            message: error.message().to_owned(),
+            excerpt: excerpt(place.text, place.column),
+        }
+    }
+}
+
+/// The text just before a column of a line, and the text from that column on.
+fn excerpt(line: &str, column: usize) -> (String, String) {
+    let position = column - 1;
+    let start = position.saturating_sub(EXCERPT_LENGTH);
+
+    let mut characters = line.chars().skip(start);
+    let before = characters.by_ref().take(position - start).collect();
+    let after = characters.take(EXCERPT_LENGTH).collect();
+    (before, after)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn reports(text: &str) -> Vec<Report> {
+        let mut stream = text.as_bytes();
+        let origin = Origin::Stream("k.ptx", &mut stream);
+        let (_, reports) = analyze(&Reader::new(), origin).unwrap();
+        reports
+    }
+
+    #[test]
+    fn each_embedded_image_has_a_report_at_its_offset() {
+        let image = "\0.version 8.0\n.target sm_80\n.address_size 64\n.entry k() { ret; }\n\0";
+        let reports = reports(&image.repeat(2));
+        let offsets: Vec<u64> = reports.iter().map(|report| report.offset).collect();
+        assert_eq!(offsets, [1, 1 + image.len() as u64]);
+    }
+
+    #[test]
+    fn an_error_has_its_line_column_and_surroundings() {
+        let reports = reports(".version 8.0\n.target sm_80\n.entry k() {\nmov.b32 a b;\n}\n");
+        let error = &reports[0].errors[0];
+        assert_eq!(error.line, 4);
+        assert_eq!(error.column, 11);
+        assert_eq!(error.excerpt, ("mov.b32 a ".into(), "b;".into()));
+    }
+
+    #[test]
+    fn a_file_with_a_bad_header_is_reported() {
+        let reports = reports(".version 8.0\n.target pentium\n.entry k() { ret; }\n");
+        assert_eq!(reports.len(), 1);
+        assert!(!reports[0].errors.is_empty());
+    }
+
+    #[test]
+    fn a_long_line_is_shortened_on_both_sides_by_characters() {
+        let line = "\u{b5}".repeat(1000) + &"x".repeat(1000);
+        let (before, after) = excerpt(&line, 1001);
+        assert_eq!(before, "\u{b5}".repeat(EXCERPT_LENGTH));
+        assert_eq!(after, "x".repeat(EXCERPT_LENGTH));
+    }
 }
