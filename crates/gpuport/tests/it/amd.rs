@@ -1,8 +1,17 @@
 //! Offload containers made by clang, and ROCm's documented rules.
 
-use crate::support::{bytes, on, outcome, read, reasons, targets};
+use crate::support::host::elf_library;
+use crate::support::{bytes, on, outcome, read, read_bytes, reason_codes, reasons, targets};
 use gpuport::Outcome::{Fails, Loads, NotApplicable, Unknown};
-use gpuport::{Reader, ReasonCode};
+use gpuport::{Image, Reader, ReasonCode, Runtime, Statement};
+
+/// One kernel for gfx942 and gfx1100, in both versions of clang's compressed bundle.
+const COMPRESSED_BUNDLES: [&str; 2] = ["offload/hip-v2.ccob", "offload/hip-v3.ccob"];
+
+fn read_with_kernels(path: &str) -> Statement {
+    let reader = Reader::new().with_kernels(true);
+    reader.read_bytes("input", &bytes(path))
+}
 
 #[test]
 fn targets_are_those_that_clang_was_given() {
@@ -10,52 +19,95 @@ fn targets_are_those_that_clang_was_given() {
         targets(&read("offload/hip.bundle")),
         ["gfx11-generic", "gfx90a:xnack+", "gfx90a:xnack-", "gfx942"]
     );
-    for compressed in ["offload/hip-v2.ccob", "offload/hip-v3.ccob"] {
-        let statement = Reader::new()
-            .with_kernels(true)
-            .read_bytes("input", &bytes(compressed));
-        assert_eq!(targets(&statement), ["gfx1100", "gfx942"]);
-        assert_eq!(
-            statement
-                .images()
-                .map(|image| image.stored_size())
-                .sum::<u64>(),
-            bytes(compressed).len() as u64
-        );
-        let kernel = &statement.images().next().unwrap().kernels().unwrap()[0];
-        assert_eq!((kernel.name.as_str(), kernel.shared), ("fill", Some(256)));
-    }
     assert_eq!(
         targets(&read("offload/libopenmp.so")),
         ["gfx90a", "gfx1100"]
     );
+    for path in COMPRESSED_BUNDLES {
+        assert_eq!(
+            targets(&read_with_kernels(path)),
+            ["gfx1100", "gfx942"],
+            "{path}"
+        );
+    }
 }
 
 #[test]
-fn verdicts_follow_processor_modes_and_version() {
-    for (file, environment, expected) in [
-        ("hip.bundle", "mi300x rocm6.3", Loads),
-        ("hip.bundle", "mi300x rocm6.2", Fails),
-        ("hip.bundle", "rx7900xtx", Loads),
-        ("hip.bundle", "gfx1030", Fails),
-        ("hip.bundle", "gfx90a:xnack+", Loads),
-        ("hip.bundle", "gfx1170", Unknown),
-        ("hip.bundle", "h100", NotApplicable),
-        ("hip-v3.ccob", "mi300x rocm6.2", Loads),
-        ("gfx906.hsaco", "gfx906", Unknown),
-        ("gfx906.hsaco", "gfx906:sramecc+", Loads),
-        ("gfx906.hsaco", "gfx906:sramecc-", Fails),
-        ("openmp.o", "gfx90a", Unknown),
-        ("openmp.o", "gfx942", Fails),
-    ] {
-        assert_eq!(
-            outcome(&read(&format!("offload/{file}")), environment),
-            expected,
-            "{file} on {environment}"
-        );
+fn the_images_of_a_compressed_bundle_share_all_of_its_bytes() {
+    for path in COMPRESSED_BUNDLES {
+        let statement = read_with_kernels(path);
+        let stored: u64 = statement.images().map(Image::stored_size).sum();
+        assert_eq!(stored, bytes(path).len() as u64, "{path}");
     }
+}
+
+#[test]
+fn kernels_are_read_from_a_compressed_bundle() {
+    for path in COMPRESSED_BUNDLES {
+        let statement = read_with_kernels(path);
+        let image = statement.images().next().unwrap();
+        let kernel = &image.kernels().unwrap()[0];
+        assert_eq!(kernel.name, "fill", "{path}");
+        assert_eq!(kernel.shared, Some(256), "{path}");
+    }
+}
+
+#[test]
+fn a_bundle_loads_on_the_processors_that_it_names() {
+    let bundle = read("offload/hip.bundle");
+    assert_eq!(outcome(&bundle, "gfx90a:xnack+"), Loads);
+    assert_eq!(outcome(&bundle, "gfx1030"), Fails);
+    assert_eq!(outcome(&bundle, "h100"), NotApplicable);
+}
+
+#[test]
+fn a_generic_target_covers_the_known_members_of_its_family() {
+    let with_gfx11_generic = read("offload/hip.bundle");
+    assert_eq!(outcome(&with_gfx11_generic, "rx7900xtx"), Loads);
+    assert_eq!(outcome(&with_gfx11_generic, "gfx1170"), Unknown);
+}
+
+#[test]
+fn code_object_version_6_needs_rocm_6_3() {
+    let version_6 = read("offload/hip.bundle");
+    assert_eq!(outcome(&version_6, "mi300x rocm6.3"), Loads);
+    assert_eq!(outcome(&version_6, "mi300x rocm6.2"), Fails);
     assert_eq!(
-        reasons(&read("offload/hip.bundle"), &on("mi300x rocm6.2"))[0].0,
-        ReasonCode::DriverTooOld
+        reason_codes(&version_6, "mi300x rocm6.2"),
+        [ReasonCode::DriverTooOld]
+    );
+
+    let version_5 = read("offload/hip-v3.ccob");
+    assert_eq!(outcome(&version_5, "mi300x rocm6.2"), Loads);
+}
+
+#[test]
+fn code_that_is_built_for_a_mode_needs_the_gpu_in_that_mode() {
+    let with_ecc = read("offload/gfx906.hsaco");
+    assert_eq!(outcome(&with_ecc, "gfx906:sramecc+"), Loads);
+    assert_eq!(outcome(&with_ecc, "gfx906:sramecc-"), Fails);
+    assert_eq!(outcome(&with_ecc, "gfx906"), Unknown);
+}
+
+#[test]
+fn unlinked_bitcode_is_unknown_on_its_own_processor_and_fails_on_others() {
+    let object = read("offload/openmp.o");
+    assert_eq!(outcome(&object, "gfx90a"), Unknown);
+    assert_eq!(outcome(&object, "gfx942"), Fails);
+}
+
+/// Each major release of ROCm ships only the `libamdhip64.so.N` of its own number.
+#[test]
+fn a_library_needs_the_major_rocm_release_whose_runtime_it_links() {
+    let library = elf_library("libamdhip64.so.6", &bytes("offload/hip-v3.ccob"));
+    let statement = read_bytes(&library);
+    assert_eq!(statement.files()[0].runtimes(), [Runtime::Hip(6)]);
+
+    assert_eq!(outcome(&statement, "rx7900xtx rocm6.2"), Loads);
+    assert_eq!(outcome(&statement, "rx7900xtx rocm5.7"), Fails);
+    assert_eq!(outcome(&statement, "rx7900xtx rocm7.0"), Fails);
+    assert_eq!(
+        reasons(&statement, &on("rx7900xtx rocm7.0")),
+        [(ReasonCode::RuntimeMismatch, "libamdhip64".into())]
     );
 }

@@ -1,137 +1,197 @@
-//! Code that no section points to, in each kind of host.
+//! GPU code within host binaries of each kind, and files that hold none.
 
-use crate::support::{bytes, gaps, read, read_bytes, targets};
-use gpuport::{Reader, Role};
+use crate::support::host::{MachCpu, mach_o_library};
+use crate::support::{bytes, gaps, on, read, read_bytes, targets};
+use gpuport::{Image, Kernel, Module, Outcome, Reader, Role};
+use object::elf::{FileHeader64, SectionHeader64};
+use object::read::elf::FileHeader;
+use object::{LittleEndian as LE, pod};
+
+/// Builds of `corpus/sources/embed.c`, in which no section points to the GPU code.
+const LINUX_LIBRARY: &str = "hosts/libembed-arm.so";
+const WINDOWS_LIBRARY: &str = "hosts/embed.dll";
+const WINDOWS_STATIC_LIBRARY: &str = "hosts/embed.lib";
+const HOSTS: [&str; 3] = [LINUX_LIBRARY, WINDOWS_LIBRARY, WINDOWS_STATIC_LIBRARY];
 
 #[test]
-fn loose_code_is_found_in_every_host_with_its_exact_length() {
-    let sizes = ["field/half.spv", "driver/files/cubin-sm_90a-cuda13.5.cubin"]
-        .map(|path| bytes(path).len() as u64);
-    for (path, host) in [
-        ("libembed-arm.so", "linux-aarch64"),
-        ("embed.dll", "windows-x86_64"),
-        ("embed.lib", "windows-x86_64"),
+fn loose_code_is_found_in_every_host() {
+    for path in HOSTS {
+        let statement = read(path);
+        assert_eq!(gaps(&statement), "", "{path}");
+        assert_eq!(
+            targets(&statement),
+            ["spirv", "sm_90a", "sm_80", "sm_120", "sm_70"],
+            "{path}"
+        );
+    }
+}
+
+/// Neither a shader nor a cubin states its length, and other data follows each of them.
+#[test]
+fn loose_code_has_the_length_of_the_file_that_was_embedded() {
+    let shader_size = bytes("field/half.spv").len() as u64;
+    let cubin_size = bytes("driver/files/cubin-sm_90a-cuda13.5.cubin").len() as u64;
+
+    for path in HOSTS {
+        let sizes: Vec<u64> = read(path).images().map(Image::size).collect();
+        assert_eq!(sizes[0], shader_size, "the shader in {path}");
+        assert_eq!(sizes[1], cubin_size, "the cubin in {path}");
+    }
+}
+
+#[test]
+fn a_host_binary_names_its_platform() {
+    let platform = |path| read(path).files()[0].host().to_string();
+    assert_eq!(platform(LINUX_LIBRARY), "linux-aarch64");
+    assert_eq!(platform(WINDOWS_LIBRARY), "windows-x86_64");
+    assert_eq!(platform(WINDOWS_STATIC_LIBRARY), "windows-x86_64");
+}
+
+#[test]
+fn loose_code_is_named_after_its_symbol() {
+    let statement = read(LINUX_LIBRARY);
+    let shader = statement.modules().next().unwrap();
+    assert_eq!(shader.name(), Some("half_shader"));
+}
+
+#[test]
+fn a_mach_o_library_gives_its_code_and_its_platform() {
+    let shader = bytes("field/half.spv");
+    for (cpu, platform) in [
+        (MachCpu::X86_64, "macos-x86_64"),
+        (MachCpu::Arm64, "macos-aarch64"),
     ] {
-        let statement = read(&format!("hosts/{path}"));
-        assert_eq!(
-            (targets(&statement), gaps(&statement)),
-            (
-                ["spirv", "sm_90a", "sm_80", "sm_120", "sm_70"]
-                    .map(String::from)
-                    .into(),
-                "".into()
-            )
-        );
-        assert_eq!(statement.files()[0].host().to_string(), host);
-        assert_eq!(
-            statement
-                .images()
-                .take(2)
-                .map(|image| image.size())
-                .collect::<Vec<_>>(),
-            sizes
-        );
+        let statement = read_bytes(&mach_o_library(cpu, &shader));
+        assert_eq!(gaps(&statement), "", "{cpu:?}");
+        assert_eq!(targets(&statement), ["spirv"], "{cpu:?}");
+        assert_eq!(statement.files()[0].host().to_string(), platform);
     }
-    assert_eq!(
-        read("hosts/libembed-arm.so")
-            .modules()
-            .next()
-            .unwrap()
-            .name(),
-        Some("half_shader")
-    );
 }
 
-/// The layout of the cubins in CUPTI and in the driver.
 #[test]
-fn a_cubin_may_have_its_section_table_first() {
+fn a_mach_o_library_does_not_load_on_linux() {
+    let library = mach_o_library(MachCpu::X86_64, &bytes("field/lz4.fatbin"));
+    let statement = read_bytes(&library);
+    let outcome_on = |host: &str| {
+        let environment = on("sm_70").with_host(host.parse().unwrap());
+        statement.check(&environment).outcome()
+    };
+    assert_eq!(outcome_on("x86_64"), Outcome::Loads);
+    assert_eq!(outcome_on("linux-x86_64"), Outcome::Fails);
+}
+
+/// A cubin laid out as those in CUPTI and in the driver are: the section table comes before the
+/// sections, and there are no program headers.
+fn cubin_with_its_section_table_first() -> Vec<u8> {
     let original = bytes("driver/files/cubin-sm_80-cuda12.4.cubin");
-    let field = |bytes: &[u8], at: usize| u64::from_le_bytes(bytes[at..at + 8].try_into().unwrap());
-    let mut table =
-        original[field(&original, 40) as usize..][..64 * usize::from(original[60])].to_vec();
-    let shift = table.len() as u64;
-    for section in table.chunks_mut(64).skip(1) {
-        let moved = field(section, 24) + shift;
-        section[24..32].copy_from_slice(&moved.to_le_bytes());
-    }
-    let mut cubin = [
-        &original[..64],
-        &table,
-        &original[64..field(&original, 40) as usize],
-    ]
-    .concat();
-    cubin[32..40].fill(0);
-    cubin[40..48].copy_from_slice(&64_u64.to_le_bytes());
-    cubin[56..58].fill(0);
+    let original = original.as_slice();
+    let mut header = *FileHeader64::<LE>::parse(original).unwrap();
+    let mut table: Vec<SectionHeader64<LE>> =
+        header.section_headers(LE, original).unwrap().to_vec();
+    let header_size = size_of_val(&header);
+    let sections = &original[header_size..header.e_shoff(LE) as usize];
 
-    let statement = read_bytes(&[&[0xaa; 64][..], &cubin, &cubin].concat());
-    assert_eq!(
-        (targets(&statement), gaps(&statement)),
-        (["sm_80", "sm_80"].map(String::from).into(), "".into())
-    );
-    assert!(read_bytes(&cubin[..cubin.len() - 64]).has_gaps());
+    header.e_shoff.set(LE, header_size as u64);
+    header.e_phoff.set(LE, 0);
+    header.e_phnum.set(LE, 0);
+
+    // The first entry is a placeholder with no offset.
+    let table_size = size_of_val(table.as_slice()) as u64;
+    for section in &mut table[1..] {
+        let offset = section.sh_offset.get(LE);
+        section.sh_offset.set(LE, offset + table_size);
+    }
+
+    [
+        pod::bytes_of(&header),
+        pod::bytes_of_slice(&table),
+        sections,
+    ]
+    .concat()
 }
 
 #[test]
-fn the_runtime_and_the_link_stub_are_recognised() {
+fn a_cubin_with_its_section_table_first_ends_with_its_last_section() {
+    let cubin = cubin_with_its_section_table_first();
+    let other_data = vec![0xaa; 64];
+
+    let statement = read_bytes(&[other_data, cubin.repeat(2)].concat());
+    assert_eq!(gaps(&statement), "");
+    assert_eq!(targets(&statement), ["sm_80", "sm_80"]);
+}
+
+#[test]
+fn a_cubin_with_its_section_table_first_is_seen_to_be_cut() {
+    let mut cubin = cubin_with_its_section_table_first();
+    cubin.truncate(cubin.len() - 64);
+    assert!(read_bytes(&cubin).has_gaps());
+}
+
+#[test]
+fn a_program_names_the_runtime_that_it_links() {
     let statement = read("driver/programs/both-sm90");
-    assert_eq!(
-        statement.files()[0].runtimes()[0].to_string(),
-        "CUDA 13.x runtime"
-    );
-    assert_eq!(
-        statement
-            .modules()
-            .map(|module| module.role())
-            .collect::<Vec<_>>(),
-        [Role::Empty, Role::Loadable, Role::Loadable]
-    );
+    let runtime = statement.files()[0].runtimes()[0];
+    assert_eq!(runtime.to_string(), "CUDA 13.x runtime");
+}
+
+#[test]
+fn the_module_that_nvcc_adds_when_it_links_is_empty() {
+    let statement = read("driver/programs/both-sm90");
+    let roles: Vec<Role> = statement.modules().map(Module::role).collect();
+    assert_eq!(roles, [Role::Empty, Role::Loadable, Role::Loadable]);
 }
 
 #[test]
 fn ordinary_files_hold_nothing() {
-    let source_code = b"text = '''\n.version 8.0\n.target sm_80\n.entry k() { ret; }\n'''";
-    for input in [
-        &b""[..],
-        b"/* C */ int x;",
-        b"CCOB is a word",
-        b".version \"01.01\"",
-        source_code,
-        &[0; 4096],
+    let python = "text = '''\n.version 8.0\n.target sm_80\n.entry k() { ret; }\n'''";
+    let zeros = "\0".repeat(4096);
+
+    for (name, contents) in [
+        ("an empty file", ""),
+        ("C that starts with a comment", "/* C */ int x;"),
+        (
+            "text that starts like a compressed bundle",
+            "CCOB is a word",
+        ),
+        ("assembly that starts like PTX", ".version \"01.01\""),
+        ("Python that quotes PTX", python),
+        ("zeros", &zeros),
     ] {
-        assert_eq!(read_bytes(input).files(), [], "{}", input.escape_ascii());
+        let statement = read_bytes(contents.as_bytes());
+        assert!(
+            statement.files().is_empty(),
+            "something was found in {name}"
+        );
     }
 }
 
+/// A kernel as `cuobjdump -res-usage` prints it, up to the count of textures.
+fn as_cuobjdump_prints(kernel: &Kernel) -> String {
+    let name = &kernel.name;
+    let registers = kernel.registers.unwrap();
+    let stack = kernel.stack.unwrap();
+    let shared = kernel.shared.unwrap();
+
+    let mut text = format!("{name}:\n  REG:{registers} STACK:{stack} SHARED:{shared} LOCAL:0 ");
+    for (bank, size) in kernel.constant_banks.iter().rev() {
+        text += &format!("CONSTANT[{bank}]:{size} ");
+    }
+    text + "TEXTURE"
+}
+
 #[test]
-fn kernel_resources_equal_cuobjdumps() {
-    let statement = Reader::new()
-        .with_kernels(true)
-        .read_bytes("input", &bytes("hosts/kernels.fatbin"));
-    let ours = statement
+fn kernel_resources_are_those_that_cuobjdump_printed() {
+    let listing = String::from_utf8(bytes("hosts/kernels.res-usage.txt")).unwrap();
+    let reader = Reader::new().with_kernels(true);
+    let statement = reader.read_bytes("input", &bytes("hosts/kernels.fatbin"));
+    let kernels: Vec<&Kernel> = statement
         .images()
         .flat_map(|image| image.kernels().unwrap())
-        .map(|kernel| {
-            let (registers, stack, shared) = (
-                kernel.registers.unwrap(),
-                kernel.stack.unwrap(),
-                kernel.shared.unwrap(),
-            );
-            let banks: String = kernel
-                .constant_banks
-                .iter()
-                .rev()
-                .map(|(bank, size)| format!("CONSTANT[{bank}]:{size} "))
-                .collect();
-            format!(
-                "{}:\n  REG:{registers} STACK:{stack} SHARED:{shared} LOCAL:0 {banks}TEXTURE",
-                kernel.name
-            )
-        });
-    let recorded = String::from_utf8(bytes("hosts/kernels.res-usage.txt")).unwrap();
-    assert_eq!(
-        ours.inspect(|line| assert!(recorded.contains(line), "{line}"))
-            .count(),
-        recorded.matches("REG:").count()
-    );
+        .collect();
+
+    assert_eq!(kernels.len(), listing.matches("REG:").count());
+    for kernel in kernels {
+        let ours = as_cuobjdump_prints(kernel);
+        assert!(listing.contains(&ours), "cuobjdump did not print {ours}");
+    }
 }

@@ -1,74 +1,129 @@
 //! Folders: order, links, special files and installed packages.
 #![cfg(unix)]
 
-use crate::support::{bytes, corpus, gaps};
-use gpuport::Reader;
-use std::{fs, os::unix::fs::symlink, path::Path};
+use crate::support::{assert_gap, assert_same, bytes, corpus, gaps};
+use gpuport::{ErrorKind, File, Reader, Statement};
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::os::unix::net::UnixListener;
+use std::path::Path;
+use tempfile::TempDir;
 
-fn write(root: &Path, path: &str, contents: &[u8]) {
-    fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
-    fs::write(root.join(path), contents).unwrap();
+/// A temporary folder to fill and then read.
+struct Folder {
+    root: TempDir,
+}
+
+impl Folder {
+    /// A folder with GPU code at each of these paths.
+    fn with_code_at(paths: &[&str]) -> Self {
+        let folder = Self {
+            root: TempDir::new().unwrap(),
+        };
+        for path in paths {
+            folder.write(path, bytes("field/lz4.fatbin"));
+        }
+        folder
+    }
+
+    fn write(&self, path: &str, contents: impl AsRef<[u8]>) {
+        let path = self.root.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+    }
+
+    fn link(&self, path: &str, target: &str) {
+        symlink(target, self.root.path().join(path)).unwrap();
+    }
+
+    fn read(&self) -> Statement {
+        gpuport::read(self.root.path()).unwrap()
+    }
+
+    /// The paths of a statement's files within this folder.
+    fn paths<'a>(&self, statement: &'a Statement) -> Vec<&'a str> {
+        let relative = |file: &'a File| {
+            let path = Path::new(file.path()).strip_prefix(self.root.path());
+            path.unwrap().to_str().unwrap()
+        };
+        statement.files().iter().map(relative).collect()
+    }
+}
+
+fn package_of<'a>(statement: &'a Statement, name: &str) -> Option<&'a str> {
+    let file = statement
+        .files()
+        .iter()
+        .find(|file| file.path().ends_with(name));
+    let package = file.expect("the file is listed").package()?;
+    Some(&package.name)
 }
 
 #[test]
-fn an_environment_names_each_file_once_with_its_package() {
-    let (folder, code) = (tempfile::tempdir().unwrap(), bytes("field/lz4.fatbin"));
-    let root = folder.path();
-    ["lib/site/a/k.so", "lib/site/stray.so", "lib/libc.so.1"]
-        .iter()
-        .for_each(|path| write(root, path, &code));
-    write(
-        root,
-        "lib/site/a-1.0.dist-info/RECORD",
-        b"a/k.so,sha256=x,1\r\n",
-    );
-    write(
-        root,
-        "conda-meta/c-2-0.json",
-        br#"{"name": "c", "version": "2", "files": ["lib/libc.so.1"]}"#,
-    );
-    for (target, link) in [
-        ("lib", "a64"),
-        ("libc.so.1", "lib/libc.so"),
-        ("..", "lib/loop"),
-        ("nowhere", "dangling"),
-        ("itself", "itself"),
-    ] {
-        symlink(target, root.join(link)).unwrap();
-    }
-    let _socket = std::os::unix::net::UnixListener::bind(root.join("socket")).unwrap();
-    let statement = gpuport::read(root).unwrap();
-    let prefix = root.as_os_str().len() + 1;
-    let found: Vec<_> = statement
-        .files()
-        .iter()
-        .map(|file| {
-            (
-                &file.path()[prefix..],
-                file.package().map(|p| p.name.as_str()),
-            )
-        })
-        .collect();
+fn files_are_listed_in_the_order_of_their_paths() {
+    let folder = Folder::with_code_at(&["site/stray.so", "libc.so.1", "site/a/k.so"]);
     assert_eq!(
-        found,
-        [
-            ("lib/libc.so.1", Some("c")),
-            ("lib/site/a/k.so", Some("a")),
-            ("lib/site/stray.so", None),
-            ("socket", None)
-        ]
+        folder.paths(&folder.read()),
+        ["libc.so.1", "site/a/k.so", "site/stray.so"]
     );
-    assert!(gaps(&statement).contains("socket: not a regular file"));
+}
+
+#[test]
+fn a_file_is_listed_once_under_its_real_name() {
+    // Both links come before what they point to, in the order of paths.
+    let folder = Folder::with_code_at(&["lib/libc.so.1"]);
+    folder.link("a64", "lib");
+    folder.link("lib/libc.so", "libc.so.1");
+
+    assert_eq!(folder.paths(&folder.read()), ["lib/libc.so.1"]);
+}
+
+#[test]
+fn links_that_lead_nowhere_or_in_a_circle_are_passed_over() {
+    let folder = Folder::with_code_at(&["lib/k.so"]);
+    folder.link("lib/parent", "..");
+    folder.link("dangling", "nowhere");
+    folder.link("itself", "itself");
+
+    let statement = folder.read();
+    assert_eq!(gaps(&statement), "");
+    assert_eq!(folder.paths(&statement), ["lib/k.so"]);
+}
+
+#[test]
+fn a_special_file_is_a_gap() {
+    let folder = Folder::with_code_at(&["k.so"]);
+    let _socket = UnixListener::bind(folder.root.path().join("socket")).unwrap();
+
+    let statement = folder.read();
+    assert_eq!(folder.paths(&statement), ["k.so", "socket"]);
+    assert_gap(
+        &statement,
+        "/socket",
+        ErrorKind::Unsupported,
+        "not a regular file",
+    );
+}
+
+#[test]
+fn a_file_belongs_to_the_package_whose_record_lists_it() {
+    let folder = Folder::with_code_at(&["lib/libc.so.1", "lib/site/a/k.so", "lib/site/stray.so"]);
+    let pip_record = "a/k.so,sha256=x,1\r\n";
+    let conda_record = r#"{"name": "c", "version": "2", "files": ["lib/libc.so.1"]}"#;
+    folder.write("lib/site/a-1.0.dist-info/RECORD", pip_record);
+    folder.write("conda-meta/c-2-0.json", conda_record);
+
+    let statement = folder.read();
+    assert_eq!(package_of(&statement, "/k.so"), Some("a"));
+    assert_eq!(package_of(&statement, "/libc.so.1"), Some("c"));
+    assert_eq!(package_of(&statement, "/stray.so"), None);
 }
 
 #[test]
 fn the_statement_is_the_same_at_any_number_of_threads() {
-    let read = |jobs| {
-        Reader::new()
-            .with_kernels(true)
-            .with_jobs(jobs)
-            .read_path(corpus(""))
-            .unwrap()
+    let read_corpus = |jobs| {
+        let reader = Reader::new().with_kernels(true).with_jobs(jobs);
+        reader.read_path(corpus("")).unwrap()
     };
-    assert_eq!(read(1), read(5));
+    assert_same(&read_corpus(1), &read_corpus(5));
 }
