@@ -1,281 +1,134 @@
-//! The values of constants and the sizes of types. Each is defined before its use, so one pass finds them all.
+//! The size and alignment of a type, from those of its parts.
+//!
+//! Where a module gives no offsets, as for most workgroup memory, the layout is the driver's
+//! choice. Vulkan says only that it is no larger than std430, so any padding makes a size an upper
+//! bound.
 
-use crate::Instruction;
-use crate::outline::Outline;
-use foldhash::{HashMap, HashSet};
 use gpuport_core::Extent;
-use rspirv::spirv::{BuiltIn, Decoration, Op};
 
-#[derive(Clone, Copy)]
-pub(crate) struct Size {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Layout {
     pub(crate) bytes: Extent,
+    /// Never 0.
     alignment: u64,
 }
 
-const UNKNOWN: Size = Size {
-    bytes: Extent::Unknown,
-    alignment: 1,
-};
+impl Layout {
+    pub(crate) const UNKNOWN: Self = Self {
+        bytes: Extent::Unknown,
+        alignment: 1,
+    };
 
-#[derive(Default)]
-pub(crate) struct Layouts {
-    /// By target, member and decoration. A decoration of the target itself has no member.
-    decorations: HashMap<(u32, Option<u32>, Decoration), u32>,
-    /// A constant that overrides every entry point's workgroup size.
-    pub(crate) workgroup_size: Option<u32>,
-    values: HashMap<u32, Extent>,
-    sizes: HashMap<u32, Size>,
-    /// Types through which a shader can write to a buffer or an image.
-    pub(crate) writable: HashSet<u32>,
-    pub(crate) buffer_blocks: HashSet<u32>,
-}
+    /// A struct with no members yet.
+    pub(crate) const EMPTY: Self = Self {
+        bytes: Extent::Fixed(0),
+        alignment: 1,
+    };
 
-impl Size {
-    /// std430 pads, and a driver may pack tighter: padding makes the size an upper bound.
-    fn padded_to(self, alignment: u64) -> Extent {
-        let pad = |bytes: u64| {
-            bytes
-                .checked_next_multiple_of(alignment)
-                .unwrap_or(u64::MAX)
-        };
-        let is_padded = self.bytes.value().is_some_and(|bytes| pad(bytes) != bytes);
-        self.bytes.combine(
-            if is_padded {
-                Extent::AtMost(0)
-            } else {
-                Extent::Fixed(0)
-            },
-            |bytes, _| pad(bytes),
-        )
-    }
-}
-
-fn times(size: Extent, count: u32) -> Extent {
-    size.combine(Extent::Fixed(count.into()), u64::saturating_mul)
-}
-
-impl Layouts {
-    /// Room for what a module of so many words usually declares: growing the maps would cost more than filling them.
-    pub(crate) fn for_module_of(words: usize) -> Self {
-        let (mut layouts, room) = (Self::default(), (words / 16).min(448));
-        layouts.decorations.reserve(room / 2);
-        layouts.values.reserve(room);
-        layouts.sizes.reserve(room / 2);
-        layouts
-    }
-
-    pub(crate) fn decoration(
-        &self,
-        id: u32,
-        member: Option<u32>,
-        decoration: Decoration,
-    ) -> Option<u32> {
-        self.decorations.get(&(id, member, decoration)).copied()
-    }
-
-    pub(crate) fn value(&self, id: u32) -> Extent {
-        self.values.get(&id).copied().unwrap_or(Extent::Unknown)
-    }
-
-    pub(crate) fn size(&self, id: u32) -> Size {
-        self.sizes.get(&id).copied().unwrap_or(UNKNOWN)
-    }
-
-    /// Takes in one instruction from before the first function.
-    pub(crate) fn add(&mut self, opcode: Op, instruction: Instruction<'_>, outline: &Outline<'_>) {
-        let word = |index| instruction.word(index);
-        let value = match opcode {
-            Op::Decorate => return self.decorate(word(0), None, word(1), word(2)),
-            Op::MemberDecorate => return self.decorate(word(0), Some(word(1)), word(2), word(3)),
-            Op::Constant => Extent::Fixed(u64::from(word(2)) | u64::from(word(3)) << 32),
-            Op::ConstantTrue | Op::ConstantFalse | Op::ConstantNull => {
-                Extent::Fixed((opcode == Op::ConstantTrue).into())
-            }
-            Op::SpecConstant => Extent::Default(u64::from(word(2)) | u64::from(word(3)) << 32),
-            Op::SpecConstantTrue | Op::SpecConstantFalse => {
-                Extent::Default((opcode == Op::SpecConstantTrue).into())
-            }
-            Op::SpecConstantOp => self
-                .evaluate(instruction, outline)
-                .unwrap_or(Extent::Unknown),
-            _ => return self.add_type(opcode, instruction, outline),
-        };
-        self.values.insert(word(1), value);
-    }
-
-    fn decorate(&mut self, id: u32, member: Option<u32>, decoration: u32, value: u32) {
-        use Decoration::{
-            ArrayStride, Block, BufferBlock, DescriptorSet, MatrixStride, NonWritable, Offset,
-            RowMajor,
-        };
-        match Decoration::from_u32(decoration) {
-            Some(Decoration::BuiltIn) if value == BuiltIn::WorkgroupSize as u32 => {
-                self.workgroup_size = Some(id)
-            }
-            Some(BufferBlock) => _ = self.buffer_blocks.insert(id),
-            Some(
-                kept @ (ArrayStride | Block | DescriptorSet | MatrixStride | NonWritable | Offset
-                | RowMajor),
-            ) => {
-                self.decorations.insert((id, member, kept), value);
-            }
-            _ => {}
-        }
-    }
-
-    fn add_type(&mut self, opcode: Op, instruction: Instruction<'_>, outline: &Outline<'_>) {
-        let (id, word) = (instruction.word(0), |index| instruction.word(index));
-        let scalar = |bytes: u32| Size {
+    pub(crate) fn scalar(bytes: u32) -> Self {
+        Self {
             bytes: Extent::Fixed(bytes.into()),
             alignment: bytes.max(1).into(),
-        };
-        let size = match opcode {
-            Op::TypeBool => scalar(4),
-            Op::TypeInt | Op::TypeFloat => scalar(word(1).div_ceil(8)),
-            Op::TypePointer | Op::TypeForwardPointer => scalar(8),
-            Op::TypeVector => {
-                let element = self.size(word(1));
-                Size {
-                    bytes: times(element.bytes, word(2)),
-                    alignment: element
-                        .alignment
-                        .saturating_mul(if word(2) == 2 { 2 } else { 4 }),
-                }
-            }
-            Op::TypeMatrix => {
-                let column = self.size(word(1));
-                Size {
-                    bytes: times(column.padded_to(column.alignment), word(2)),
-                    ..column
-                }
-            }
-            Op::TypeArray | Op::TypeRuntimeArray => {
-                for set in [&mut self.writable, &mut self.buffer_blocks] {
-                    set.extend(set.contains(&word(1)).then_some(id));
-                }
-                let element = self.size(word(1));
-                let stride = self
-                    .decoration(id, None, Decoration::ArrayStride)
-                    .map(|stride| Extent::Fixed(stride.into()));
-                let stride = stride.unwrap_or_else(|| element.padded_to(element.alignment));
-                Size {
-                    bytes: stride.combine(self.value(word(2)), u64::saturating_mul),
-                    ..element
-                }
-            }
-            Op::TypeStruct => self.struct_size(instruction, outline),
-            // A storage image that is not an input attachment.
-            Op::TypeImage if word(6) == 2 && word(2) != 6 => {
-                self.writable.insert(id);
-                return;
-            }
-            _ => return,
-        };
-        self.sizes.insert(id, size);
+        }
     }
 
-    fn struct_size(&mut self, instruction: Instruction<'_>, outline: &Outline<'_>) -> Size {
-        let id = instruction.word(0);
-        let mut whole = Size {
-            bytes: Extent::Fixed(0),
-            alignment: 1,
-        };
-        for (index, member) in (0..).zip(instruction.operands().skip(1)) {
-            let stated = |decoration| self.decoration(id, Some(index), decoration);
-            let mut size = self.size(member);
-            let matrix = || {
-                outline
-                    .definition(member)
-                    .filter(|member| member.known_opcode() == Some(Op::TypeMatrix))
-            };
-            if let Some((stride, matrix)) =
-                stated(Decoration::MatrixStride).and_then(|stride| Some((stride, matrix()?)))
-            {
-                let rows = || {
-                    outline
-                        .definition(matrix.word(1))
-                        .map_or(4, |column| column.word(2))
-                };
-                let lines = if stated(Decoration::RowMajor).is_some() {
-                    rows()
-                } else {
-                    matrix.word(2)
-                };
-                size.bytes = times(Extent::Fixed(stride.into()), lines);
-            }
-            let start = stated(Decoration::Offset).map_or_else(
-                || whole.padded_to(size.alignment),
-                |at| Extent::Fixed(at.into()),
-            );
-            let bytes = whole
-                .bytes
-                .combine(start.combine(size.bytes, u64::saturating_add), u64::max);
-            whole = Size {
-                bytes,
-                alignment: whole.alignment.max(size.alignment),
-            };
-            if stated(Decoration::NonWritable).is_none() {
-                self.writable.insert(id);
-            }
+    /// A vector of three is aligned like one of four.
+    pub(crate) fn vector_of(component: Self, count: u32) -> Self {
+        let aligned_count = if count == 2 { 2 } else { 4 };
+        let count = Extent::Fixed(count.into());
+        Self {
+            bytes: component.bytes.combine(count, u64::saturating_mul),
+            alignment: component.alignment.saturating_mul(aligned_count),
         }
-        whole
     }
 
-    /// The default value of an `OpSpecConstantOp` on 32-bit integers and booleans.
-    fn evaluate(&self, instruction: Instruction<'_>, outline: &Outline<'_>) -> Option<Extent> {
-        let operation = Op::from_u32(instruction.word(2))?;
-        if operation == Op::CompositeExtract {
-            let composite = outline.definition(instruction.word(3))?;
-            let is_listed = matches!(
-                composite.known_opcode()?,
-                Op::ConstantComposite | Op::SpecConstantComposite
-            );
-            return is_listed.then(|| self.value(composite.word(instruction.word(4) as usize + 2)));
-        }
-        let operand = |index| u32::try_from(self.value(instruction.word(index)).value()?).ok();
-        if !matches!(self.size(instruction.word(0)).bytes, Extent::Fixed(4)) {
-            return None;
-        }
-        let a = operand(3)?;
-        let value = match operation {
-            Op::UConvert => a,
-            Op::SNegate => a.wrapping_neg(),
-            Op::Not => !a,
-            Op::LogicalNot => (a == 0).into(),
-            Op::Select => operand(if a != 0 { 4 } else { 5 })?,
-            _ => binary(operation, a, operand(4)?)?,
+    /// An array, or a matrix as an array of vectors. `stride` is the one that the module states.
+    pub(crate) fn array_of(element: Self, length: Extent, stride: Option<u32>) -> Self {
+        let stride = match stride {
+            Some(stride) => Extent::Fixed(stride.into()),
+            None => padded(element.bytes, element.alignment),
         };
-        Some(Extent::Default(value.into()))
+        Self {
+            bytes: stride.combine(length, u64::saturating_mul),
+            alignment: element.alignment,
+        }
+    }
+
+    /// This struct with one more member, at the offset that the module states or else at the end.
+    pub(crate) fn with_member(self, member: Self, offset: Option<u32>) -> Self {
+        let start = match offset {
+            Some(offset) => Extent::Fixed(offset.into()),
+            None => padded(self.bytes, member.alignment),
+        };
+        let end = start.combine(member.bytes, u64::saturating_add);
+        Self {
+            bytes: self.bytes.combine(end, u64::max),
+            alignment: self.alignment.max(member.alignment),
+        }
     }
 }
 
-fn binary(operation: Op, a: u32, b: u32) -> Option<u32> {
-    let (signed_a, signed_b) = (a.cast_signed(), b.cast_signed());
-    Some(match operation {
-        Op::IAdd => a.wrapping_add(b),
-        Op::ISub => a.wrapping_sub(b),
-        Op::IMul => a.wrapping_mul(b),
-        Op::UDiv => a.checked_div(b)?,
-        Op::UMod => a.checked_rem(b)?,
-        Op::SDiv => signed_a.checked_div(signed_b)?.cast_unsigned(),
-        Op::SRem => signed_a.checked_rem(signed_b)?.cast_unsigned(),
-        Op::SMod if signed_b > 0 => signed_a.rem_euclid(signed_b).cast_unsigned(),
-        Op::ShiftLeftLogical => a.checked_shl(b)?,
-        Op::ShiftRightLogical => a.checked_shr(b)?,
-        Op::ShiftRightArithmetic => signed_a.checked_shr(b)?.cast_unsigned(),
-        Op::BitwiseOr | Op::LogicalOr => a | b,
-        Op::BitwiseAnd | Op::LogicalAnd => a & b,
-        Op::BitwiseXor => a ^ b,
-        Op::IEqual | Op::LogicalEqual => (a == b).into(),
-        Op::INotEqual | Op::LogicalNotEqual => (a != b).into(),
-        Op::ULessThan => (a < b).into(),
-        Op::ULessThanEqual => (a <= b).into(),
-        Op::UGreaterThan => (a > b).into(),
-        Op::UGreaterThanEqual => (a >= b).into(),
-        Op::SLessThan => (signed_a < signed_b).into(),
-        Op::SLessThanEqual => (signed_a <= signed_b).into(),
-        Op::SGreaterThan => (signed_a > signed_b).into(),
-        Op::SGreaterThanEqual => (signed_a >= signed_b).into(),
-        _ => return None,
-    })
+fn padded(size: Extent, alignment: u64) -> Extent {
+    let round_up = |bytes: u64| {
+        let rounded = bytes.checked_next_multiple_of(alignment);
+        rounded.unwrap_or(u64::MAX)
+    };
+    match size {
+        Extent::Fixed(bytes) if round_up(bytes) == bytes => size,
+        Extent::Fixed(bytes) | Extent::AtMost(bytes) => Extent::AtMost(round_up(bytes)),
+        Extent::Default(bytes) => Extent::Default(round_up(bytes)),
+        _ => Extent::Unknown,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use gpuport_core::Extent::{AtMost, Default, Fixed, Unknown};
+
+    fn float() -> Layout {
+        Layout::scalar(4)
+    }
+
+    fn vec3() -> Layout {
+        Layout::vector_of(float(), 3)
+    }
+
+    #[test]
+    fn an_array_without_padding_has_an_exact_size() {
+        assert_eq!(Layout::array_of(float(), Fixed(10), None).bytes, Fixed(40));
+    }
+
+    #[test]
+    fn padding_makes_a_size_an_upper_bound() {
+        let array = Layout::array_of(vec3(), Fixed(10), None);
+        let structure = Layout::EMPTY.with_member(float(), None);
+
+        assert_eq!(array.bytes, AtMost(160));
+        assert_eq!(structure.with_member(vec3(), None).bytes, AtMost(28));
+    }
+
+    #[test]
+    fn stated_strides_and_offsets_are_exact() {
+        let array = Layout::array_of(vec3(), Fixed(10), Some(32));
+        let structure = Layout::EMPTY.with_member(vec3(), Some(64));
+
+        assert_eq!(array.bytes, Fixed(320));
+        assert_eq!(structure.bytes, Fixed(76));
+        assert_eq!(structure.with_member(float(), Some(0)).bytes, Fixed(76));
+    }
+
+    #[test]
+    fn a_size_is_as_uncertain_as_the_length() {
+        let array = |length| Layout::array_of(vec3(), length, None).bytes;
+
+        assert_eq!(array(Default(2)), Default(32));
+        assert_eq!(array(Unknown), Unknown);
+    }
+
+    #[test]
+    fn a_huge_size_does_not_wrap_around() {
+        let huge = Layout::array_of(float(), Fixed(u64::MAX), None);
+        assert_eq!(huge.with_member(float(), None).bytes, Fixed(u64::MAX));
+    }
 }

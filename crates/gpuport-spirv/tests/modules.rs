@@ -1,7 +1,7 @@
-//! Our walk against rspirv's loader, and on cut and unusual modules.
+//! Compiled modules: compared with rspirv's loader and with their source, cut short, and altered.
 
-use gpuport_core::{Capability, Extent};
-use gpuport_spirv::Module;
+use gpuport_core::{Capability, EntryPoint, Extent, SpirvRequirement};
+use gpuport_spirv::{Error, Module};
 
 const SAMPLES: [&str; 6] = [
     "field/half",
@@ -11,113 +11,120 @@ const SAMPLES: [&str; 6] = [
     "spirv/atomics",
     "spirv/double",
 ];
+const HEADER_BYTES: usize = 20;
 
 fn corpus(name: &str) -> Vec<u8> {
-    std::fs::read(format!(
-        "{}/../../corpus/{name}.spv",
-        env!("CARGO_MANIFEST_DIR")
-    ))
-    .unwrap()
+    let folder = env!("CARGO_MANIFEST_DIR");
+    std::fs::read(format!("{folder}/../../corpus/{name}.spv")).unwrap()
+}
+
+fn requirement(bytes: &[u8]) -> Result<SpirvRequirement, Error> {
+    Module::parse(bytes)?.requirement()
+}
+
+fn first_entry_point(name: &str) -> EntryPoint {
+    requirement(&corpus(name)).unwrap().entry_points.remove(0)
+}
+
+/// A module that starts with a capability and an opcode that no grammar has.
+fn from_the_future() -> Vec<u8> {
+    let head = |opcode: u32, word_count: u32| word_count << 16 | opcode;
+    let capability = [head(17, 2), 60_000];
+    let unknown = [head(0xfff0, 2), 0];
+    let words = [capability, unknown].concat();
+
+    let mut bytes = corpus("spirv/large");
+    let added = words.into_iter().flat_map(u32::to_le_bytes);
+    bytes.splice(HEADER_BYTES..HEADER_BYTES, added);
+    bytes
 }
 
 #[test]
-fn rspirv_reads_the_same() {
-    for bytes in SAMPLES.map(corpus) {
-        let (module, oracle) = (
-            Module::parse(&bytes).unwrap(),
-            rspirv::dr::load_bytes(&bytes).unwrap(),
-        );
-        let requirement = module.requirement().unwrap();
-        assert!(
-            module
-                .instructions()
-                .map(|each| each.name().unwrap())
-                .eq(oracle.all_inst_iter().map(|each| each.class.opname))
-        );
-        let capabilities = oracle
-            .capabilities
-            .iter()
-            .map(|each| Capability(each.operands[0].unwrap_capability() as u32));
-        assert_eq!(requirement.capabilities, capabilities.collect::<Vec<_>>());
-        assert_eq!(
-            requirement.entry_points[0].name,
-            oracle.entry_points[0].operands[2].unwrap_literal_string()
-        );
+fn rspirv_reads_the_same_instructions() {
+    for name in SAMPLES {
+        let bytes = corpus(name);
+        let ours = Module::parse(&bytes).unwrap();
+        let theirs = rspirv::dr::load_bytes(&bytes).unwrap();
+
+        let our_names = Vec::from_iter(ours.instructions().map(|each| each.name().unwrap()));
+        let their_names = Vec::from_iter(theirs.all_inst_iter().map(|each| each.class.opname));
+        assert_eq!(our_names, their_names, "{name}");
     }
 }
 
 #[test]
-fn sizes_are_those_in_the_source() {
-    let entry = |name| {
-        Module::parse(&corpus(name))
-            .unwrap()
-            .requirement()
-            .unwrap()
-            .entry_points
-            .remove(0)
-    };
-    let (fixed, specialized) = (entry("spirv/large"), entry("spirv/large-by-default"));
-    assert_eq!(fixed.workgroup_size, Some([1024, 2, 1].map(Extent::Fixed)));
-    assert_eq!(
-        [
-            fixed.shared_memory,
-            fixed.push_constants,
-            fixed.descriptor_sets
-        ],
-        [40_960, 68, 3].map(Extent::Fixed)
-    );
-    assert_eq!(
-        (
-            specialized.workgroup_size.unwrap()[0],
-            specialized.shared_memory
-        ),
-        (Extent::Default(1024), Extent::Default(40_960))
-    );
+fn rspirv_reads_the_same_declarations() {
+    for name in SAMPLES {
+        let bytes = corpus(name);
+        let ours = requirement(&bytes).unwrap();
+        let theirs = rspirv::dr::load_bytes(&bytes).unwrap();
+
+        let mut capabilities = Vec::new();
+        for declaration in &theirs.capabilities {
+            let capability = declaration.operands[0].unwrap_capability();
+            capabilities.push(Capability(capability as u32));
+        }
+        assert_eq!(ours.capabilities, capabilities, "{name}");
+
+        let [_model, _function, entry_name, ..] = &theirs.entry_points[0].operands[..] else {
+            panic!("{name} has no entry point");
+        };
+        let entry_name = entry_name.unwrap_literal_string();
+        assert_eq!(ours.entry_points[0].name, entry_name, "{name}");
+    }
+}
+
+#[test]
+fn fixed_sizes_are_those_in_the_source() {
+    let entry = first_entry_point("spirv/large");
+
+    assert_eq!(entry.workgroup_size, Some([1024, 2, 1].map(Extent::Fixed)));
+    assert_eq!(entry.shared_memory, Extent::Fixed(40_960));
+    assert_eq!(entry.push_constants, Extent::Fixed(68));
+    assert_eq!(entry.descriptor_sets, Extent::Fixed(3));
+}
+
+#[test]
+fn specialized_sizes_are_the_defaults_in_the_source() {
+    let entry = first_entry_point("spirv/large-by-default");
+
+    assert_eq!(entry.workgroup_size.unwrap()[0], Extent::Default(1024));
+    assert_eq!(entry.shared_memory, Extent::Default(40_960));
 }
 
 #[test]
 fn every_truncation_is_an_error() {
-    for bytes in SAMPLES.map(corpus) {
+    for name in SAMPLES {
+        let bytes = corpus(name);
         for length in 0..bytes.len() {
-            assert!(
-                Module::parse(&bytes[..length])
-                    .and_then(|module| module.requirement())
-                    .is_err(),
-                "cut at {length}"
-            );
+            let result = requirement(&bytes[..length]);
+            assert!(result.is_err(), "{name} cut at {length}");
         }
     }
 }
 
 #[test]
-fn either_byte_order_and_values_from_the_future_survive() {
+fn a_module_asks_the_same_in_either_byte_order() {
     let little = corpus("spirv/large");
-    let big: Vec<u8> = little
-        .chunks(4)
-        .flat_map(|word| word.iter().rev().copied())
-        .collect();
-    let mut expected = Module::parse(&little).unwrap().requirement().unwrap();
-    expected.big_endian = true;
-    assert_eq!(
-        Module::parse(&big).unwrap().requirement().unwrap(),
-        expected
-    );
+    let mut big = little.clone();
+    for word in big.chunks_mut(4) {
+        word.reverse();
+    }
 
-    let added = [0x0002_0011_u32, 60_000, 0x0002_fff0, 0]
-        .map(u32::to_le_bytes)
-        .concat();
-    let future = [&little[..20], &added, &little[20..]].concat();
-    assert_eq!(
-        Module::parse(&future)
-            .unwrap()
-            .requirement()
-            .unwrap()
-            .capabilities[0]
-            .to_string(),
-        "Capability(60000)"
-    );
-    assert_eq!(
-        Module::measure(&[&future[..], b"other data"].concat(), true),
-        Some(future.len())
-    );
+    let mut expected = requirement(&little).unwrap();
+    expected.big_endian = true;
+    assert_eq!(requirement(&big).unwrap(), expected);
+}
+
+#[test]
+fn an_unknown_capability_is_kept_by_number() {
+    let requirement = requirement(&from_the_future()).unwrap();
+    assert_eq!(requirement.capabilities[0].to_string(), "Capability(60000)");
+}
+
+#[test]
+fn an_unknown_opcode_does_not_end_an_embedded_module() {
+    let module = from_the_future();
+    let embedded = [&module[..], b"other data"].concat();
+    assert_eq!(Module::measure(&embedded, true), Some(module.len()));
 }

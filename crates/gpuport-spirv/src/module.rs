@@ -1,0 +1,152 @@
+//! The crate's entry point: recognising a module, and checking that it can be walked.
+
+use crate::instruction::{Instruction, Instructions};
+use crate::outline::Outline;
+use crate::words::{Head, Header, MAGIC, WORD_BYTES, Words, error_at};
+use crate::{measure, opcode, shader};
+use gpuport_core::{Error, ErrorKind, SpirvRequirement, SpirvVersion};
+use rspirv::spirv::Op;
+
+/// One module. It borrows its bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct Module<'a> {
+    words: Words<'a>,
+}
+
+impl<'a> Module<'a> {
+    /// Whether the bytes start with SPIR-V's magic number, in either byte order.
+    pub fn has_magic(bytes: &[u8]) -> bool {
+        Words::new(bytes).get(0) == Some(MAGIC)
+    }
+
+    /// Whether the first 24 bytes are a module's header and the start of its first capability.
+    ///
+    /// That is enough to tell a module from other data that has the magic number by chance.
+    pub fn is_start(bytes: &[u8]) -> bool {
+        const CAPABILITY: Head = Head::new(Op::Capability, 2);
+
+        let words = Words::new(bytes);
+        Header::of(words).is_plausible() && words.head_at(Header::WORDS) == Some(CAPABILITY)
+    }
+
+    /// Takes `bytes` as one module, and checks that its instructions fill them exactly.
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
+        if !Self::has_magic(bytes) {
+            return Err(error_at(0, ErrorKind::WrongFormat, "not SPIR-V"));
+        }
+
+        let words = Words::new(bytes);
+        let mut position = Header::WORDS;
+        while let Some(head) = words.head_at(position) {
+            if head.word_count() == 0 {
+                let message = "a SPIR-V instruction has a word count of 0";
+                return Err(error_at(position, ErrorKind::Damaged, message));
+            }
+            if head == Head::MAGIC {
+                let message = "another SPIR-V module starts inside this one";
+                return Err(error_at(position, ErrorKind::Damaged, message));
+            }
+            position += head.word_count();
+        }
+
+        if position > words.len() || !bytes.len().is_multiple_of(WORD_BYTES) {
+            let message = "the SPIR-V module ends inside an instruction";
+            return Err(error_at(words.len(), ErrorKind::Truncated, message));
+        }
+        Ok(Self { words })
+    }
+
+    /// The length in bytes of a module that other data may follow; SPIR-V does not state it.
+    ///
+    /// `None` if the module may go on beyond `bytes`, unless `is_all` says that there is no more.
+    pub fn measure(bytes: &[u8], is_all: bool) -> Option<usize> {
+        measure::measure(bytes, is_all)
+    }
+
+    /// Its SPIR-V version.
+    pub fn version(&self) -> SpirvVersion {
+        Header::of(self.words).spirv_version()
+    }
+
+    /// Its instructions, in order.
+    pub fn instructions(&self) -> impl Iterator<Item = Instruction<'a>> + use<'a> {
+        Instructions::of(self.words)
+    }
+
+    /// Whether it defines no function and no variable.
+    pub fn is_empty(&self) -> bool {
+        let mut opcodes = self.instructions().map(|instruction| instruction.opcode());
+        !opcodes.any(|each| matches!(each, opcode::FUNCTION | opcode::VARIABLE))
+    }
+
+    /// What it asks of a device.
+    ///
+    /// It is an error if the module refers to something that it does not define, as one that was
+    /// cut short does.
+    pub fn requirement(&self) -> Result<SpirvRequirement, Error> {
+        let mut outline = Outline::read(self.words)?;
+        // The OpenCL rules look only at what a module declares.
+        if !outline.requirement.is_kernel() {
+            shader::describe_entry_points(self.words, &mut outline)?;
+        }
+        Ok(outline.requirement)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::assembler::Assembler;
+
+    #[test]
+    fn other_data_is_the_wrong_format() {
+        let error = Module::parse(b"\x7fELF").unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::WrongFormat);
+    }
+
+    #[test]
+    fn an_instruction_of_no_words_is_damage() {
+        let whole = Assembler::shader().bytes();
+        let error = Module::parse(&[&whole[..], &[0; 4]].concat()).unwrap_err();
+
+        assert_eq!(error.kind(), ErrorKind::Damaged);
+        assert_eq!(error.offset(), Some(whole.len() as u64));
+    }
+
+    #[test]
+    fn a_second_module_is_damage() {
+        let whole = Assembler::shader().bytes();
+        let error = Module::parse(&whole.repeat(2)).unwrap_err();
+
+        assert_eq!(error.kind(), ErrorKind::Damaged);
+        assert_eq!(error.offset(), Some(whole.len() as u64));
+    }
+
+    #[test]
+    fn a_last_instruction_or_word_that_is_cut_short_is_truncation() {
+        let whole = Assembler::shader().bytes();
+        let one_word_less = Module::parse(&whole[..whole.len() - 4]).unwrap_err();
+        let one_byte_more = Module::parse(&[&whole[..], &[1]].concat()).unwrap_err();
+
+        assert_eq!(one_word_less.kind(), ErrorKind::Truncated);
+        assert_eq!(one_byte_more.kind(), ErrorKind::Truncated);
+    }
+
+    #[test]
+    fn a_module_starts_with_a_capability() {
+        let mut other = Assembler::empty();
+        other.add(Op::Return, &[]);
+
+        assert!(Module::is_start(&Assembler::shader().bytes()));
+        assert!(!Module::is_start(&other.bytes()));
+    }
+
+    #[test]
+    fn a_module_is_empty_until_it_has_a_function() {
+        let mut module = Assembler::shader();
+        assert!(Module::parse(&module.bytes()).unwrap().is_empty());
+
+        module.function(&[]);
+        assert!(!Module::parse(&module.bytes()).unwrap().is_empty());
+    }
+}
