@@ -1,33 +1,69 @@
-//! The records of `.nv.info` and `.nv.compat`.
+//! The records that `.nv.info` and `.nv.compat` are made of.
+//!
+//! The two sections share this framing, and each numbers its attributes in its own way.
 
-const HAS_DATA: u8 = 4;
-const ACCELERATOR_TARGET: u8 = 9;
+use zerocopy::little_endian::U16;
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-/// Each record's attribute and value. Stops at one that is cut short.
-pub(crate) fn records(mut bytes: &[u8]) -> impl Iterator<Item = (u8, &[u8])> {
+/// The format of a record whose value follows its header.
+pub(crate) const FORMAT_SIZED: u8 = 4;
+
+#[derive(FromBytes, Immutable, IntoBytes, KnownLayout)]
+#[repr(C)]
+pub(crate) struct RecordHeader {
+    pub(crate) format: u8,
+    pub(crate) attribute: u8,
+    /// With [`FORMAT_SIZED`], the length of the value. With any other format, the value itself.
+    pub(crate) value: U16,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Record<'a> {
+    pub(crate) attribute: u8,
+    pub(crate) value: &'a [u8],
+}
+
+/// The records of a section, up to the first that is cut short.
+pub(crate) fn records(mut section: &[u8]) -> impl Iterator<Item = Record<'_>> {
     std::iter::from_fn(move || {
-        let (head, rest) = bytes.split_first_chunk::<4>()?;
-        let length = if head[0] == HAS_DATA {
-            u16::from_le_bytes([head[2], head[3]]).into()
+        let (header, mut rest) = RecordHeader::ref_from_prefix(section).ok()?;
+        let value = if header.format == FORMAT_SIZED {
+            rest.split_off(..usize::from(header.value.get()))?
         } else {
-            0
+            header.value.as_bytes()
         };
-        let (data, rest) = rest.split_at_checked(length)?;
-        bytes = rest;
-        Some((
-            head[1],
-            if head[0] == HAS_DATA {
-                data
-            } else {
-                &head[2..]
-            },
-        ))
+        section = rest;
+        Some(Record {
+            attribute: header.attribute,
+            value,
+        })
     })
 }
 
-/// Whether `.nv.compat` marks an `a` target. Toolkits before 13 write no such record.
-pub(crate) fn architecture_mark(compat: &[u8]) -> Option<bool> {
-    records(compat)
-        .find(|&(attribute, _)| attribute == ACCELERATOR_TARGET)
-        .map(|(_, value)| value.first() == Some(&1))
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{byte_record, sized_record};
+
+    #[test]
+    fn a_value_lies_in_its_header_or_after_it() {
+        let section = [sized_record(5, b"abcd"), byte_record(9, 1)].concat();
+        let expected = [
+            Record {
+                attribute: 5,
+                value: b"abcd",
+            },
+            Record {
+                attribute: 9,
+                value: &[1, 0],
+            },
+        ];
+        assert_eq!(records(&section).collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
+    fn a_cut_record_ends_the_list() {
+        let section = [byte_record(9, 1), sized_record(5, b"abcd")].concat();
+        assert_eq!(records(&section[..section.len() - 1]).count(), 1);
+    }
 }

@@ -1,12 +1,13 @@
 //! What the first bytes of a cubin tell, so that a compressed one need not be decoded whole.
 
-use crate::{Elf, Error, ErrorKind, attributes};
-use gpuport_core::{CubinRequirement, CudaTarget, CudaVersion, Sm, Suffix, Toolkit};
+use crate::nvidia::{self, FileHeader};
+use gpuport_core::{
+    CubinRequirement, CudaTarget, CudaVersion, Error, ErrorKind, Sm, Suffix, Toolkit,
+};
 use memchr::memmem;
-use object::LittleEndian as LE;
 use object::read::elf::{FileHeader as _, SectionHeader as _};
-
-const EM_CUDA: [u8; 2] = 190u16.to_le_bytes();
+use object::{LittleEndian as LE, elf, pod};
+use std::mem::offset_of;
 
 /// The ELF header of a cubin.
 #[derive(Clone, Debug)]
@@ -19,85 +20,53 @@ pub struct Header {
 impl Header {
     /// Whether the bytes start like a cubin.
     pub fn is_start(bytes: &[u8]) -> bool {
-        bytes.starts_with(b"\x7fELF") && bytes.get(18..20) == Some(&EM_CUDA)
+        // The header may be cut short: that is a damaged cubin, and not some other format.
+        let from_machine = bytes.get(offset_of!(FileHeader, e_machine)..);
+        bytes.starts_with(&elf::ELFMAG)
+            && from_machine.is_some_and(|rest| rest.starts_with(&elf::EM_CUDA.0.to_le_bytes()))
     }
 
     /// Reads the first 64 bytes. A few hundred more let it tell CUDA 12 from 13.
     pub fn parse(start: &[u8]) -> Result<Self, Error> {
-        let error = |kind, message: &str| Err(Error::new(kind, message).at(0));
+        Self::read(start).map_err(|error| error.placed_at(0))
+    }
+
+    fn read(start: &[u8]) -> Result<Self, Error> {
         if !Self::is_start(start) {
-            return error(ErrorKind::WrongFormat, "not a cubin");
+            return Err(Error::new(ErrorKind::WrongFormat, "not a cubin"));
         }
-        let Ok((elf, rest)) = object::pod::from_bytes::<Elf>(start) else {
-            return error(ErrorKind::Truncated, "the cubin ends inside its header");
+        let Ok((header, rest)) = pod::from_bytes::<FileHeader>(start) else {
+            let message = "the cubin ends inside its header";
+            return Err(Error::new(ErrorKind::Truncated, message));
         };
-        if start[4] != 2 {
-            return error(
-                ErrorKind::Unsupported,
-                "a 32-bit cubin, which gpuport does not read",
-            );
+        if header.e_ident.class != elf::ELFCLASS64 {
+            let message = "a 32-bit cubin, which gpuport does not read";
+            return Err(Error::new(ErrorKind::Unsupported, message));
         }
-        let flags = u32::from_le_bytes([start[48], start[49], start[50], start[51]]);
-        let byte = |index: usize| u16::from(flags.to_le_bytes()[index]);
+
         // The layout of the flags goes by the ABI version, never by the SM number.
-        let (sm, virtual_sm, is_specific, toolkit) = match start[8] {
-            7 => {
-                let tenths = u16::from_le_bytes([start[20], start[21]]);
-                let toolkit =
-                    (tenths >= 30).then(|| CudaVersion::new(tenths / 10, tenths % 10).into());
-                // Some shipping cubins for older GPUs set the `a` bit without meaning it.
-                (
-                    byte(0),
-                    byte(2),
-                    flags & 0x800 != 0 && byte(0) >= 90,
-                    toolkit,
-                )
-            }
-            8 => {
-                let is_cuda_12 =
-                    byte(1) >= 100 && memmem::find(rest, b".note.nv.cuver\0").is_some();
-                (
-                    byte(1),
-                    0,
-                    flags & 0x8 != 0,
-                    Some(Toolkit::any_of(if is_cuda_12 { 12 } else { 13 })),
-                )
-            }
-            abi => {
-                return error(
-                    ErrorKind::Unsupported,
-                    &format!("a cubin of ELF ABI {abi}; gpuport reads 7 and 8"),
-                );
+        let build = match header.e_ident.abi_version {
+            7 => Build::from_abi_7(header),
+            8 => Build::from_abi_8(header, rest),
+            other => {
+                let message = format!("a cubin of ELF ABI {other}; gpuport reads 7 and 8");
+                return Err(Error::new(ErrorKind::Unsupported, message));
             }
         };
-        let suffix = if is_specific {
-            Suffix::Architecture
-        } else {
-            Suffix::Plain
-        };
-        let mut requirement = CubinRequirement::new(CudaTarget::new(Sm::new(sm), suffix));
-        (requirement.toolkit, requirement.relocatable) = (toolkit, start[16] == 1);
-        let table_end = |offset: u64, count: u16, each: u16| {
-            offset.saturating_add(u64::from(count) * u64::from(each))
-        };
-        let sections = table_end(
-            elf.e_shoff.get(LE),
-            elf.e_shnum.get(LE).max(1),
-            elf.e_shentsize.get(LE),
-        );
-        let segments = table_end(
-            elf.e_phoff.get(LE),
-            elf.e_phnum.get(LE),
-            elf.e_phentsize.get(LE),
-        );
+
+        let mut requirement = CubinRequirement::new(build.target);
+        requirement.toolkit = build.toolkit;
+        requirement.relocatable = header.e_type(LE) == elf::ET_REL;
         Ok(Self {
             requirement,
-            virtual_target: (virtual_sm != 0).then(|| Sm::new(virtual_sm)),
-            size: sections.max(segments),
+            virtual_target: build.virtual_target,
+            size: end_of_tables(header),
         })
     }
 
-    /// What the cubin asks of the GPU and the driver, as far as the header tells. From CUDA 13 on it omits `a`.
+    /// What the cubin asks of the GPU and the driver, as far as the header tells.
+    ///
+    /// From CUDA 13 on, the header does not show the suffix `a`.
     pub fn requirement(&self) -> CubinRequirement {
         self.requirement.clone()
     }
@@ -106,55 +75,213 @@ impl Header {
         self.virtual_target
     }
 
-    /// Where the later of its two tables ends. For compilers' output, that is the length of the cubin.
+    /// Where the later of its two tables ends. For a compiler's output, that is the cubin's length.
     pub fn size(&self) -> u64 {
         self.size
     }
 
-    /// The length of the cubin, given its first [`size`](Self::size) bytes. Those that NVIDIA assembles for its own
-    /// tools have their tables first, and their sections after.
+    /// The length of the cubin, given its first [`size`](Self::size) bytes.
+    ///
+    /// The cubins that NVIDIA assembles for its own tools have their tables first, and their
+    /// sections after them.
     pub fn size_with_sections(&self, start: &[u8]) -> u64 {
-        let sections = Elf::parse(start)
-            .and_then(|elf| elf.section_headers(LE, start))
+        let sections = FileHeader::parse(start)
+            .and_then(|header| header.section_headers(LE, start))
             .unwrap_or_default();
-        // Memory that a relocatable cubin only reserves has types of NVIDIA's own, and no bytes in the file.
-        let is_stored = |kind| !matches!(kind, 0x7000_0007 | 0x7000_000a);
-        let ranges = sections
-            .iter()
-            .filter(|s| is_stored(s.sh_type(LE).0))
-            .filter_map(|s| s.file_range(LE));
-        let after_tables = ranges.filter(|&(offset, _)| offset >= self.size);
-        after_tables
-            .map(|(offset, size)| offset.saturating_add(size))
-            .fold(self.size, u64::max)
+
+        let mut end = self.size;
+        for section in sections {
+            if matches!(section.sh_type(LE), nvidia::SHT_GLOBAL | nvidia::SHT_SHARED) {
+                continue;
+            }
+            if let Some((offset, size)) = section.file_range(LE)
+                && offset >= self.size
+            {
+                end = end.max(offset.saturating_add(size));
+            }
+        }
+        end
     }
 }
 
-/// Adds what a fat binary's copy of `.nv.compat` tells: the `a` suffix, and the toolkit's major version.
-pub fn refine_with_compat(requirement: &mut CubinRequirement, compat: &[u8]) {
-    let mark = attributes::architecture_mark(compat);
-    if mark == Some(true) {
-        requirement.target = CudaTarget::new(requirement.target.sm(), Suffix::Architecture);
+/// The facts that the two ABIs record in different ways.
+struct Build {
+    target: CudaTarget,
+    virtual_target: Option<Sm>,
+    toolkit: Option<Toolkit>,
+}
+
+impl Build {
+    fn from_abi_7(header: &FileHeader) -> Self {
+        let flags = header.e_flags.get(LE).0;
+        let [sm, _, virtual_sm, _] = flags.to_le_bytes();
+
+        // Some shipping cubins for GPUs before sm_90 set the bit without meaning it.
+        let suffix = if flags & nvidia::EF_ARCHITECTURE_ABI_7 != 0 && sm >= 90 {
+            Suffix::Architecture
+        } else {
+            Suffix::Plain
+        };
+        let virtual_target = match virtual_sm {
+            0 => None,
+            number => Some(Sm::new(number.into())),
+        };
+        // `e_version` is 124 for CUDA 12.4. A small value, such as the standard's 1, is no toolkit.
+        let toolkit = match header.e_version.get(LE) as u16 {
+            ..30 => None,
+            tenths => Some(CudaVersion::new(tenths / 10, tenths % 10).into()),
+        };
+
+        Self {
+            target: CudaTarget::new(Sm::new(sm.into()), suffix),
+            virtual_target,
+            toolkit,
+        }
     }
-    if attributes::records(compat).next().is_some() {
-        requirement
-            .toolkit
-            .get_or_insert(Toolkit::any_of(if mark.is_some() { 13 } else { 12 }));
+
+    /// `after_header` is searched for the names of the sections, which follow the header.
+    fn from_abi_8(header: &FileHeader, after_header: &[u8]) -> Self {
+        let flags = header.e_flags.get(LE).0;
+        let [_, sm, _, _] = flags.to_le_bytes();
+
+        let suffix = if flags & nvidia::EF_ARCHITECTURE_ABI_8 != 0 {
+            Suffix::Architecture
+        } else {
+            Suffix::Plain
+        };
+        // CUDA 12 writes this ABI only from sm_100 on, with a note that CUDA 13 has renamed.
+        let is_cuda_12 = sm >= 100 && memmem::find(after_header, b".note.nv.cuver\0").is_some();
+
+        Self {
+            target: CudaTarget::new(Sm::new(sm.into()), suffix),
+            virtual_target: None,
+            toolkit: Some(Toolkit::any_of(if is_cuda_12 { 12 } else { 13 })),
+        }
     }
 }
 
-/// The name of a kernel, from the section names near the start of a cubin.
-pub fn guess_kernel_name(start: &[u8]) -> Option<&str> {
-    // Device functions have code sections too, but only kernels have shared memory and a parameter bank.
-    [&b"\0.nv.shared."[..], b"\0.nv.constant0.", b"\0.text."]
-        .into_iter()
-        .find_map(|prefix| {
-            let names = memmem::find_iter(start, prefix).filter_map(|at| {
-                let name = &start[at + prefix.len()..];
-                std::str::from_utf8(&name[..memchr::memchr(0, name)?]).ok()
-            });
-            names
-                .into_iter()
-                .find(|name| !name.is_empty() && !name.starts_with("reserved."))
-        })
+fn end_of_tables(header: &FileHeader) -> u64 {
+    // A count of 0 means that the real count is in the first entry, so there is at least that one.
+    let section_count = header.e_shnum(LE).max(1);
+    let sections_size = u64::from(section_count) * u64::from(header.e_shentsize(LE));
+    let segments_size = u64::from(header.e_phnum(LE)) * u64::from(header.e_phentsize(LE));
+
+    let sections_end = header.e_shoff(LE).saturating_add(sections_size);
+    let segments_end = header.e_phoff(LE).saturating_add(segments_size);
+    sections_end.max(segments_end)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{CubinBuilder, SM_86_ABI_7, SM_90_ABI_8, SM_100_ABI_8};
+
+    fn parse(cubin: CubinBuilder) -> Header {
+        Header::parse(&cubin.finish()).unwrap()
+    }
+
+    fn target(abi: u8, flags: u32) -> String {
+        let header = parse(CubinBuilder::new(abi, flags));
+        header.requirement().target.to_string()
+    }
+
+    fn error_kind(bytes: &[u8]) -> ErrorKind {
+        Header::parse(bytes).unwrap_err().kind()
+    }
+
+    #[test]
+    fn flags_that_ptxas_writes_give_its_target() {
+        assert_eq!(target(7, 0x0056_0556), "sm_86");
+        assert_eq!(target(7, 0x005a_0d5a), "sm_90a");
+        assert_eq!(target(8, 0x0600_5a04), "sm_90");
+        assert_eq!(target(8, 0x0600_640a), "sm_100a");
+    }
+
+    #[test]
+    fn the_architecture_bit_is_ignored_before_sm_90() {
+        let flags = SM_86_ABI_7 | nvidia::EF_ARCHITECTURE_ABI_7;
+        assert_eq!(target(7, flags), "sm_86");
+    }
+
+    #[test]
+    fn abi_7_states_the_toolkit_and_the_virtual_target() {
+        let mut cubin = CubinBuilder::new(7, 0x0050_0556);
+        cubin.header.e_version.set(LE, 124);
+
+        let header = parse(cubin);
+        assert_eq!(header.requirement().toolkit.unwrap().to_string(), "12.4");
+        assert_eq!(header.virtual_target(), Some(Sm::new(80)));
+    }
+
+    #[test]
+    fn the_standard_elf_version_is_no_toolkit() {
+        let header = parse(CubinBuilder::new(7, SM_86_ABI_7));
+        assert_eq!(header.requirement().toolkit, None);
+    }
+
+    #[test]
+    fn in_abi_8_the_name_of_a_note_tells_the_toolkit() {
+        let major = |flags, note| {
+            let mut cubin = CubinBuilder::new(8, flags);
+            cubin.add_section(note, &[]);
+            parse(cubin).requirement().toolkit.unwrap().major()
+        };
+        assert_eq!(major(SM_100_ABI_8, ".note.nv.cuver"), 12);
+        assert_eq!(major(SM_100_ABI_8, ".note.nv.cuinfo"), 13);
+        assert_eq!(major(SM_90_ABI_8, ".note.nv.cuver"), 13);
+    }
+
+    #[test]
+    fn an_elf_file_for_a_cpu_is_the_wrong_format() {
+        let mut cubin = CubinBuilder::sm_90();
+        cubin.header.e_machine.set(LE, elf::EM_X86_64);
+        assert_eq!(error_kind(&cubin.finish()), ErrorKind::WrongFormat);
+    }
+
+    #[test]
+    fn a_cut_header_is_truncated() {
+        let bytes = CubinBuilder::sm_90().finish();
+        assert_eq!(error_kind(&bytes[..20]), ErrorKind::Truncated);
+    }
+
+    #[test]
+    fn a_32_bit_cubin_is_unsupported() {
+        let mut cubin = CubinBuilder::sm_90();
+        cubin.header.e_ident.class = elf::ELFCLASS32;
+        assert_eq!(error_kind(&cubin.finish()), ErrorKind::Unsupported);
+    }
+
+    #[test]
+    fn a_later_abi_is_unsupported() {
+        let bytes = CubinBuilder::new(9, SM_90_ABI_8).finish();
+        assert_eq!(error_kind(&bytes), ErrorKind::Unsupported);
+    }
+
+    #[test]
+    fn the_size_is_the_end_of_the_later_table() {
+        let bytes = CubinBuilder::sm_90().finish();
+        assert_eq!(Header::parse(&bytes).unwrap().size(), bytes.len() as u64);
+
+        let mut cubin = CubinBuilder::sm_90();
+        cubin.header.e_phoff.set(LE, 4000);
+        cubin.header.e_phnum.set(LE, 2);
+        cubin.header.e_phentsize.set(LE, 56);
+        assert_eq!(parse(cubin).size(), 4112);
+    }
+
+    #[test]
+    fn sections_after_the_tables_count_if_they_have_bytes() {
+        let mut cubin = CubinBuilder::sm_90();
+        for (kind, size) in [(elf::SHT_PROGBITS, 100), (nvidia::SHT_GLOBAL, 1 << 20)] {
+            let index = cubin.add_section(".late", &[]);
+            let section = cubin.section(index);
+            section.sh_type.set(LE, kind);
+            section.sh_offset.set(LE, 4000);
+            section.sh_size.set(LE, size);
+        }
+
+        let bytes = cubin.finish();
+        let header = Header::parse(&bytes).unwrap();
+        assert_eq!(header.size_with_sections(&bytes), 4100);
+    }
 }

@@ -1,114 +1,258 @@
 //! A cubin's kernels, with their resources.
 
-use crate::{Cubin, Elf, Error, attributes, damaged};
-use gpuport_core::Kernel;
-use object::LittleEndian as LE;
-use object::elf;
-use object::read::elf::{SectionHeader as _, Sym as _, SymbolTable};
+use crate::attributes;
+use crate::nvidia::{self, SectionHeader, Symbol};
+use crate::sections::{Sections, Symbols, damaged};
+use gpuport_core::{Error, Kernel};
+use object::read::elf::{SectionHeader as _, Sym as _};
+use object::{LittleEndian as LE, SymbolIndex, elf};
 use std::collections::HashMap;
+use zerocopy::little_endian::U32;
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-/// The bit of `st_other` that marks a kernel.
-const ENTRY: u8 = 0x10;
-const REGISTER_COUNT: u8 = 0x2f;
+// Attributes of `.nv.info`. The value of each is a `FunctionFigure`.
 const MIN_STACK_SIZE: u8 = 0x12;
+const REGISTER_COUNT: u8 = 0x2f;
 
-impl<'a> Cubin<'a> {
-    pub(crate) fn symbols(&self) -> Result<SymbolTable<'a, Elf>, Error> {
-        self.sections
-            .symbols(LE, self.bytes, elf::SHT_SYMTAB)
-            .map_err(damaged)
+/// The stack size of a kernel for which the compiler knows no bound, as with recursion.
+const UNKNOWN_STACK_SIZE: u32 = u32::MAX;
+
+#[derive(FromBytes, Immutable, IntoBytes, KnownLayout)]
+#[repr(C)]
+struct FunctionFigure {
+    symbol: U32,
+    value: U32,
+}
+
+pub(crate) fn read(sections: &Sections<'_>) -> Result<Vec<Kernel>, Error> {
+    let figures = Figures::read(sections)?;
+    let mut memory = Memory::read(sections);
+    let symbols = sections.symbols()?;
+
+    let mut kernels = Vec::new();
+    let mut name_bytes = 0;
+    for (index, symbol) in symbols.enumerate() {
+        if !is_kernel(symbol) {
+            continue;
+        }
+        let name = symbols.symbol_name(LE, symbol).map_err(damaged)?;
+        // Copying many long names that overlap would take quadratic time and memory.
+        name_bytes += name.len();
+        if name_bytes > sections.file_size() {
+            return Err(damaged("its kernel names overlap"));
+        }
+
+        let mut kernel = Kernel::new(String::from_utf8_lossy(name));
+        kernel.registers = figures.registers.get(&index).copied();
+        kernel.stack = figures.stack_size(index);
+        kernel.shared = Some(memory.shared_size(name));
+        kernel.constant_banks = memory.take_constant_banks(name);
+        if let Some(code) = code_section(sections, &symbols, symbol, index) {
+            kernel.registers = kernel.registers.or(registers_in_section_header(code));
+            kernel.size = code.sh_size(LE).min(sections.file_size() as u64);
+        }
+        kernels.push(kernel);
     }
+    Ok(kernels)
+}
 
-    /// Its kernels, with the figures that `cuobjdump -res-usage` prints.
-    pub fn kernels(&self) -> Result<Vec<Kernel>, Error> {
-        let mut figures = HashMap::new();
-        for (attribute, data) in attributes::records(self.section(".nv.info")?.unwrap_or_default())
-        {
-            if let (REGISTER_COUNT | MIN_STACK_SIZE, [symbol, value]) =
-                (attribute, data.as_chunks().0)
-            {
-                figures.insert(
-                    (attribute, u32::from_le_bytes(*symbol) as usize),
-                    u32::from_le_bytes(*value),
-                );
-            }
-        }
-        let mut banks: HashMap<&[u8], Vec<(u8, u64)>> = HashMap::new();
-        let mut shared = HashMap::new();
-        for (name, section) in &self.by_name {
-            if let Some(kernel) = name.strip_prefix(b".nv.shared.") {
-                shared.insert(kernel, section.sh_size(LE));
-            } else if let Some((bank, kernel)) = constant_bank(name) {
-                banks
-                    .entry(kernel)
-                    .or_default()
-                    .push((bank, section.sh_size(LE)));
-            }
-        }
-        let symbols = self.symbols()?;
-        let (mut kernels, mut name_bytes) = (Vec::new(), 0);
-        for (index, symbol) in symbols.enumerate() {
-            if symbol.st_type() != elf::STT_FUNC
-                || symbol.st_other().0 & ENTRY == 0
-                || symbol.is_undefined(LE)
-            {
-                continue;
-            }
-            let name = symbols.symbol_name(LE, symbol).map_err(damaged)?;
-            name_bytes += name.len();
-            if name_bytes > self.bytes.len() {
-                return Err(damaged("its kernel names overlap"));
-            }
-            let text = symbols
-                .symbol_section(LE, symbol, index)
-                .ok()
-                .flatten()
-                .and_then(|at| self.sections.section(at).ok());
-            let mut kernel = Kernel::new(String::from_utf8_lossy(name));
-            let in_section_header = text
-                .map(|text| text.sh_info(LE) >> 24)
-                .filter(|&count| count != 0);
-            kernel.registers = figures
-                .get(&(REGISTER_COUNT, index.0))
-                .copied()
-                .or(in_section_header);
-            // All ones marks a stack of unknown size, as with recursion.
-            kernel.stack = Some(
-                figures
-                    .get(&(MIN_STACK_SIZE, index.0))
-                    .copied()
-                    .unwrap_or(0),
-            )
-            .filter(|&n| n != u32::MAX);
-            kernel.shared = Some(shared.get(name).copied().unwrap_or(0));
-            kernel.constant_banks = banks.remove(name).unwrap_or_default();
-            kernel.constant_banks.sort_unstable();
-            kernel.size = text.map_or(0, |text| text.sh_size(LE).min(self.bytes.len() as u64));
-            kernels.push(kernel);
-        }
-        Ok(kernels)
-    }
+fn is_kernel(symbol: &Symbol) -> bool {
+    symbol.st_type() == elf::STT_FUNC
+        && symbol.st_other().0 & nvidia::STO_KERNEL != 0
+        && !symbol.is_undefined(LE)
+}
 
-    /// Whether it defines no function and no variable, as the stub that the host link adds.
-    pub fn is_empty(&self) -> bool {
-        let defines = |name: &[u8]| {
-            [&b".text."[..], b".nv.global", b".nv.constant"]
-                .iter()
-                .any(|p| name.starts_with(p))
-        };
-        !self
-            .by_name
-            .iter()
-            .any(|(name, section)| defines(name) && section.sh_size(LE) > 0)
+fn code_section<'a>(
+    sections: &Sections<'a>,
+    symbols: &Symbols<'a>,
+    symbol: &Symbol,
+    index: SymbolIndex,
+) -> Option<&'a SectionHeader> {
+    let section = symbols.symbol_section(LE, symbol, index).ok()??;
+    sections.get(section).ok()
+}
+
+/// Before sm_90, the top byte of the code section's `sh_info` repeats the register count.
+fn registers_in_section_header(code: &SectionHeader) -> Option<u32> {
+    match code.sh_info(LE) >> 24 {
+        0 => None,
+        count => Some(count),
     }
 }
 
-/// Reads `.nv.constant<bank>.<kernel>`.
-fn constant_bank(section: &[u8]) -> Option<(u8, &[u8])> {
-    let rest = section.strip_prefix(b".nv.constant")?;
-    let dot = memchr::memchr(b'.', rest)?;
-    Some((
-        std::str::from_utf8(&rest[..dot]).ok()?.parse().ok()?,
-        &rest[dot + 1..],
-    ))
+/// What `.nv.info` says of each function.
+#[derive(Default)]
+struct Figures {
+    registers: HashMap<SymbolIndex, u32>,
+    stack_sizes: HashMap<SymbolIndex, u32>,
+}
+
+impl Figures {
+    fn read(sections: &Sections<'_>) -> Result<Self, Error> {
+        let info = sections.data_of(".nv.info")?.unwrap_or_default();
+        let mut figures = Self::default();
+        for record in attributes::records(info) {
+            let by_symbol = match record.attribute {
+                REGISTER_COUNT => &mut figures.registers,
+                MIN_STACK_SIZE => &mut figures.stack_sizes,
+                _ => continue,
+            };
+            if let Ok(figure) = FunctionFigure::ref_from_bytes(record.value) {
+                let symbol = SymbolIndex(figure.symbol.get() as usize);
+                by_symbol.insert(symbol, figure.value.get());
+            }
+        }
+        Ok(figures)
+    }
+
+    fn stack_size(&self, kernel: SymbolIndex) -> Option<u32> {
+        match self.stack_sizes.get(&kernel) {
+            None => Some(0),
+            Some(&UNKNOWN_STACK_SIZE) => None,
+            Some(&size) => Some(size),
+        }
+    }
+}
+
+/// The sizes of the sections that are named after a kernel, by the kernel's name.
+#[derive(Default)]
+struct Memory<'a> {
+    shared_sizes: HashMap<&'a [u8], u64>,
+    /// The number and the size of each bank, as [`Kernel`] has them.
+    constant_banks: HashMap<&'a [u8], Vec<(u8, u64)>>,
+}
+
+impl<'a> Memory<'a> {
+    fn read(sections: &Sections<'a>) -> Self {
+        let mut memory = Self::default();
+        for (name, section) in sections.named() {
+            let size = section.sh_size(LE);
+            if let Some(kernel) = name.strip_prefix(b".nv.shared.") {
+                memory.shared_sizes.insert(kernel, size);
+            } else if let Some(bank) = ConstantBank::from_section_name(name) {
+                let banks = memory.constant_banks.entry(bank.kernel).or_default();
+                banks.push((bank.number, size));
+            }
+        }
+        memory
+    }
+
+    fn shared_size(&self, kernel: &[u8]) -> u64 {
+        self.shared_sizes.get(kernel).copied().unwrap_or(0)
+    }
+
+    fn take_constant_banks(&mut self, kernel: &[u8]) -> Vec<(u8, u64)> {
+        let mut banks = self.constant_banks.remove(kernel).unwrap_or_default();
+        banks.sort_unstable();
+        banks
+    }
+}
+
+struct ConstantBank<'a> {
+    number: u8,
+    kernel: &'a [u8],
+}
+
+impl<'a> ConstantBank<'a> {
+    /// Reads `.nv.constant<number>.<kernel>`.
+    fn from_section_name(name: &'a [u8]) -> Option<Self> {
+        let rest = name.strip_prefix(b".nv.constant")?;
+        let dot = memchr::memchr(b'.', rest)?;
+        Some(Self {
+            number: str::from_utf8(&rest[..dot]).ok()?.parse().ok()?,
+            kernel: &rest[dot + 1..],
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{CubinBuilder, sized_record};
+
+    fn figure(attribute: u8, symbol: SymbolIndex, value: u32) -> Vec<u8> {
+        let figure = FunctionFigure {
+            symbol: (symbol.0 as u32).into(),
+            value: value.into(),
+        };
+        sized_record(attribute, figure.as_bytes())
+    }
+
+    fn add_kernel(cubin: &mut CubinBuilder, name: &str, code: elf::SymbolSection) -> SymbolIndex {
+        let index = cubin.add_symbol(name, elf::STT_FUNC, code);
+        cubin.symbol(index).st_other.0 = nvidia::STO_KERNEL;
+        index
+    }
+
+    fn kernels(cubin: CubinBuilder) -> Result<Vec<Kernel>, Error> {
+        read(&Sections::parse(&cubin.finish())?)
+    }
+
+    #[test]
+    fn a_kernel_has_its_figures_and_its_sections() {
+        let mut cubin = CubinBuilder::sm_90();
+        let code = cubin.add_section(".text.k", &[0; 128]);
+        let symbol = add_kernel(&mut cubin, "k", code);
+        let info = [
+            figure(REGISTER_COUNT, symbol, 32),
+            figure(MIN_STACK_SIZE, symbol, 16),
+        ];
+        cubin.add_section(".nv.info", &info.concat());
+        cubin.add_section(".nv.shared.k", &[0; 1200]);
+        cubin.add_section(".nv.constant2.k", &[0; 8]);
+        cubin.add_section(".nv.constant0.k", &[0; 536]);
+        cubin.add_section(".nv.constant0.other", &[0; 4]);
+
+        let mut expected = Kernel::new("k");
+        expected.registers = Some(32);
+        expected.stack = Some(16);
+        expected.shared = Some(1200);
+        expected.constant_banks = vec![(0, 536), (2, 8)];
+        expected.size = 128;
+        assert_eq!(kernels(cubin).unwrap(), [expected]);
+    }
+
+    #[test]
+    fn device_functions_and_imports_are_not_kernels() {
+        let mut cubin = CubinBuilder::sm_90();
+        let code = cubin.add_section(".text.helper", b"code");
+        cubin.add_symbol("helper", elf::STT_FUNC, code);
+        add_kernel(&mut cubin, "defined_elsewhere", elf::SHN_UNDEF);
+        assert_eq!(kernels(cubin).unwrap(), []);
+    }
+
+    #[test]
+    fn without_records_the_section_header_gives_the_registers() {
+        let mut cubin = CubinBuilder::sm_90();
+        let code = cubin.add_section(".text.k", b"code");
+        cubin.section(code).sh_info.set(LE, 0x1800_0001);
+        add_kernel(&mut cubin, "k", code);
+
+        let kernel = &kernels(cubin).unwrap()[0];
+        assert_eq!(kernel.registers, Some(0x18));
+        assert_eq!(kernel.stack, Some(0));
+        assert_eq!(kernel.shared, Some(0));
+    }
+
+    #[test]
+    fn a_recursive_kernel_has_no_stack_size() {
+        let mut cubin = CubinBuilder::sm_90();
+        let code = cubin.add_section(".text.k", b"code");
+        let symbol = add_kernel(&mut cubin, "k", code);
+        cubin.add_section(".nv.info", &figure(MIN_STACK_SIZE, symbol, 0xffff_ffff));
+        assert_eq!(kernels(cubin).unwrap()[0].stack, None);
+    }
+
+    #[test]
+    fn many_kernels_with_one_long_name_are_refused() {
+        let mut cubin = CubinBuilder::sm_90();
+        let code = cubin.add_section(".text.k", b"code");
+        let first = add_kernel(&mut cubin, &"k".repeat(1000), code);
+        let long_name = cubin.symbol(first).st_name;
+        for _ in 0..10 {
+            let index = add_kernel(&mut cubin, "", code);
+            cubin.symbol(index).st_name = long_name;
+        }
+        assert_eq!(kernels(cubin), Err(damaged("its kernel names overlap")));
+    }
 }

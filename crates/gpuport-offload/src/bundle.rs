@@ -1,108 +1,143 @@
-//! Clang offload bundles, plain and compressed.
+//! The table of a clang offload bundle.
 
-use crate::{Entry, Error, ErrorKind, Label, error, field};
-use gpuport_core::Compression;
+use crate::entry::Entry;
+use crate::label::Label;
+use crate::layout::{BundleEntry, BundleHeader};
+use gpuport_core::{Error, ErrorKind};
+use zerocopy::FromBytes;
 
 /// The first bytes of a bundle, and the prefix of the sections that hold one in an object file.
-pub const BUNDLE_MAGIC: &str = "__CLANG_OFFLOAD_BUNDLE__";
-/// The first bytes of a compressed bundle.
-pub const COMPRESSED_BUNDLE_MAGIC: [u8; 4] = *b"CCOB";
+pub const BUNDLE_MAGIC: &str = BundleHeader::MAGIC;
 
 const MAX_ENTRIES: u64 = 4096;
 const MAX_ID_LENGTH: u64 = 256;
 
 /// Reads a bundle's table, which is all that `start` must hold.
 ///
-/// The magic string also occurs in tools and in section names; those give [`ErrorKind::WrongFormat`].
+/// The magic string also occurs in tools and in section names. Those give
+/// [`ErrorKind::WrongFormat`].
 pub fn bundle_entries(start: &[u8]) -> Result<Vec<Entry>, Error> {
-    let not_one = || error(ErrorKind::WrongFormat, "not an offload bundle");
-    let cut = || {
-        error(
-            ErrorKind::Truncated,
-            "the offload bundle ends inside its table",
-        )
-    };
     if !start.starts_with(BUNDLE_MAGIC.as_bytes()) {
-        return Err(not_one());
+        return Err(not_a_bundle());
     }
-    let count = Some(field::<8>(start, 24).ok_or_else(cut)?)
-        .filter(|count| (1..=MAX_ENTRIES).contains(count));
-    let (mut at, mut entries) = (32, Vec::new());
-    for _ in 0..count.ok_or_else(not_one)? {
-        let [offset, size, id_length] =
-            [0, 8, 16].map(|within| field::<8>(start, at + within).ok_or_else(cut));
-        let (offset, size, id_length) = (offset?, size?, id_length?.min(MAX_ID_LENGTH + 1));
-        let id = start.get(at as usize + 24..(at + 24 + id_length) as usize);
-        match id.map(std::str::from_utf8) {
-            Some(Ok(id))
-                if id.contains('-')
-                    && id_length <= MAX_ID_LENGTH
-                    && offset.checked_add(size).is_some() =>
-            {
-                entries.push(Entry {
-                    label: Label::from_bundle_id(id),
-                    offset,
-                    size,
-                });
-            }
-            None if id_length <= MAX_ID_LENGTH => return Err(cut()),
-            _ if entries.is_empty() => return Err(not_one()),
-            _ => {
-                return Err(error(
-                    ErrorKind::Damaged,
-                    "damaged offload bundle: a bad entry in its table",
-                )
-                .at(at));
+    let (header, mut table) = BundleHeader::ref_from_prefix(start).map_err(|_| cut_short())?;
+    let count = header.entry_count.get();
+    if !(1..=MAX_ENTRIES).contains(&count) {
+        return Err(not_a_bundle());
+    }
+
+    let mut entries = Vec::new();
+    for _ in 0..count {
+        let offset = start.len() - table.len();
+        match take_entry(&mut table) {
+            Ok(entry) => entries.push(entry),
+            Err(Fault::CutShort) => return Err(cut_short()),
+            // Until one entry has made sense, nothing shows that the magic string starts a bundle.
+            Err(Fault::Implausible) if entries.is_empty() => return Err(not_a_bundle()),
+            Err(Fault::Implausible) => {
+                let message = "damaged offload bundle: a bad entry in its table";
+                return Err(Error::new(ErrorKind::Damaged, message).placed_at(offset as u64));
             }
         }
-        at += 24 + id_length;
     }
     Ok(entries)
 }
 
-/// The header of a compressed bundle. One stream follows it, which decodes to a plain bundle.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct CompressedBundle {
-    /// How it is compressed.
-    pub compression: Compression,
-    /// The length of this header.
-    pub header_size: u64,
-    /// The length of the header and the stream. Version 1 does not state it.
-    pub stored_size: Option<u64>,
-    /// The length of the plain bundle.
-    pub size: u64,
+enum Fault {
+    CutShort,
+    Implausible,
 }
 
-impl CompressedBundle {
-    /// Reads the header from at least 36 bytes, and checks that the stream that it announces follows.
-    pub fn parse(start: &[u8]) -> Result<Self, Error> {
-        let (header_size, stored_size, size) = match field::<2>(start, 4) {
-            _ if !start.starts_with(&COMPRESSED_BUNDLE_MAGIC) => (0, None, None),
-            Some(1) => (20, None, field::<4>(start, 8)),
-            Some(2) => (24, field::<4>(start, 8), field::<4>(start, 12)),
-            Some(3) => (32, field::<8>(start, 8), field::<8>(start, 16)),
-            _ => (0, None, None),
-        };
-        let compression = match (field::<2>(start, 6), start.get(header_size as usize..)) {
-            (Some(0), Some([0x78, ..])) => Some(Compression::Zlib),
-            (Some(1), Some([0x28, 0xb5, 0x2f, 0xfd, ..])) => Some(Compression::Zstd),
-            _ => None,
-        };
-        match compression
-            .zip(size)
-            .filter(|_| stored_size.is_none_or(|stored| stored > header_size))
-        {
-            Some((compression, size)) => Ok(Self {
-                compression,
-                header_size,
-                stored_size,
-                size,
-            }),
-            None => Err(error(
-                ErrorKind::WrongFormat,
-                "not a compressed offload bundle of a known version",
-            )),
+/// Reads the entry that `table` starts with, and moves `table` past it.
+fn take_entry(table: &mut &[u8]) -> Result<Entry, Fault> {
+    let (fields, rest) = BundleEntry::ref_from_prefix(table).map_err(|_| Fault::CutShort)?;
+    let id_length = fields.id_length.get();
+    if id_length > MAX_ID_LENGTH {
+        return Err(Fault::Implausible);
+    }
+    let (id, rest) = rest
+        .split_at_checked(id_length as usize)
+        .ok_or(Fault::CutShort)?;
+
+    // An id is a kind of offloading, a dash and a triple.
+    let id = str::from_utf8(id).map_err(|_| Fault::Implausible)?;
+    let offset = fields.offset.get();
+    let size = fields.size.get();
+    if !id.contains('-') || offset.checked_add(size).is_none() {
+        return Err(Fault::Implausible);
+    }
+
+    *table = rest;
+    Ok(Entry {
+        label: Label::from_bundle_id(id),
+        offset,
+        size,
+    })
+}
+
+fn not_a_bundle() -> Error {
+    Error::new(ErrorKind::WrongFormat, "not an offload bundle").placed_at(0)
+}
+
+fn cut_short() -> Error {
+    let message = "the offload bundle ends inside its table";
+    Error::new(ErrorKind::Truncated, message).placed_at(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::assemble::bundle;
+
+    const HOST: &str = "host-x86_64-unknown-linux-gnu";
+    const GFX942: &str = "hipv4-amdgcn-amd-amdhsa--gfx942";
+
+    fn error_kind(bytes: &[u8]) -> ErrorKind {
+        bundle_entries(bytes).unwrap_err().kind()
+    }
+
+    #[test]
+    fn entries_say_what_their_images_are_for_and_where_they_lie() {
+        let bytes = bundle(&[(HOST, b""), (GFX942, b"code")]);
+        let entries = bundle_entries(&bytes).unwrap();
+
+        assert_eq!(entries[0].label(), Label::Host);
+        assert_eq!(entries[1].label().target(), "gfx942".parse().ok());
+        assert_eq!(bytes[entries[1].offset() as usize..], *b"code");
+        assert_eq!(entries[1].size(), 4);
+    }
+
+    #[test]
+    fn a_section_name_is_not_a_bundle() {
+        let name = format!("{BUNDLE_MAGIC}{GFX942}");
+        assert_eq!(error_kind(name.as_bytes()), ErrorKind::WrongFormat);
+    }
+
+    #[test]
+    fn a_bundle_has_at_least_one_entry() {
+        assert_eq!(error_kind(&bundle(&[])), ErrorKind::WrongFormat);
+    }
+
+    #[test]
+    fn a_bad_first_id_means_that_it_is_no_bundle() {
+        let long_id = "a-".repeat(200);
+        for id in ["nonsense", &long_id] {
+            assert_eq!(error_kind(&bundle(&[(id, b"")])), ErrorKind::WrongFormat);
+        }
+    }
+
+    #[test]
+    fn a_bad_later_id_is_damage_at_its_entry() {
+        let error = bundle_entries(&bundle(&[(HOST, b""), ("nonsense", b"")])).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Damaged);
+        assert_eq!(error.offset(), Some(bundle(&[(HOST, b"")]).len() as u64));
+    }
+
+    #[test]
+    fn a_table_cut_anywhere_is_truncated() {
+        let bytes = bundle(&[(HOST, b""), (GFX942, b"")]);
+        for cut in BUNDLE_MAGIC.len()..bytes.len() {
+            assert_eq!(error_kind(&bytes[..cut]), ErrorKind::Truncated, "at {cut}");
         }
     }
 }

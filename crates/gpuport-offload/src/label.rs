@@ -2,6 +2,22 @@
 
 use gpuport_core::Target;
 
+/// How the first field of a CPU's triple starts.
+const CPU_MACHINES: [&str; 10] = [
+    "x86",
+    "i386",
+    "i686",
+    "aarch64",
+    "arm",
+    "powerpc",
+    "ppc",
+    "riscv",
+    "s390",
+    "loongarch",
+];
+/// The same for the GPUs whose architectures gpuport knows.
+const GPU_MACHINES: [&str; 2] = ["amdg", "nvptx"];
+
 /// The device that an image is labelled with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -19,42 +35,33 @@ pub enum Label {
 impl Label {
     /// From a target triple and an architecture such as `gfx90a:xnack-`.
     pub fn new(triple: &str, architecture: &str) -> Self {
-        let machine = triple.split('-').next().unwrap_or_default();
-        let is_cpu = [
-            "x86",
-            "i386",
-            "i686",
-            "aarch64",
-            "arm",
-            "powerpc",
-            "ppc",
-            "riscv",
-            "s390",
-            "loongarch",
-        ];
-        match architecture.parse() {
-            _ if is_cpu.iter().any(|name| machine.starts_with(name)) => Self::Host,
-            _ if machine.starts_with("spirv") && triple.contains("-amd") => Self::AmdSpirv,
-            Ok(target) if machine.starts_with("amdg") || machine.starts_with("nvptx") => {
-                Self::Gpu(target)
-            }
-            _ => Self::Other,
+        let is_one_of = |machines: &[&str]| machines.iter().any(|name| triple.starts_with(name));
+        if is_one_of(&CPU_MACHINES) {
+            Self::Host
+        } else if is_one_of(&GPU_MACHINES) {
+            architecture.parse().map_or(Self::Other, Self::Gpu)
+        } else if triple.starts_with("spirv") && triple.contains("-amd") {
+            Self::AmdSpirv
+        } else {
+            Self::Other
         }
     }
 
     /// From a bundle id such as `hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-`.
     pub fn from_bundle_id(id: &str) -> Self {
-        match id.split_once('-') {
-            Some(("host", _)) => Self::Host,
-            // The triple has three fields or four, so the target is found by its spelling.
-            Some((_, rest)) => Self::new(
-                rest,
-                rest.find("-gfx")
-                    .or(rest.find("-sm_"))
-                    .map_or("", |at| &rest[at + 1..]),
-            ),
-            None => Self::Other,
+        let Some((offload_kind, rest)) = id.split_once('-') else {
+            return Self::Other;
+        };
+        if offload_kind == "host" {
+            return Self::Host;
         }
+
+        // The triple has three fields or four, so the architecture is found by its spelling.
+        let architecture = match rest.find("-gfx").or(rest.find("-sm_")) {
+            Some(dash) => &rest[dash + 1..],
+            None => "",
+        };
+        Self::new(rest, architecture)
     }
 
     /// Whether the image is CPU code.
@@ -64,10 +71,53 @@ impl Label {
 
     /// The GPU, where one is named.
     pub fn target(self) -> Option<Target> {
-        if let Self::Gpu(target) = self {
-            Some(target)
-        } else {
-            None
+        match self {
+            Self::Gpu(target) => Some(target),
+            _ => None,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn assert_label(id: &str, expected: Label) {
+        assert_eq!(Label::from_bundle_id(id), expected, "{id}");
+    }
+
+    fn gpu(target: &str) -> Label {
+        Label::Gpu(target.parse().unwrap())
+    }
+
+    #[test]
+    fn the_triple_may_have_three_fields_or_four() {
+        assert_label("hip-amdgcn-amd-amdhsa-gfx906", gpu("gfx906"));
+        assert_label("hipv4-amdgcn-amd-amdhsa--gfx906", gpu("gfx906"));
+        assert_label("openmp-nvptx64-nvidia-cuda--sm_90a", gpu("sm_90a"));
+    }
+
+    #[test]
+    fn the_architecture_may_contain_dashes() {
+        for target in ["gfx90a:sramecc+:xnack-", "gfx10-3-generic"] {
+            assert_label(&format!("hipv4-amdgcn-amd-amdhsa--{target}"), gpu(target));
+        }
+    }
+
+    #[test]
+    fn offloading_to_a_cpu_is_host_code() {
+        assert_label("host-sparc-unknown-linux", Label::Host);
+        assert_label("openmp-x86_64-unknown-linux-gnu", Label::Host);
+    }
+
+    #[test]
+    fn only_amds_spirv_is_for_any_amd_gpu() {
+        assert_label("hip-spirv64-amd-amdhsa--amdgcnspirv", Label::AmdSpirv);
+        assert_label("openmp-spirv64-intel", Label::Other);
+    }
+
+    #[test]
+    fn a_gpu_without_an_architecture_is_not_named() {
+        assert_label("openmp-nvptx64-nvidia-cuda", Label::Other);
     }
 }
