@@ -197,7 +197,12 @@ impl Draft {
         let read = self
             .outline(context, input, &image, stored)
             .map(|(mut image, contents)| {
-                match self.wanted(context, &image) {
+                let is_small_ptx = image.kind() == ImageKind::Ptx && stored.size <= SMALL;
+                let wanted = match self.wanted(context, &image) {
+                    None | Some(None) if is_small_ptx => Some(Some(Depth::Verified)),
+                    wanted => wanted,
+                };
+                match wanted {
                     Some(depth) if self.is_in_place && input.as_memory().is_some() => {
                         found.deferred.push(Deferred {
                             module: found.modules.len(),
