@@ -1,5 +1,6 @@
 //! Tasks for gpuport's developers. Run them as `cargo xtask TASK`.
 
+mod api;
 mod compare;
 mod cuda_driver;
 mod fetch;
@@ -14,6 +15,15 @@ use std::path::PathBuf;
 
 #[derive(Parser)]
 enum Task {
+    /// Compare the public API with that of every release
+    ApiCheck,
+    /// Record the public API of a new release
+    ApiFreeze {
+        /// The release's name, such as 0.1.0
+        release: String,
+        /// A checkout of the release [default: this one]
+        checkout: Option<PathBuf>,
+    },
     /// Download shipping libraries and the vendors' tools into `real/`
     Fetch {
         /// Only these, by folder name [default: all]
@@ -59,6 +69,8 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::ApiCheck => api::check(),
+        Task::ApiFreeze { release, checkout } => api::freeze(&release, checkout.as_deref()),
         Task::Fetch { names } => fetch::run(&names),
         Task::PtxTable => ptx::table::generate(),
         Task::PtxCheck { seed, record } => ptx::check::run(seed, record),

@@ -113,3 +113,20 @@ impl std::str::FromStr for Ignore {
         })
     }
 }
+
+impl std::fmt::Display for Rule {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+impl std::str::FromStr for Rule {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let ignore: Ignore = text.parse()?;
+        ignore
+            .rule
+            .ok_or_else(|| Error::new(ErrorKind::InvalidValue, "no rule is named"))
+    }
+}
