@@ -1,19 +1,33 @@
 //! The syntax tree. It borrows from its [`Source`](crate::Source), and prints as PTX.
 
-use crate::{Error, grammar};
-use gpuport_core::{CudaTarget, PtxVersion};
+use crate::grammar::scan::words;
+use crate::grammar::vocabulary::{is_state_space, is_type};
+use gpuport_core::{CudaTarget, Error, PtxVersion};
 use std::ops::Range;
+use std::slice;
 
-/// A node with its place in [`Source::text`](crate::Source::text). Places play no part in equality.
+/// A node with its place in [`Source::text`](crate::Source::text).
+///
+/// Places play no part in equality, so a tree equals the tree of its own printed text.
 #[derive(Clone, Debug, Eq)]
 pub struct Spanned<T> {
     /// The node.
     pub node: T,
+    // Offsets of 32 bits keep nodes small. The stream refuses text that they cannot span.
     pub(crate) start: u32,
     pub(crate) end: u32,
 }
 
 impl<T> Spanned<T> {
+    #[inline(always)]
+    pub(crate) fn new(node: T, start: usize, end: usize) -> Self {
+        Self {
+            node,
+            start: start as u32,
+            end: end as u32,
+        }
+    }
+
     /// Its bytes in the source.
     pub fn span(&self) -> Range<usize> {
         self.start as usize..self.end as usize
@@ -88,15 +102,19 @@ pub enum Statement<'a> {
     Location(SourceLocation<'a>),
     /// A whole `#line` or `@@DWARF` line.
     Verbatim(&'a str),
-    /// A directive from the future: its name with the dot, and the rest up to the `;`.
+    /// A directive that this crate does not know: its name with the dot, and the rest up to `;`.
     Unknown(&'a str, &'a str),
 }
 
 impl Statement<'_> {
     /// Whether statements up to a matching [`End`](Self::End) belong to this one.
+    #[inline]
     pub fn opens_body(&self) -> bool {
-        matches!(self, Self::Block | Self::Section(_))
-            || matches!(self, Self::Function(function) if function.has_body)
+        match self {
+            Self::Block | Self::Section(_) => true,
+            Self::Function(function) => function.has_body,
+            _ => false,
+        }
     }
 }
 
@@ -115,12 +133,12 @@ pub struct Instruction<'a> {
 impl<'a> Instruction<'a> {
     /// The `ld` of `ld.global.u32`.
     pub fn opcode(&self) -> &'a str {
-        grammar::words(self.mnemonic).next().unwrap_or_default()
+        words(self.mnemonic).next().unwrap_or_default()
     }
 
     /// The modifiers, without their dots.
     pub fn modifiers(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        grammar::words(self.mnemonic).skip(1)
+        words(self.mnemonic).skip(1)
     }
 }
 
@@ -156,6 +174,36 @@ pub enum Operand<'a> {
     Index(&'a str, Box<Spanned<Operand<'a>>>),
 }
 
+impl<'a> Operand<'a> {
+    /// Calls `visit` with each register, variable, function or label in it, however deep.
+    pub(crate) fn visit_names(&self, visit: &mut impl FnMut(&'a str)) {
+        let children: &[Spanned<Self>] = match self {
+            Self::Sink | Self::Integer(_) | Self::Float(_) => &[],
+            Self::Name(name) => return visit(name),
+            Self::Address(address) => {
+                if let Some(base) = address.base {
+                    visit(base);
+                }
+                if let Some(offset) = &address.offset {
+                    offset.node.visit_names(visit);
+                }
+                &address.more
+            }
+            Self::Index(array, index) => {
+                visit(array);
+                slice::from_ref(index)
+            }
+            Self::Vector(items) | Self::List(items) => items,
+            Self::Pair(sides) | Self::Binary(_, sides) => sides.as_slice(),
+            Self::Conditional(parts) => parts.as_slice(),
+            Self::Unary(_, operand) | Self::Apply(_, operand) => slice::from_ref(operand),
+        };
+        for child in children {
+            child.node.visit_names(visit);
+        }
+    }
+}
+
 /// An operand in square brackets.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -170,7 +218,9 @@ pub struct Address<'a> {
     pub unified: bool,
 }
 
-/// A checked list of expressions. Initialisers run to megabytes, so their items are built on demand.
+/// A checked list of expressions.
+///
+/// Initialisers run to megabytes, so their items are built on demand.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Values<'a>(pub(crate) Spanned<&'a str>);
 
@@ -180,13 +230,10 @@ impl<'a> Values<'a> {
         self.0.node
     }
 
-    /// Each value in turn, with nested braces flattened.
-    pub fn iter(&self) -> impl Iterator<Item = Spanned<Operand<'a>>> + use<'a> {
-        grammar::flattened_values(self.0.node, self.0.end as usize)
-    }
+    // `iter` has to parse, so it is in `grammar/values.rs`.
 }
 
-/// A word with a dot and any arguments: `.align 8`, `.maxntid 256, 1, 1`, `.attribute(.managed)`.
+/// A word with a dot and any arguments: `.align 8`, `.maxntid 256, 1`, `.attribute(.managed)`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Qualifier<'a> {
@@ -194,6 +241,10 @@ pub struct Qualifier<'a> {
     pub name: &'a str,
     /// The arguments as written; empty if there are none.
     pub arguments: &'a str,
+}
+
+fn names<'a>(qualifiers: &[Qualifier<'a>]) -> impl Iterator<Item = &'a str> {
+    qualifiers.iter().map(|qualifier| qualifier.name)
 }
 
 /// A declaration such as `.global .align 4 .b8 table[16] = {…}`, or one parameter.
@@ -209,25 +260,17 @@ pub struct Declaration<'a> {
 impl<'a> Declaration<'a> {
     /// The state space, such as `reg` or `global`.
     pub fn space(&self) -> Option<&'a str> {
-        self.qualifiers
-            .iter()
-            .map(|qualifier| qualifier.name)
-            .find(|name| grammar::is_state_space(name))
+        names(&self.qualifiers).find(|name| is_state_space(name))
     }
 
     /// The element type, such as `b32`.
     pub fn element_type(&self) -> Option<&'a str> {
-        self.qualifiers
-            .iter()
-            .map(|qualifier| qualifier.name)
-            .find(|name| grammar::is_type(name))
+        names(&self.qualifiers).find(|name| is_type(name))
     }
 
     /// Whether it has this qualifier.
     pub fn has(&self, name: &str) -> bool {
-        self.qualifiers
-            .iter()
-            .any(|qualifier| qualifier.name == name)
+        names(&self.qualifiers).any(|each| each == name)
     }
 }
 
@@ -266,9 +309,7 @@ pub struct Function<'a> {
 impl Function<'_> {
     /// Whether it is an `.entry`.
     pub fn is_kernel(&self) -> bool {
-        self.qualifiers
-            .iter()
-            .any(|qualifier| qualifier.name == "entry")
+        names(&self.qualifiers).any(|name| name == "entry")
     }
 }
 
@@ -280,4 +321,44 @@ pub struct SourceLocation<'a> {
     pub position: [u32; 3],
     /// For inlined code: the label of the function's name, and the position of the call.
     pub inlined: Option<Box<(Spanned<Operand<'a>>, [u32; 3])>>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Source;
+
+    /// The statement after the opening brace.
+    fn first_in_block<'a>(source: &'a Source<'_>) -> Statement<'a> {
+        source.statements().nth(1).unwrap().unwrap().node
+    }
+
+    #[test]
+    fn places_play_no_part_in_equality() {
+        assert_eq!(Spanned::new('a', 0, 1), Spanned::new('a', 5, 6));
+    }
+
+    #[test]
+    fn a_declaration_finds_its_space_and_type_among_its_qualifiers() {
+        let source = Source::new(b"{ .visible .global .align 8 .v2 .f32 a; }");
+        let Statement::Variables(declaration) = first_in_block(&source) else {
+            panic!("not a declaration");
+        };
+        assert_eq!(declaration.space(), Some("global"));
+        assert_eq!(declaration.element_type(), Some("f32"));
+        assert!(declaration.has("v2"));
+    }
+
+    #[test]
+    fn names_are_found_at_any_depth() {
+        let source = Source::new(b"{ op ([a+b, {c}], d[e], -f + generic(g), h ? i|j : 1); }");
+        let Statement::Instruction(instruction) = first_in_block(&source) else {
+            panic!("not an instruction");
+        };
+        let mut names = String::new();
+        instruction.operands[0]
+            .node
+            .visit_names(&mut |name| names.push_str(name));
+        assert_eq!(names, "abcdefghij");
+    }
 }

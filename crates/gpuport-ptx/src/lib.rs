@@ -1,8 +1,12 @@
 //! Parses and prints all of PTX, and knows what each instruction requires.
 //!
-//! A [`Source`] can be read at three depths, each paying only for what it reads: [`Source::header`], a stream of
-//! [`Source::statements`] in constant memory, or the whole [`Source::tree`]. [`Source::analyze`] adds what the
-//! module needs of its `.version` and `.target`.
+//! A [`Source`] can be read at three depths, each paying only for what it reads:
+//!
+//! - [`Source::header`] reads `.version`, `.target` and `.address_size`.
+//! - [`Source::statements`] reads one statement after another, in constant memory.
+//! - [`Source::tree`] reads everything into an [`ast::Tree`], which prints as PTX again.
+//!
+//! [`Source::analyze`] works out what the module needs of its `.version` and `.target`.
 //!
 //! ```
 //! let source = gpuport_ptx::Source::new(b"
@@ -19,14 +23,21 @@
 
 pub mod ast;
 mod grammar;
+mod header;
 mod print;
+mod recovery;
 mod requirements;
 mod source;
 mod stream;
+mod text;
+mod tree;
 
 pub use gpuport_core::{Error, ErrorKind};
+pub use header::Header;
+pub use requirements::analysis::Analysis;
+pub use requirements::feature::Feature;
 #[doc(hidden)]
 pub use requirements::form::form_of;
-pub use requirements::{Analysis, Feature};
-pub use source::{Header, Location, Source};
+pub use source::Source;
 pub use stream::Statements;
+pub use text::Location;

@@ -1,54 +1,59 @@
 //! Prints the tree as PTX that parses to the same tree.
 
 use crate::ast::{
-    Declaration, Function, Item, Operand, Qualifier, Spanned, Statement, Tree, Variable,
+    Address, Declaration, Function, Instruction, Item, Operand, Qualifier, SourceLocation, Spanned,
+    Statement, Tree, Variable,
 };
+use gpuport_core::CudaTarget;
 use std::fmt::{Display, Formatter, Result};
 
-fn separated<T: Display>(
-    f: &mut Formatter<'_>,
-    items: impl IntoIterator<Item = T>,
-    separator: &str,
-) -> Result {
-    items
-        .into_iter()
-        .enumerate()
-        .try_for_each(|(index, item)| write!(f, "{}{item}", if index > 0 { separator } else { "" }))
+/// Prints as its items with a separator between them.
+struct Joined<'a, T> {
+    items: &'a [T],
+    separator: &'static str,
 }
 
-fn enclosed<T: Display>(
-    f: &mut Formatter<'_>,
-    open: &str,
-    items: impl IntoIterator<Item = T>,
-    close: &str,
-) -> Result {
-    f.write_str(open)?;
-    separated(f, items, ", ")?;
-    f.write_str(close)
-}
-
-fn items(f: &mut Formatter<'_>, list: &[Item<'_>], depth: usize) -> Result {
-    let indent = "\t".repeat(depth);
-    for item in list {
-        let is_label = matches!(item.statement.node, Statement::Label(_));
-        writeln!(
-            f,
-            "{}{}",
-            if is_label { "" } else { &indent },
-            item.statement
-        )?;
-        if item.statement.node.opens_body() {
-            items(f, &item.body, depth + 1)?;
-            writeln!(f, "{indent}}}")?;
+impl<T: Display> Display for Joined<'_, T> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        for (index, item) in self.items.iter().enumerate() {
+            if index > 0 {
+                f.write_str(self.separator)?;
+            }
+            write!(f, "{item}")?;
         }
+        Ok(())
     }
-    Ok(())
+}
+
+fn commas<T>(items: &[T]) -> Joined<'_, T> {
+    let separator = ", ";
+    Joined { items, separator }
+}
+
+fn spaces<T>(items: &[T]) -> Joined<'_, T> {
+    let separator = " ";
+    Joined { items, separator }
 }
 
 impl Display for Tree<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
-        items(f, &self.items, 0)
+        write_items(f, &self.items, 0)
     }
+}
+
+fn write_items(f: &mut Formatter<'_>, items: &[Item<'_>], depth: usize) -> Result {
+    let indent = "\t".repeat(depth);
+    for Item { statement, body } in items {
+        if !matches!(statement.node, Statement::Label(_)) {
+            f.write_str(&indent)?;
+        }
+        writeln!(f, "{statement}")?;
+        if statement.node.opens_body() {
+            write_items(f, body, depth + 1)?;
+            writeln!(f, "{indent}}}")?;
+        }
+    }
+    Ok(())
 }
 
 impl<T: Display> Display for Spanned<T> {
@@ -60,31 +65,10 @@ impl<T: Display> Display for Spanned<T> {
 impl Display for Statement<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         match self {
-            Self::Instruction(instruction) => {
-                if let Some((predicate, negated)) = instruction.guard {
-                    write!(f, "@{}{predicate} ", if negated { "!" } else { "" })?;
-                }
-                f.write_str(instruction.mnemonic)?;
-                enclosed(
-                    f,
-                    if instruction.operands.is_empty() {
-                        ""
-                    } else {
-                        " "
-                    },
-                    &instruction.operands,
-                    ";",
-                )
-            }
+            Self::Instruction(instruction) => write_instruction(f, instruction),
             Self::Label(name) => write!(f, "{name}:"),
             Self::Version(version) => write!(f, ".version {version}"),
-            Self::Target(target, options) => {
-                let words = target
-                    .iter()
-                    .map(ToString::to_string)
-                    .chain(options.iter().map(ToString::to_string));
-                enclosed(f, ".target ", words, "")
-            }
+            Self::Target(target, options) => write_target(f, *target, options),
             Self::AddressSize(bits) => write!(f, ".address_size {bits}"),
             Self::Variables(declaration) => write!(f, "{declaration};"),
             Self::Function(function) => function.fmt(f),
@@ -94,35 +78,58 @@ impl Display for Statement<'_> {
             Self::Data(element_type, values) => write!(f, ".{element_type} {}", values.text()),
             Self::CallPrototype(prototype) => write!(f, ".callprototype{prototype}"),
             Self::CallTargets(targets) => write!(f, ".calltargets {};", targets.text()),
-            Self::BranchTargets(labels) => enclosed(f, ".branchtargets ", labels, ";"),
+            Self::BranchTargets(labels) => write!(f, ".branchtargets {};", commas(labels)),
             Self::Alias(new, old) => write!(f, ".alias {new}, {old};"),
-            Self::Pragma(strings) => enclosed(
-                f,
-                ".pragma ",
-                strings.iter().map(|text| format!("\"{text}\"")),
-                ";",
-            ),
+            Self::Pragma(strings) => write_pragma(f, strings),
             Self::File(index, path, details) => {
                 write!(f, ".file {index} \"{path}\"")?;
-                details
-                    .iter()
-                    .try_for_each(|detail| write!(f, ", {detail}"))
+                write_each_after_comma(f, details)
             }
-            Self::Location(location) => {
-                f.write_str(".loc ")?;
-                separated(f, location.position, " ")?;
-                location
-                    .inlined
-                    .as_deref()
-                    .map_or(Ok(()), |(function, call)| {
-                        write!(f, ", function_name {function}, inlined_at ")?;
-                        separated(f, call, " ")
-                    })
-            }
+            Self::Location(location) => write_location(f, location),
             Self::Verbatim(line) => f.write_str(line),
             Self::Unknown(name, rest) => write!(f, "{name} {rest};"),
         }
     }
+}
+
+fn write_instruction(f: &mut Formatter<'_>, instruction: &Instruction<'_>) -> Result {
+    if let Some((predicate, is_negated)) = instruction.guard {
+        let not = if is_negated { "!" } else { "" };
+        write!(f, "@{not}{predicate} ")?;
+    }
+    f.write_str(instruction.mnemonic)?;
+    if !instruction.operands.is_empty() {
+        write!(f, " {}", commas(&instruction.operands))?;
+    }
+    f.write_str(";")
+}
+
+fn write_target(f: &mut Formatter<'_>, target: Option<CudaTarget>, options: &[&str]) -> Result {
+    let Some(target) = target else {
+        return write!(f, ".target {}", commas(options));
+    };
+    write!(f, ".target {target}")?;
+    write_each_after_comma(f, options)
+}
+
+fn write_pragma(f: &mut Formatter<'_>, strings: &[&str]) -> Result {
+    let quoted: Vec<String> = strings.iter().map(|text| format!("\"{text}\"")).collect();
+    write!(f, ".pragma {};", commas(&quoted))
+}
+
+fn write_location(f: &mut Formatter<'_>, location: &SourceLocation<'_>) -> Result {
+    write!(f, ".loc {}", spaces(&location.position))?;
+    if let Some((function, call)) = location.inlined.as_deref() {
+        write!(f, ", function_name {function}, inlined_at {}", spaces(call))?;
+    }
+    Ok(())
+}
+
+fn write_each_after_comma<T: Display>(f: &mut Formatter<'_>, items: &[T]) -> Result {
+    for item in items {
+        write!(f, ", {item}")?;
+    }
+    Ok(())
 }
 
 impl Display for Operand<'_> {
@@ -130,81 +137,141 @@ impl Display for Operand<'_> {
         match self {
             Self::Name(text) | Self::Integer(text) | Self::Float(text) => f.write_str(text),
             Self::Sink => f.write_str("_"),
-            Self::Address(address) => {
-                write!(f, "[{}", address.base.unwrap_or_default())?;
-                if let Some(offset) = &address.offset {
-                    write!(
-                        f,
-                        "{}{offset}",
-                        if address.base.is_some() { "+" } else { "" }
-                    )?;
-                }
-                address
-                    .more
-                    .iter()
-                    .try_for_each(|operand| write!(f, ", {operand}"))?;
-                f.write_str(if address.unified { "].unified" } else { "]" })
+            Self::Address(address) => write_address(f, address),
+            Self::Vector(items) => write!(f, "{{{}}}", commas(items)),
+            Self::List(items) => write!(f, "({})", commas(items)),
+            Self::Pair(results) => {
+                let [first, second] = results.as_ref();
+                write!(f, "{first}|{second}")
             }
-            Self::Vector(items) => enclosed(f, "{", items, "}"),
-            Self::List(items) => enclosed(f, "(", items, ")"),
-            Self::Pair(sides) => write!(f, "{}|{}", sides[0], sides[1]),
             Self::Unary(operator, operand) => write!(f, "{operator}{operand}"),
-            Self::Binary(operator, sides) => write!(f, "{} {operator} {}", sides[0], sides[1]),
-            Self::Conditional(parts) => write!(f, "{} ? {} : {}", parts[0], parts[1], parts[2]),
+            Self::Binary(operator, sides) => {
+                let [left, right] = sides.as_ref();
+                write!(f, "{left} {operator} {right}")
+            }
+            Self::Conditional(parts) => {
+                let [condition, if_true, if_false] = parts.as_ref();
+                write!(f, "{condition} ? {if_true} : {if_false}")
+            }
             Self::Apply(head, argument) => write!(f, "{head}({argument})"),
             Self::Index(array, index) => write!(f, "{array}[{index}]"),
         }
     }
 }
 
+fn write_address(f: &mut Formatter<'_>, address: &Address<'_>) -> Result {
+    f.write_str("[")?;
+    match (address.base, &address.offset) {
+        (Some(base), Some(offset)) => write!(f, "{base}+{offset}")?,
+        (Some(base), None) => f.write_str(base)?,
+        (None, Some(offset)) => write!(f, "{offset}")?,
+        (None, None) => {}
+    }
+    write_each_after_comma(f, &address.more)?;
+    f.write_str(if address.unified { "].unified" } else { "]" })
+}
+
 impl Display for Qualifier<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
-        let is_attached = self.arguments.is_empty() || self.arguments.starts_with(['(', '[']);
-        write!(
-            f,
-            ".{}{}{}",
-            self.name,
-            if is_attached { "" } else { " " },
-            self.arguments
-        )
+        let Self { name, arguments } = self;
+        let is_attached = arguments.is_empty() || arguments.starts_with(['(', '[']);
+        let gap = if is_attached { "" } else { " " };
+        write!(f, ".{name}{gap}{arguments}")
     }
 }
 
 impl Display for Declaration<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
-        separated(f, &self.qualifiers, " ")?;
-        enclosed(f, " ", &self.variables, "")
+        write!(
+            f,
+            "{} {}",
+            spaces(&self.qualifiers),
+            commas(&self.variables)
+        )
     }
 }
 
 impl Display for Variable<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         f.write_str(self.name)?;
-        self.count
-            .iter()
-            .try_for_each(|count| write!(f, "<{count}>"))?;
-        self.dimensions
-            .iter()
-            .try_for_each(|size| enclosed(f, "[", size, "]"))?;
-        self.initializer
-            .iter()
-            .try_for_each(|values| write!(f, " = {}", values.text()))
+        if let Some(count) = self.count {
+            write!(f, "<{count}>")?;
+        }
+        for dimension in &self.dimensions {
+            match dimension {
+                Some(size) => write!(f, "[{size}]")?,
+                None => f.write_str("[]")?,
+            }
+        }
+        if let Some(values) = &self.initializer {
+            write!(f, " = {}", values.text())?;
+        }
+        Ok(())
     }
 }
 
 impl Display for Function<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
-        separated(f, &self.qualifiers, " ")?;
-        self.results
-            .iter()
-            .try_for_each(|results| enclosed(f, " (", results, ")"))?;
+        write!(f, "{}", spaces(&self.qualifiers))?;
+        if let Some(results) = &self.results {
+            write!(f, " ({})", commas(results))?;
+        }
         write!(f, " {}", self.name)?;
-        self.parameters
-            .iter()
-            .try_for_each(|parameters| enclosed(f, "(", parameters, ")"))?;
-        self.directives
-            .iter()
-            .try_for_each(|directive| write!(f, " {directive}"))?;
+        if let Some(parameters) = &self.parameters {
+            write!(f, "({})", commas(parameters))?;
+        }
+        for directive in &self.directives {
+            write!(f, " {directive}")?;
+        }
         f.write_str(if self.has_body { " {" } else { ";" })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Source;
+
+    fn printed(text: &str) -> String {
+        Source::new(text.as_bytes()).tree().to_string()
+    }
+
+    #[test]
+    fn bodies_are_indented_and_labels_are_not() {
+        let expected = ".entry k() {\n\t{\nL:\n\t\tret;\n\t}\n}\n";
+        assert_eq!(printed(".entry k(){{L: ret;}}"), expected);
+    }
+
+    #[test]
+    fn directives_in_their_usual_spelling_print_as_written() {
+        for line in [
+            ".target sm_90a, debug",
+            ".target texmode_unified",
+            ".file 1 \"C:\\a.cu\", 2, 3",
+            ".loc 1 2 3, function_name L + 4, inlined_at 1 5 6",
+            ".pragma \"a\", \"b\";",
+            ".alias a, b;",
+            ".global .attribute(.managed) .align 4 .b8 a[][2] = {{1, 2}}, b<3>;",
+            ".extern .func (.reg .b32 r) f(.reg .b32 a, .reg .b32 b) .noreturn;",
+            ".callprototype _();",
+            ".future 1, 2;",
+        ] {
+            assert_eq!(printed(line), format!("{line}\n"));
+        }
+    }
+
+    #[test]
+    fn instructions_in_their_usual_spelling_print_as_written() {
+        for line in [
+            "@!p ld.v2.u32 {_, r}, [d+-4].unified;",
+            "tex.1d r|p, [t, s, {r}];",
+            "call (r), f, (a, b);",
+            "mov.u32 a[1], (1 ? ~2 : (.s64)3) * generic(g);",
+            "st.u8 [16], 1.5;",
+        ] {
+            assert_eq!(
+                printed(&format!("{{{line}}}")),
+                format!("{{\n\t{line}\n}}\n")
+            );
+        }
     }
 }

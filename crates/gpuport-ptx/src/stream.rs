@@ -1,45 +1,59 @@
-//! The stream of statements: nesting, and resuming after an error.
+//! The stream of statements, which keeps track of nesting and of errors.
+//!
+//! Two things make it fast. Each statement is first tried as a [`PlainInstruction`], which most
+//! are, and only then given to the grammar. And a caller can hand a statement back, so that the
+//! next one reuses its vector of operands and a typical instruction allocates nothing.
 
 use crate::ast::{Operand, Spanned, Statement};
-use crate::grammar::{Failure, Grammar, LESS_NESTING, Plain, blank};
-use crate::{Error, ErrorKind, Source};
-use gpuport_core::Limit;
+use crate::grammar::context::{BRACKET_LEVELS, Grammar};
+use crate::grammar::directive::Place;
+use crate::grammar::failure::{Cause, Failure};
+use crate::grammar::plain::PlainInstruction;
+use crate::grammar::scan::blank;
+use crate::recovery::{Surroundings, skip_statement};
+use crate::text::Text;
+use gpuport_core::{Error, ErrorKind, Limit, Limits};
+use std::mem;
 
 /// The parser recurses, so no setting may allow more nesting than a thread's stack holds.
 const DEEPEST: u64 = 1000;
 /// After this many errors the text is not PTX, and reading on would only cost time.
 const MAX_ERRORS: u32 = 100;
+/// Spans hold 32-bit offsets.
+const MAX_TEXT_BYTES: usize = u32::MAX as usize;
 
-/// The statements of a [`Source`], in constant memory.
+/// The statements of a [`Source`](crate::Source), in constant memory.
 #[derive(Debug)]
 pub struct Statements<'a> {
-    source: &'a Source<'a>,
+    text: &'a str,
+    /// The tail of `text` that starts with the next statement.
     rest: &'a str,
+    is_cut_by_nul: bool,
     max_depth: u32,
     depth: u32,
-    in_section: bool,
+    place: Place,
     errors: u32,
-    finished: bool,
-    /// Set after an error that skipped a `{`, so that its `}` still has a partner.
-    pending_block: bool,
+    /// Set by an error after which nothing more is read.
+    is_stopped: bool,
+    /// Set by an error that skipped a `{`. A block comes next, so that the `}` has a partner.
+    owes_block: bool,
+    /// An empty vector for the next instruction to fill.
     spare_operands: Vec<Spanned<Operand<'a>>>,
 }
 
 impl<'a> Statements<'a> {
-    pub(crate) fn new(source: &'a Source<'a>) -> Self {
-        let max_depth = source.limits.get(Limit::PtxDepth).min(DEEPEST) as u32;
-        let (depth, in_section, errors, finished, pending_block, spare_operands) =
-            Default::default();
+    pub(crate) fn new(text: &'a Text<'_>, limits: Limits) -> Self {
         Self {
-            source,
-            rest: blank(source.text()),
-            max_depth,
-            depth,
-            in_section,
-            errors,
-            finished,
-            pending_block,
-            spare_operands,
+            text: text.as_str(),
+            rest: blank(text.as_str()),
+            is_cut_by_nul: text.is_cut_by_nul,
+            max_depth: limits.get(Limit::PtxDepth).min(DEEPEST) as u32,
+            depth: 0,
+            place: Place::Code,
+            errors: 0,
+            is_stopped: false,
+            owes_block: false,
+            spare_operands: Vec::new(),
         }
     }
 
@@ -52,131 +66,186 @@ impl<'a> Statements<'a> {
         }
     }
 
-    /// Reads the next statement into `into` if it is a plain instruction, and gives where it ends.
-    #[inline(always)]
-    pub(crate) fn next_plain(&mut self, into: &mut Plain) -> Option<usize> {
-        let text = self.source.text();
-        // With room to nest, so that the short cut takes nothing that the grammar would refuse.
-        if self.depth == 0 || self.finished || self.pending_block || self.max_depth - self.depth < 4
-        {
-            return None;
-        }
-        let end = into.read(text.as_bytes(), text.len() - self.rest.len())?;
-        self.rest = blank(&text[end..]);
-        Some(end)
-    }
-
     /// How many functions, blocks and sections are open.
     pub fn depth(&self) -> usize {
         self.depth as usize
     }
 
-    fn offset(&self, remaining: usize) -> u64 {
-        (self.source.text().len() - remaining) as u64
+    pub(crate) fn text(&self) -> &'a str {
+        self.text
     }
 
-    fn stop(&mut self, error: Error, remaining: usize) -> Error {
-        self.finished = true;
-        error.at(self.offset(remaining))
+    /// Where the next statement starts.
+    #[inline(always)]
+    fn offset(&self) -> usize {
+        self.text.len() - self.rest.len()
     }
 
-    fn too_deep(&mut self, remaining: usize) -> Error {
-        let limits = self
-            .source
-            .limits
-            .with(Limit::PtxDepth, self.max_depth.into());
-        let error = limits.check(Limit::PtxDepth, u64::MAX).err();
-        self.stop(
-            error.unwrap_or_else(|| Error::new(ErrorKind::Limit, "nested too deeply")),
-            remaining,
-        )
+    /// Reads the next statement into `plain` if it is a plain instruction, and gives its end.
+    #[inline(always)]
+    pub(crate) fn next_plain(&mut self, plain: &mut PlainInstruction) -> Option<usize> {
+        // The short cut must take nothing that the grammar would refuse: no instruction outside a
+        // function, and no address where the limit on nesting leaves no room for its bracket.
+        if self.depth == 0
+            || self.is_stopped
+            || self.owes_block
+            || self.max_depth - self.depth < BRACKET_LEVELS
+        {
+            return None;
+        }
+        let end = plain.read(self.text.as_bytes(), self.offset())?;
+        self.rest = blank(&self.text[end..]);
+        Some(end)
     }
 
-    /// Skips the bad statement: past its `;`, or up to a brace that is not an operand's.
+    /// Reads the next statement with the full grammar.
+    #[inline(always)]
+    fn parse(&mut self) -> Result<Spanned<Statement<'a>>, Error> {
+        let input = self.rest;
+        let start = self.offset();
+        let grammar = Grammar {
+            end: self.text.len(),
+            levels_left: self.max_depth - self.depth,
+        };
+
+        let parsed = if mem::take(&mut self.owes_block) {
+            Ok((input, Statement::Block))
+        } else {
+            grammar.statement(input, self.place, &mut self.spare_operands)
+        };
+        let (rest, statement) = match parsed {
+            Ok(parsed) => parsed,
+            Err(error) => return Err(self.recover(error.into())),
+        };
+
+        self.rest = rest;
+        self.follow_nesting(&statement, start)?;
+        Ok(grammar.spanned(input, rest, statement))
+    }
+
+    /// Opens or closes a block if the statement does, and checks that it may stand where it does.
+    #[inline(always)]
+    fn follow_nesting(&mut self, statement: &Statement<'a>, start: usize) -> Result<(), Error> {
+        match statement {
+            Statement::Instruction(_) if self.depth == 0 => {
+                return Err(self.misplaced("an instruction outside any function", start));
+            }
+            Statement::End if self.depth == 0 => {
+                return Err(self.misplaced("this `}` closes nothing", start));
+            }
+            Statement::End => {
+                self.depth -= 1;
+                self.place = Place::Code;
+            }
+            _ if statement.opens_body() => {
+                if self.depth == self.max_depth {
+                    return Err(self.too_deep(start));
+                }
+                self.depth += 1;
+                self.place = match statement {
+                    Statement::Section(_) => Place::Section,
+                    _ => Place::Code,
+                };
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Describes the failure, and moves on to the next statement if there is any sense in that.
     #[cold]
     fn recover(&mut self, failure: Failure) -> Error {
         self.spare_operands.clear();
         self.errors += 1;
-        let (read, bad) = self.rest.split_at(self.rest.len() - failure.remaining);
-        let Some(found) = bad.chars().next().filter(|_| !bad.starts_with("/*")) else {
-            let message = if bad.is_empty() {
-                "the text ends inside a statement"
-            } else {
-                "this comment is never closed"
-            };
-            return self.stop(Error::new(ErrorKind::Truncated, message), failure.remaining);
+
+        let offset = self.text.len() - failure.remaining;
+        let bad = &self.text[offset..];
+        let Some(found) = bad.chars().next() else {
+            return self.stop(
+                ErrorKind::Truncated,
+                "the text ends inside a statement",
+                offset,
+            );
         };
-        if failure.expected == LESS_NESTING {
-            return self.too_deep(failure.remaining);
+        if bad.starts_with("/*") {
+            return self.stop(ErrorKind::Truncated, "this comment is never closed", offset);
         }
+        let Cause::Expected(expected) = failure.cause else {
+            return self.too_deep(offset);
+        };
         if self.errors == MAX_ERRORS {
             return self.stop(
-                Error::new(ErrorKind::Syntax, "too many errors; the rest was not read"),
-                failure.remaining,
+                ErrorKind::Syntax,
+                "too many errors; the rest was not read",
+                offset,
             );
         }
-        let is_function_head =
-            self.depth == 0 && (read.contains(".entry") || read.contains(".func"));
-        let mut open = read
-            .matches('{')
-            .count()
-            .saturating_sub(read.matches('}').count());
-        let ends_at_line = self.in_section
-            || [".loc", ".file", ".version", ".target", ".address_size", "#"]
-                .iter()
-                .any(|d| self.rest.starts_with(d));
-        let resume = bad.bytes().enumerate().find_map(|(at, byte)| match byte {
-            b';' => Some(at + 1),
-            b'\n' if ends_at_line => Some(at + 1),
-            b'{' if is_function_head => {
-                self.pending_block = true;
-                Some(at + 1)
-            }
-            b'}' if open == 0 && (at > 0 || !read.is_empty()) => Some(at),
-            b'{' | b'}' => {
-                open = if byte == b'{' {
-                    open + 1
-                } else {
-                    open.saturating_sub(1)
-                };
-                None
-            }
-            _ => None,
-        });
-        self.rest = blank(&bad[resume.unwrap_or(bad.len())..]);
-        let message = format!(
-            "expected {}, found `{}`",
-            failure.expected,
-            found.escape_debug()
-        );
-        Error::new(ErrorKind::Syntax, message).at(self.offset(failure.remaining))
+
+        let resumption = skip_statement(self.rest, offset - self.offset(), self.surroundings());
+        self.rest = blank(resumption.rest);
+        self.owes_block = resumption.opens_block;
+
+        let message = format!("expected {expected}, found `{}`", found.escape_debug());
+        Error::new(ErrorKind::Syntax, message).placed_at(offset as u64)
+    }
+
+    fn surroundings(&self) -> Surroundings {
+        match self.place {
+            Place::Section => Surroundings::Section,
+            Place::Code if self.depth == 0 => Surroundings::Module,
+            Place::Code => Surroundings::Body,
+        }
+    }
+
+    /// The error for a statement that is well formed and stands in the wrong place.
+    #[cold]
+    fn misplaced(&mut self, message: &str, offset: usize) -> Error {
+        self.errors += 1;
+        if self.errors < MAX_ERRORS {
+            return Error::new(ErrorKind::Syntax, message).placed_at(offset as u64);
+        }
+        let message = format!("{message}; too many errors, so the rest was not read");
+        self.stop(ErrorKind::Syntax, &message, offset)
     }
 
     #[cold]
-    fn at_end(&mut self) -> Option<Error> {
-        let error = match self.source.inner_nul {
-            _ if self.finished => return None,
-            Some(_) => Error::new(
-                ErrorKind::Damaged,
-                "a NUL byte here hides the rest of the text",
-            ),
-            None if self.depth > 0 => {
-                Error::new(ErrorKind::Truncated, "the text ends before a closing `}`")
-            }
-            None => return None,
-        };
-        Some(self.stop(error, 0))
+    fn too_deep(&mut self, offset: usize) -> Error {
+        self.is_stopped = true;
+        // `Limits` words the error. It is given the depth in force, which `DEEPEST` may have capped.
+        let in_force = Limits::default().with(Limit::PtxDepth, self.max_depth.into());
+        let error = in_force.check(Limit::PtxDepth, u64::MAX).err();
+        let error = error.unwrap_or_else(|| Error::new(ErrorKind::Limit, "nested too deeply"));
+        error.placed_at(offset as u64)
     }
 
-    fn misplaced(&mut self, message: &str, remaining: usize) -> Error {
-        self.errors += 1;
-        self.finished = self.errors >= MAX_ERRORS;
-        let stopped = if self.finished {
-            "; too many errors, so the rest was not read"
+    /// The error, if any, that the end of the text brings.
+    #[cold]
+    fn at_end(&mut self) -> Option<Error> {
+        let end = self.text.len();
+        if self.is_stopped {
+            None
+        } else if self.is_cut_by_nul {
+            Some(self.stop(
+                ErrorKind::Damaged,
+                "a NUL byte here hides the rest of the text",
+                end,
+            ))
+        } else if self.depth > 0 {
+            Some(self.stop(
+                ErrorKind::Truncated,
+                "the text ends before a closing `}`",
+                end,
+            ))
         } else {
-            ""
-        };
-        Error::new(ErrorKind::Syntax, format!("{message}{stopped}")).at(self.offset(remaining))
+            None
+        }
+    }
+
+    /// Ends the stream with this error.
+    #[cold]
+    fn stop(&mut self, kind: ErrorKind, message: &str, offset: usize) -> Error {
+        self.is_stopped = true;
+        Error::new(kind, message).placed_at(offset as u64)
     }
 }
 
@@ -185,67 +254,125 @@ impl<'a> Iterator for Statements<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        if self.rest.is_empty() || self.finished {
+        if self.rest.is_empty() || self.is_stopped {
             return self.at_end().map(Err);
         }
-        let (input, end) = (self.rest, self.source.text().len());
-        if end > u32::MAX as usize {
-            return Some(Err(self.stop(
-                Error::new(ErrorKind::Unsupported, "PTX of more than 4 GiB"),
-                end,
-            )));
+        if self.text.len() > MAX_TEXT_BYTES {
+            let message = "PTX of more than 4 GiB cannot be read";
+            return Some(Err(self.stop(ErrorKind::Unsupported, message, 0)));
         }
-        let mut plain = Plain::default();
-        if let Some(end) = self.next_plain(&mut plain) {
-            let instruction =
-                plain.build(self.source.text(), std::mem::take(&mut self.spare_operands));
-            return Some(Ok(Spanned {
-                node: Statement::Instruction(instruction),
-                start: plain.start as u32,
-                end: end as u32,
-            }));
-        }
-        let grammar = Grammar {
+
+        let mut plain = PlainInstruction::default();
+        let Some(end) = self.next_plain(&mut plain) else {
+            return Some(self.parse());
+        };
+        let instruction = plain.build(self.text, mem::take(&mut self.spare_operands));
+        Some(Ok(Spanned::new(
+            Statement::Instruction(instruction),
+            plain.start,
             end,
-            depth: self.max_depth - self.depth,
+        )))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Source;
+
+    /// Each statement as it prints, and each error as its kind.
+    fn read_with(text: &str, limits: Limits) -> Vec<String> {
+        let source = Source::new(text.as_bytes()).with_limits(limits);
+        let describe = |statement: Result<Spanned<Statement<'_>>, Error>| match statement {
+            Ok(statement) => statement.to_string(),
+            Err(error) => format!("<{}>", error.kind()),
         };
-        let is_resumed = std::mem::take(&mut self.pending_block);
-        let parsed = if is_resumed {
-            Ok((input, Statement::Block))
-        } else {
-            grammar.statement(input, self.in_section, &mut self.spare_operands)
-        };
-        let (rest, statement) = match parsed {
-            Ok(parsed) => parsed,
-            Err(nom::Err::Error(failure) | nom::Err::Failure(failure)) => {
-                return Some(Err(self.recover(failure)));
-            }
-            Err(nom::Err::Incomplete(_)) => {
-                return Some(Err(self.recover(Failure {
-                    remaining: 0,
-                    expected: "more",
-                })));
-            }
-        };
-        self.rest = rest;
-        match statement {
-            Statement::Instruction(_) if self.depth == 0 => {
-                return Some(Err(
-                    self.misplaced("an instruction outside any function", input.len())
-                ));
-            }
-            Statement::Instruction(_) => {}
-            Statement::End if self.depth == 0 => {
-                return Some(Err(self.misplaced("this `}` closes nothing", input.len())));
-            }
-            Statement::End => (self.depth, self.in_section) = (self.depth - 1, false),
-            _ if !statement.opens_body() => {}
-            _ if self.depth == self.max_depth => return Some(Err(self.too_deep(input.len()))),
-            _ => {
-                (self.depth, self.in_section) =
-                    (self.depth + 1, matches!(statement, Statement::Section(_)))
-            }
-        }
-        Some(Ok(grammar.spanned(input, rest, statement)))
+        source.statements().map(describe).collect()
+    }
+
+    fn read(text: &str) -> Vec<String> {
+        read_with(text, Limits::default())
+    }
+
+    fn depth_of(levels: u64) -> Limits {
+        Limits::default().with(Limit::PtxDepth, levels)
+    }
+
+    #[test]
+    fn spans_leave_out_the_blanks_after_a_statement() {
+        let source = Source::new(b"{  bra a;  ret;\n}");
+        let spans = source
+            .statements()
+            .map(|statement| statement.unwrap().span());
+        let texts: Vec<&str> = spans.map(|span| &source.text()[span]).collect();
+        assert_eq!(texts, ["{", "bra a;", "ret;", "}"]);
+    }
+
+    #[test]
+    fn instructions_and_closing_braces_need_an_open_block() {
+        assert_eq!(read("bra a; } L:"), ["<syntax>", "<syntax>", "L:"]);
+    }
+
+    #[test]
+    fn a_bad_function_head_becomes_a_block() {
+        assert_eq!(
+            read(".entry k(^) { bra a; }"),
+            ["<syntax>", "{", "bra a;", "}"]
+        );
+    }
+
+    #[test]
+    fn the_operands_of_a_bad_statement_do_not_leak_into_the_next() {
+        assert_eq!(
+            read("{ add a, b c; bra d; }"),
+            ["{", "<syntax>", "bra d;", "}"]
+        );
+    }
+
+    #[test]
+    fn a_recycled_statement_leaves_no_operands_behind() {
+        let source = Source::new(b"{ add a, b, c; bra d; }");
+        let mut statements = source.statements();
+        let add = statements.nth(1).unwrap().unwrap();
+        statements.recycle(add);
+        assert_eq!(statements.next().unwrap().unwrap().to_string(), "bra d;");
+    }
+
+    #[test]
+    fn text_that_is_cut_short_is_one_error() {
+        assert_eq!(read("{ ret;"), ["{", "ret;", "<truncated>"]);
+        assert_eq!(read("{ mov a,"), ["{", "<truncated>"]);
+        assert_eq!(read("{ /* ret; }"), ["{", "<truncated>"]);
+    }
+
+    #[test]
+    fn text_behind_a_nul_is_an_error() {
+        assert_eq!(read("L:\0M:"), ["L:", "<damaged>"]);
+    }
+
+    #[test]
+    fn errors_are_bounded() {
+        assert_eq!(read(&"^;".repeat(1000)).len(), MAX_ERRORS as usize);
+        assert_eq!(read(&"}".repeat(1000)).len(), MAX_ERRORS as usize);
+    }
+
+    #[test]
+    fn blocks_count_against_the_limit() {
+        assert_eq!(read_with("{{{}}}", depth_of(2)), ["{", "{", "<limit>"]);
+    }
+
+    #[test]
+    fn a_plain_address_counts_against_the_limit_too() {
+        assert_eq!(read_with("{ ld r, [a]; }", depth_of(4)), ["{", "<limit>"]);
+        assert_eq!(
+            read_with("{ ld r, [a]; }", depth_of(5)),
+            ["{", "ld r, [a];", "}"]
+        );
+    }
+
+    #[test]
+    fn no_setting_allows_more_nesting_than_the_stack_holds() {
+        let statements = read_with(&"{".repeat(5000), depth_of(u64::MAX));
+        assert_eq!(statements.len() as u64, DEEPEST + 1);
     }
 }

@@ -1,116 +1,127 @@
-//! The grammar, the printer and the analysis. `cargo xtask ptx-check` holds them against ptxas.
+//! The grammar and the printer, on compilers' output and on awkward text.
 
-use gpuport_ptx::ast::{Operand, Statement};
-use gpuport_ptx::{ErrorKind, Source};
+use gpuport_ptx::ast::{Instruction, Operand, Statement, Tree};
+use gpuport_ptx::{Error, ErrorKind, Source};
 
-fn corpus(path: &str) -> Vec<u8> {
-    std::fs::read(format!(
-        "{}/../../corpus/{path}",
-        env!("CARGO_MANIFEST_DIR")
-    ))
-    .unwrap()
+const COMPILED: [&str; 6] = [
+    "nvcc",
+    "nvcc-debug",
+    "nvcc-lineinfo",
+    "nvcc-rdc",
+    "clang",
+    "triton",
+];
+/// Written to use every corner of the grammar that ptxas accepts.
+const AWKWARD: &str = "syntax";
+
+fn corpus(name: &str) -> String {
+    let root = env!("CARGO_MANIFEST_DIR");
+    std::fs::read_to_string(format!("{root}/../../corpus/ptx/{name}.ptx")).unwrap()
 }
 
-fn kernel(header: &str, body: &str) -> Vec<u8> {
-    let (version, target) = header.split_once(' ').unwrap();
-    format!(".version {version}\n.target {target}\n.entry k() {{\n{body}\n}}\n").into()
+/// A module whose one kernel has this body, from line 4 on.
+fn kernel(body: &str) -> String {
+    format!(".version 8.0\n.target sm_80\n.entry k() {{\n{body}\n}}\n")
+}
+
+fn first_instruction<'t, 'a>(tree: &'t Tree<'a>) -> &'t Instruction<'a> {
+    let kernel = tree.items.last().unwrap();
+    match &kernel.body[0].statement.node {
+        Statement::Instruction(instruction) => instruction,
+        other => panic!("not an instruction: {other:?}"),
+    }
+}
+
+fn fault_kinds(bytes: &[u8]) -> Vec<&'static str> {
+    let requirement = Source::new(bytes).analyze().requirement().unwrap();
+    requirement
+        .faults
+        .iter()
+        .map(|fault| fault.kind.as_str())
+        .collect()
+}
+
+fn error_kinds(text: &str) -> Vec<ErrorKind> {
+    let source = Source::new(text.as_bytes());
+    source.tree().errors.iter().map(Error::kind).collect()
 }
 
 #[test]
-fn compilers_output_and_awkward_syntax_parse_print_and_are_known() {
-    for name in [
-        "syntax",
-        "nvcc",
-        "nvcc-debug",
-        "nvcc-lineinfo",
-        "nvcc-rdc",
-        "clang",
-        "triton",
-    ] {
-        let bytes = corpus(&format!("ptx/{name}.ptx"));
-        let source = Source::new(&bytes);
-        let (tree, analysis) = (source.tree(), source.analyze());
+fn the_corpus_parses_and_prints_as_the_same_tree() {
+    for name in COMPILED.into_iter().chain([AWKWARD]) {
+        let text = corpus(name);
+        let source = Source::new(text.as_bytes());
+        let tree = source.tree();
         assert_eq!(tree.errors, [], "{name}");
-        // ptxas takes the awkward file's sampler, and the driver does not.
-        let faults: Vec<_> = analysis
-            .requirement()
-            .unwrap()
-            .faults
-            .iter()
-            .map(|fault| fault.kind.as_str())
-            .collect();
-        assert_eq!(
-            faults,
-            if name == "syntax" {
-                &["sampler"][..]
-            } else {
-                &[]
-            },
-            "{name}"
-        );
-        assert_eq!(
-            Source::new(tree.to_string().as_bytes()).tree(),
-            tree,
-            "{name}"
-        );
+
+        let printed = tree.to_string();
+        // A failing `assert_eq!` would print two whole trees.
+        let is_same = Source::new(printed.as_bytes()).tree() == tree;
+        assert!(is_same, "{name} prints as another tree:\n{printed}");
     }
 }
 
 #[test]
-fn operands_have_structure_and_spans() {
-    let bytes = kernel(
-        "8.0 sm_80",
-        "@!p ld.global /* slow */ .v2.u32 {_, %r1}, [%rd1+-4]; add.s32 a, b, 1 + 2 * 3;",
-    );
-    let source = Source::new(&bytes);
+fn compilers_output_has_no_faults() {
+    for name in COMPILED {
+        assert_eq!(fault_kinds(corpus(name).as_bytes()), [""; 0], "{name}");
+    }
+}
+
+#[test]
+fn the_awkward_file_has_only_a_sampler_which_ptxas_takes_and_the_driver_does_not() {
+    assert_eq!(fault_kinds(corpus(AWKWARD).as_bytes()), ["sampler"]);
+}
+
+#[test]
+fn an_instruction_has_a_guard_an_opcode_and_modifiers() {
+    let text = kernel("@!p ld.global /* slow */ .u32 %r1, [%rd1];");
+    let source = Source::new(text.as_bytes());
     let tree = source.tree();
-    let [Statement::Instruction(load), Statement::Instruction(add)] =
-        [0, 1].map(|index| &tree.items[2].body[index].statement.node)
-    else {
-        panic!("{tree:?}")
+    let load = first_instruction(&tree);
+    assert_eq!(load.guard, Some(("p", true)));
+    assert_eq!(load.opcode(), "ld");
+    assert_eq!(load.modifiers().collect::<Vec<_>>(), ["global", "u32"]);
+}
+
+#[test]
+fn operands_have_structure_and_spans() {
+    let text = kernel("ld.v2.u32 {_, %r1} , [%rd1+-4];");
+    let source = Source::new(text.as_bytes());
+    let tree = source.tree();
+    let [vector, address] = &first_instruction(&tree).operands[..] else {
+        panic!("not two operands: {tree}");
     };
-    assert_eq!(
-        (load.guard, load.opcode(), load.modifiers().collect()),
-        (Some(("p", true)), "ld", vec!["global", "v2", "u32"])
-    );
-    assert_eq!(
-        load.operands
-            .iter()
-            .map(|operand| &source.text()[operand.span()])
-            .collect::<Vec<_>>(),
-        ["{_, %r1}", "[%rd1+-4]"]
-    );
-    assert!(
-        matches!(&load.operands[0].node, Operand::Vector(items) if items[0].node == Operand::Sink)
-    );
-    assert!(
-        matches!(&load.operands[1].node, Operand::Address(address) if address.base == Some("%rd1"))
-    );
-    assert!(
-        matches!(&add.operands[2].node, Operand::Binary("+", sides) if matches!(sides[1].node, Operand::Binary("*", _)))
-    );
+    assert_eq!(&text[vector.span()], "{_, %r1}");
+    assert_eq!(&text[address.span()], "[%rd1+-4]");
+    assert!(matches!(&vector.node, Operand::Vector(items) if items[0].node == Operand::Sink));
+    assert!(matches!(&address.node, Operand::Address(address) if address.base == Some("%rd1")));
 }
 
 #[test]
 fn parsing_resumes_after_a_bad_statement() {
-    let bytes = kernel("8.0 sm_80", "mov.b32 a, {b, ^};\n  add.s32 a b;\nret;");
-    let source = Source::new(&bytes);
+    let text = kernel("mov.b32 a, {b, ^};\n  add.s32 a b;\nret;");
+    let source = Source::new(text.as_bytes());
     let tree = source.tree();
-    let places = tree
-        .errors
-        .iter()
-        .map(|error| source.locate(error.offset().unwrap() as usize))
-        .map(|at| (at.line, at.column, at.text));
+
+    let describe = |error: &Error| {
+        let place = source.locate(error.offset().unwrap() as usize);
+        format!("{}:{}: {}", place.line, place.column, error.message())
+    };
+    let expected = [
+        "4:16: expected an operand, found `^`",
+        "5:13: expected `,` or `;`, found `b`",
+    ];
     assert_eq!(
-        places.collect::<Vec<_>>(),
-        [(4, 16, "mov.b32 a, {b, ^};"), (5, 13, "  add.s32 a b;")]
+        tree.errors.iter().map(describe).collect::<Vec<_>>(),
+        expected
     );
-    assert_eq!(tree.items[2].body[0].statement.to_string(), "ret;");
+    assert_eq!(first_instruction(&tree).mnemonic, "ret");
 }
 
 #[test]
 fn line_endings_tabs_and_padding_make_no_difference() {
-    let clean = String::from_utf8(corpus("ptx/nvcc.ptx")).unwrap();
+    let clean = corpus("nvcc");
     let expected = Source::new(clean.as_bytes());
     for variant in [
         clean.replace('\n', "\r\n"),
@@ -118,91 +129,52 @@ fn line_endings_tabs_and_padding_make_no_difference() {
         format!("{clean}\0\0\0"),
     ] {
         let source = Source::new(variant.as_bytes());
+        assert_eq!(source.tree(), expected.tree());
         assert_eq!(
-            (source.tree(), source.analyze().requirement()),
-            (expected.tree(), expected.analyze().requirement())
+            source.analyze().requirement(),
+            expected.analyze().requirement()
         );
     }
-    let utf16: Vec<u8> = format!("\u{feff}{clean}")
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect();
-    assert_eq!(Source::new(&utf16).tree(), expected.tree());
-    assert!(
-        Source::new(&utf16).analyze().requirement().unwrap().faults[0]
-            .message
-            .contains("UTF-16")
-    );
 }
 
 #[test]
-fn deep_nesting_is_refused() {
-    for piece in ["{", "(", "[", "-", "1+", "1?1:", "a(", "(.s64)"] {
-        for start in ["", "mov.b32 a, ", ".global .b32 a = "] {
-            let bytes = kernel("8.0 sm_80", &format!("{start}{}", piece.repeat(100_000)));
-            let errors = Source::new(&bytes).tree().errors;
-            assert!(
-                errors.iter().any(|error| error.kind() == ErrorKind::Limit)
-                    || (start.is_empty() && !errors.is_empty()),
-                "{start}{piece}"
+fn utf16_is_read_and_is_a_fault() {
+    let clean = corpus("nvcc");
+    for write_unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        for mark in ["", "\u{feff}"] {
+            let text = format!("{mark}{clean}");
+            let bytes: Vec<u8> = text.encode_utf16().flat_map(write_unit).collect();
+            assert_eq!(
+                Source::new(&bytes).tree(),
+                Source::new(clean.as_bytes()).tree()
             );
+            assert_eq!(fault_kinds(&bytes), ["encoding"]);
         }
     }
 }
 
 #[test]
-fn the_lowest_header_is_found_with_what_forces_it() {
-    for (body, lowest_version, lowest_header, forcing) in [
-        (
-            "cvt.rn.satfinite.e4m3x2.f32 h, a, b;",
-            "7.8",
-            "sm_89 8.1",
-            "cvt.rn.satfinite.e4m3x2.f32",
-        ),
-        ("mov.u32 a, %clusterid.x;", "7.8", "sm_90 7.8", "%clusterid"),
-        (
-            "atom.acquire.global.gpu.cas.b32 a, [b], c, d;",
-            "7.8",
-            "sm_70 6.0",
-            "atom.acquire.global.gpu.cas.b32",
-        ),
-    ] {
-        let analysis = Source::new(&kernel("9.5 sm_90", body)).analyze();
-        let lowest = analysis.lowest_header().unwrap();
-        assert_eq!(
-            analysis.lowest_version().unwrap().version.to_string(),
-            lowest_version
-        );
-        assert_eq!(
-            format!("{} {}", lowest.target, lowest.version),
-            lowest_header
-        );
-        assert_eq!(
-            analysis
-                .forcing_target(lowest)
-                .map(|f| (f.name(), f.line()))
-                .collect::<Vec<_>>(),
-            [(forcing, 4)]
-        );
+fn deeply_nested_expressions_reach_the_limit() {
+    for start in ["mov.b32 a, ", ".global .b32 a = ", ".global .b32 a["] {
+        for piece in ["{", "(", "[", "-", "1+", "1?1:", "a(", "a[", "(.s64)"] {
+            let text = kernel(&format!("{start}{}", piece.repeat(100_000)));
+            assert_eq!(error_kinds(&text), [ErrorKind::Limit], "{start}{piece}");
+        }
     }
 }
 
 #[test]
-fn recorded_answers_of_ptxas_are_matched() {
-    let recorded = String::from_utf8(corpus("ptx/ptxas-answers.tsv")).unwrap();
-    assert!(recorded.lines().count() > 1000);
-    for line in recorded.lines().skip(1) {
-        let [target, version, answer, form] = line.split('\t').collect::<Vec<_>>()[..] else {
-            panic!("{line}")
-        };
-        let text = kernel(
-            &format!("{version} {target}"),
-            &format!(".reg .pred p; .reg .b32 r; .reg .b64 d; {form}"),
-        );
-        let faults = Source::new(&text).analyze().requirement().unwrap().faults;
-        let ours = faults
-            .first()
-            .map_or("allowed", |fault| fault.kind.as_str());
-        assert_eq!(ours, answer, "{line}");
+fn deeply_nested_blocks_reach_the_limit() {
+    assert_eq!(
+        error_kinds(&kernel(&"{".repeat(100_000))),
+        [ErrorKind::Limit]
+    );
+}
+
+#[test]
+fn an_expression_is_no_statement_however_deep() {
+    for piece in ["(", "[", "-", "1+", "1?1:", "(.s64)"] {
+        let text = kernel(&piece.repeat(100_000));
+        assert_eq!(error_kinds(&text), [ErrorKind::Syntax], "{piece}");
     }
 }

@@ -1,292 +1,242 @@
-//! Directives: the header, declarations, functions and debug information.
+//! Statements that start with a dot: the header, debug information and the like.
 
-use super::operand::written;
-use super::token::{
-    blank, dotted, integer, is_state_space, is_type, name, number, small_integer, string, symbol,
-};
-use super::{Failure, Grammar, MAX_LIST, Parsed, expected};
-use crate::ast::{Declaration, Function, Operand, Qualifier, SourceLocation, Statement, Variable};
+use super::context::Grammar;
+use super::failure::{Parsed, expected};
+use super::scan::{blank, written};
+use super::token::{commas, dotted, integer, name, number, small_integer, string, symbol};
+use super::vocabulary::{is_function_kind, is_linkage, is_state_space};
+use crate::ast::{Operand, SourceLocation, Statement};
 use nom::Parser;
-use nom::combinator::{opt, verify};
+use nom::combinator::verify;
 use nom::multi::many_m_n;
-use nom::sequence::{delimited, preceded, terminated};
+use nom::sequence::preceded;
 
-fn commas<'a, T>(
-    item: impl Fn(&'a str) -> Parsed<'a, T>,
-) -> impl Parser<&'a str, Output = Vec<T>, Error = Failure> {
-    move |mut input: &'a str| {
-        let mut items = Vec::new();
-        loop {
-            let (rest, next) = item(input)?;
-            items.push(next);
-            match symbol(b',')(rest) {
-                Ok((next, ())) if items.len() < MAX_LIST => input = next,
-                _ => return Ok((rest, items)),
-            }
-        }
-    }
-}
-
-fn keyword<'a>(word: &'static str) -> impl Parser<&'a str, Output = &'a str, Error = Failure> {
-    preceded(symbol(b','), verify(name, move |found: &str| found == word))
-}
-
-fn is_linkage(word: &str) -> bool {
-    matches!(word, "visible" | "extern" | "weak" | "common")
+/// What kind of block a statement stands in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    /// The module itself, a function or a block.
+    Code,
+    /// A `.section`, where `.b8` starts a line of data.
+    Section,
 }
 
 impl Grammar {
-    pub(super) fn directive(self, input: &str, in_section: bool) -> Parsed<'_, Statement<'_>> {
+    pub(super) fn directive(self, input: &str, place: Place) -> Parsed<'_, Statement<'_>> {
         let (rest, word) = dotted(input)?;
-        let end = || symbol(b';');
         match word {
             "loc" => self.location(rest),
-            "b8" | "b16" | "b32" | "b64" if in_section => self
-                .values(rest)
-                .map(|(rest, v)| (rest, Statement::Data(word, v))),
+            "b8" | "b16" | "b32" | "b64" if place == Place::Section => self.data(word, rest),
             "version" => version(rest),
             "target" => target(rest),
-            "address_size" => verify(small_integer, |bits| matches!(bits, 32 | 64))
-                .map(Statement::AddressSize)
-                .parse(rest)
-                .or_else(|_| expected(rest, "32 or 64")),
-            "file" => (
-                integer,
-                string,
-                many_m_n(0, 2, preceded(symbol(b','), integer)),
-            )
-                .map(|(index, path, details)| Statement::File(index, path, details))
-                .parse(rest),
-            "section" => {
-                let (after, _) = dotted(rest).or_else(|_| name(rest))?;
-                symbol(b'{')
-                    .map(|()| Statement::Section(written(rest, after)))
-                    .parse(after)
+            "address_size" => address_size(rest),
+            "file" => file(rest),
+            "section" => section(rest),
+            "pragma" => pragma(rest),
+            "alias" => alias(rest),
+            "calltargets" => self.call_targets(rest),
+            "branchtargets" => self.branch_targets(rest),
+            "callprototype" => self.call_prototype(rest),
+            _ if is_linkage(word) || is_state_space(word) || is_function_kind(word) => {
+                self.declaration(input)
             }
-            "pragma" => terminated(commas(string), end())
-                .map(Statement::Pragma)
-                .parse(rest),
-            "alias" => (name, symbol(b','), name, end())
-                .map(|(new, (), old, ())| Statement::Alias(new, old))
-                .parse(rest),
-            "calltargets" => terminated(|input| self.values(input), end())
-                .map(Statement::CallTargets)
-                .parse(rest),
-            "branchtargets" => terminated(commas(|i| self.variable(i)), end())
-                .map(Statement::BranchTargets)
-                .parse(rest),
-            "callprototype" => self
-                .function(Vec::new(), rest)
-                .map(|(rest, f)| (rest, Statement::CallPrototype(f))),
-            _ if is_linkage(word) || is_state_space(word) || matches!(word, "entry" | "func") => {
-                self.definition(input)
-            }
-            _ => {
-                let stop = rest
-                    .find([';', '{', '}', '"', '/'])
-                    .filter(|&at| rest[at..].starts_with(';'));
-                let stop = stop.filter(|&at| !rest[..at].contains('\n'));
-                let Some(at) = stop else {
-                    return expected(input, "a known directive");
-                };
-                Ok((
-                    blank(&rest[at + 1..]),
-                    Statement::Unknown(&input[..=word.len()], rest[..at].trim_end()),
-                ))
-            }
+            _ => unknown(input, word, rest),
         }
     }
 
+    /// `.loc 1 20 5, function_name label, inlined_at 1 30 3`, of which the last two are optional.
     fn location(self, input: &str) -> Parsed<'_, Statement<'_>> {
-        let position = || (small_integer, small_integer, small_integer).map(<[u32; 3]>::from);
-        let (rest, position_of_code) = position().parse(input)?;
-        let inlined = (
-            preceded(keyword("function_name"), |i| self.operand(i)),
-            preceded(keyword("inlined_at"), position()),
-        );
-        let (rest, inlined) = if rest.starts_with(',') {
-            inlined.map(Box::new).map(Some).parse(rest)?
-        } else {
-            (rest, None)
-        };
+        let (mut rest, position) = source_position(input)?;
+
+        let mut inlined = None;
+        if rest.starts_with(',') {
+            let (after_function, function) = self.operand(keyword(rest, "function_name")?.0)?;
+            let (after_call, call) = source_position(keyword(after_function, "inlined_at")?.0)?;
+            inlined = Some(Box::new((function, call)));
+            rest = after_call;
+        }
         Ok((
             rest,
-            Statement::Location(SourceLocation {
-                position: position_of_code,
-                inlined,
-            }),
+            Statement::Location(SourceLocation { position, inlined }),
         ))
     }
 
-    fn definition(self, input: &str) -> Parsed<'_, Statement<'_>> {
-        let (rest, qualifiers) = self.qualifiers(input)?;
-        if qualifiers
-            .iter()
-            .any(|qualifier| matches!(qualifier.name, "entry" | "func"))
-        {
-            return self
-                .function(qualifiers, rest)
-                .map(|(rest, function)| (rest, Statement::Function(function)));
-        }
-        if !qualifiers.iter().any(|qualifier| is_type(qualifier.name)) {
-            return expected(rest, "a type");
-        }
-        let (rest, variables) =
-            terminated(commas(|input| self.variable(input)), symbol(b';')).parse(rest)?;
-        Ok((
-            rest,
-            Statement::Variables(Box::new(Declaration {
-                qualifiers,
-                variables,
-            })),
-        ))
+    fn data<'a>(self, element_type: &'a str, input: &'a str) -> Parsed<'a, Statement<'a>> {
+        let (rest, values) = self.values(input)?;
+        Ok((rest, Statement::Data(element_type, values)))
     }
 
-    fn qualifiers(self, mut input: &str) -> Parsed<'_, Vec<Qualifier<'_>>> {
-        let mut qualifiers = Vec::new();
-        while let Some((start, name)) = dotted(input).ok().filter(|_| qualifiers.len() < MAX_LIST) {
-            let rest = match name {
-                "attribute" => self.deeper(start)?.attribute_list(start)?.0,
-                "pragma" => terminated(commas(string), symbol(b';')).parse(start)?.0,
-                _ if start.starts_with(|c: char| c.is_ascii_digit()) => {
-                    commas(integer).parse(start)?.0
-                }
-                // The old numbered constant banks: `.const[2]`.
-                "const" => opt((symbol(b'['), integer, symbol(b']'))).parse(start)?.0,
-                _ => start,
-            };
-            qualifiers.push(Qualifier {
-                name,
-                arguments: written(start, rest),
-            });
-            input = rest;
-        }
-        Ok((input, qualifiers))
+    fn call_targets(self, input: &str) -> Parsed<'_, Statement<'_>> {
+        let (rest, functions) = self.values(input)?;
+        with_semicolon(rest, Statement::CallTargets(functions))
     }
 
-    fn attribute_list(self, input: &str) -> Parsed<'_, ()> {
-        let numbers = || {
-            delimited(
-                symbol(b'('),
-                commas(|input| self.operand(input)),
-                symbol(b')'),
-            )
-        };
-        delimited(
-            symbol(b'('),
-            commas(|input| (dotted, opt(numbers())).parse(input)),
-            symbol(b')'),
-        )
-        .map(drop)
-        .parse(input)
+    fn branch_targets(self, input: &str) -> Parsed<'_, Statement<'_>> {
+        let (rest, labels) = commas(|input| self.variable(input))(input)?;
+        with_semicolon(rest, Statement::BranchTargets(labels))
     }
 
-    fn variable(self, input: &str) -> Parsed<'_, Variable<'_>> {
-        let (mut rest, (name, count)) =
-            (name, opt(delimited(symbol(b'<'), integer, symbol(b'>')))).parse(input)?;
-        let mut variable = Variable {
-            name,
-            count,
-            dimensions: Vec::new(),
-            initializer: None,
-        };
-        while let Some((inside, ())) = symbol(b'[')(rest)
-            .ok()
-            .filter(|_| variable.dimensions.len() < MAX_LIST)
-        {
-            let (after, size) = if inside.starts_with(']') {
-                (inside, None)
-            } else {
-                (|i| self.operand(i)).map(Some).parse(inside)?
-            };
-            variable.dimensions.push(size);
-            rest = symbol(b']')(after)?.0;
-        }
-        if let Ok((value, ())) = symbol(b'=')(rest) {
-            (rest, variable.initializer) =
-                (|input| self.initializer(input)).map(Some).parse(value)?;
-        }
-        Ok((rest, variable))
+    fn call_prototype(self, input: &str) -> Parsed<'_, Statement<'_>> {
+        let (rest, prototype) = self.function(Vec::new(), input)?;
+        Ok((rest, Statement::CallPrototype(prototype)))
     }
+}
 
-    fn parameters(self, input: &str) -> Parsed<'_, Option<Vec<Declaration<'_>>>> {
-        let Ok((inside, ())) = symbol(b'(')(input) else {
-            return Ok((input, None));
-        };
-        let parameter = |input| {
-            let (rest, qualifiers) = self.qualifiers(input)?;
-            if qualifiers.is_empty() {
-                return expected(input, "a parameter");
-            }
-            let (rest, variable) = self.variable(rest)?;
-            Ok((
-                rest,
-                Declaration {
-                    qualifiers,
-                    variables: vec![variable],
-                },
-            ))
-        };
-        let (rest, list) = if inside.starts_with(')') {
-            (inside, Vec::new())
-        } else {
-            commas(parameter).parse(inside)?
-        };
-        Ok((symbol(b')')(rest)?.0, Some(list)))
-    }
+fn with_semicolon<'a>(input: &'a str, statement: Statement<'a>) -> Parsed<'a, Statement<'a>> {
+    let (rest, ()) = symbol(b';')(input)?;
+    Ok((rest, statement))
+}
 
-    fn function<'a>(
-        self,
-        qualifiers: Vec<Qualifier<'a>>,
-        input: &'a str,
-    ) -> Parsed<'a, Box<Function<'a>>> {
-        let parameters = |input| self.parameters(input);
-        let (rest, (results, name, parameters, directives)) =
-            (parameters, name, parameters, |input| self.qualifiers(input)).parse(input)?;
-        // A call prototype, which has no qualifiers, has no body either.
-        let has_body = rest.starts_with('{') && !qualifiers.is_empty();
-        let (rest, ()) = symbol(if has_body { b'{' } else { b';' })(rest)
-            .or_else(|_| expected(rest, "`{` or `;`"))?;
-        Ok((
-            rest,
-            Box::new(Function {
-                qualifiers,
-                results,
-                name,
-                parameters,
-                directives,
-                has_body,
-            }),
-        ))
-    }
+/// A file's index, a line and a column.
+#[inline]
+fn source_position(input: &str) -> Parsed<'_, [u32; 3]> {
+    let (rest, file) = small_integer(input)?;
+    let (rest, line) = small_integer(rest)?;
+    let (rest, column) = small_integer(rest)?;
+    Ok((rest, [file, line, column]))
+}
+
+/// A comma and then `word`.
+fn keyword<'a>(input: &'a str, word: &str) -> Parsed<'a, &'a str> {
+    preceded(symbol(b','), verify(name, |found: &str| found == word)).parse(input)
 }
 
 fn version(input: &str) -> Parsed<'_, Statement<'_>> {
-    match number(input) {
-        Ok((rest, Operand::Float(text))) => text
-            .parse()
-            .ok()
-            .map(|version| Ok((rest, Statement::Version(version)))),
-        _ => None,
+    if let Ok((rest, Operand::Float(text))) = number(input)
+        && let Ok(version) = text.parse()
+    {
+        return Ok((rest, Statement::Version(version)));
     }
-    .unwrap_or_else(|| expected(input, "a version such as 8.7"))
+    expected(input, "a version such as 8.7")
 }
 
+/// A target and options in any order, or only options.
 fn target(input: &str) -> Parsed<'_, Statement<'_>> {
-    let (rest, mut words) = commas(name).parse(input)?;
-    let Some(at) = words
-        .iter()
-        .position(|word| word.starts_with("sm_") || word.starts_with("compute_"))
-    else {
+    let (rest, mut words) = commas(name)(input)?;
+    let is_target = |word: &&str| word.starts_with("sm_") || word.starts_with("compute_");
+    let Some(index) = words.iter().position(is_target) else {
         return Ok((rest, Statement::Target(None, words)));
     };
-    let word = words.remove(at);
-    match word
-        .parse()
-        .ok()
-        .filter(|_| !word.contains(|c: char| c.is_ascii_uppercase()))
-    {
-        Some(target) => Ok((rest, Statement::Target(Some(target), words))),
-        None => expected(input, "a target such as sm_90a"),
+
+    let word = words.remove(index);
+    // `CudaTarget` is lenient about capital letters, and ptxas is not.
+    let has_capitals = word.contains(|c: char| c.is_ascii_uppercase());
+    match word.parse() {
+        Ok(target) if !has_capitals => Ok((rest, Statement::Target(Some(target), words))),
+        _ => expected(input, "a target such as sm_90a"),
+    }
+}
+
+fn address_size(input: &str) -> Parsed<'_, Statement<'_>> {
+    match small_integer(input) {
+        Ok((rest, bits @ (32 | 64))) => Ok((rest, Statement::AddressSize(bits))),
+        _ => expected(input, "32 or 64"),
+    }
+}
+
+/// `.file 1 "path", timestamp, size`, of which the last two are optional.
+fn file(input: &str) -> Parsed<'_, Statement<'_>> {
+    let (rest, index) = integer(input)?;
+    let (rest, path) = string(rest)?;
+    let (rest, details) = many_m_n(0, 2, preceded(symbol(b','), integer)).parse(rest)?;
+    Ok((rest, Statement::File(index, path, details)))
+}
+
+fn section(input: &str) -> Parsed<'_, Statement<'_>> {
+    let (after_name, _) = dotted(input).or_else(|_| name(input))?;
+    let (rest, ()) = symbol(b'{')(after_name)?;
+    Ok((rest, Statement::Section(written(input, after_name))))
+}
+
+fn pragma(input: &str) -> Parsed<'_, Statement<'_>> {
+    let (rest, strings) = commas(string)(input)?;
+    with_semicolon(rest, Statement::Pragma(strings))
+}
+
+fn alias(input: &str) -> Parsed<'_, Statement<'_>> {
+    let (rest, new) = name(input)?;
+    let (rest, ()) = symbol(b',')(rest)?;
+    let (rest, old) = name(rest)?;
+    with_semicolon(rest, Statement::Alias(new, old))
+}
+
+/// A directive that is not known is kept if its end is beyond doubt: a `;` on the same line, with
+/// no brace, string or comment before it. `arguments` is what follows `.word` in `input`.
+fn unknown<'a>(input: &'a str, word: &str, arguments: &'a str) -> Parsed<'a, Statement<'a>> {
+    match arguments.find([';', '{', '}', '"', '/', '\n']) {
+        Some(end) if arguments[end..].starts_with(';') => {
+            let name = &input[..".".len() + word.len()];
+            let statement = Statement::Unknown(name, arguments[..end].trim_end());
+            Ok((blank(&arguments[end + 1..]), statement))
+        }
+        _ => expected(input, "a known directive"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Parsed<'_, Statement<'_>> {
+        Grammar::for_text(text).directive(text, Place::Code)
+    }
+
+    #[test]
+    fn a_target_may_stand_anywhere_among_its_options() {
+        let expected = Statement::Target("sm_80".parse().ok(), vec!["debug", "map_f64_to_f32"]);
+        assert_eq!(
+            parse(".target debug, sm_80, map_f64_to_f32"),
+            Ok(("", expected))
+        );
+    }
+
+    #[test]
+    fn header_values_are_checked() {
+        assert_eq!(parse(".version 8"), expected("8", "a version such as 8.7"));
+        assert_eq!(
+            parse(".target sm_90A"),
+            expected("sm_90A", "a target such as sm_90a")
+        );
+        assert_eq!(parse(".address_size 16"), expected("16", "32 or 64"));
+    }
+
+    #[test]
+    fn a_type_starts_data_only_in_a_section() {
+        let text = ".b8 1, 2\n}";
+        let in_section = Grammar::for_text(text).directive(text, Place::Section);
+        assert!(matches!(in_section, Ok(("}", Statement::Data("b8", _)))));
+        assert_eq!(parse(text), expected(text, "a known directive"));
+    }
+
+    #[test]
+    fn a_section_keeps_the_dot_of_its_name() {
+        let expected = Statement::Section(".debug_info");
+        assert_eq!(parse(".section .debug_info /* x */ {"), Ok(("", expected)));
+    }
+
+    #[test]
+    fn an_inlined_location_needs_both_of_its_parts() {
+        assert!(parse(".loc 1 2 3, function_name f, inlined_at 1 4 5").is_ok());
+        assert!(parse(".loc 1 2 3, function_name f").is_err());
+    }
+
+    #[test]
+    fn a_call_prototype_has_no_body() {
+        assert_eq!(parse(".callprototype _ () {"), expected("{", "`{` or `;`"));
+    }
+
+    #[test]
+    fn an_unknown_directive_is_kept_only_if_its_end_is_clear() {
+        assert_eq!(
+            parse(".future 1, 2 ;"),
+            Ok(("", Statement::Unknown(".future", "1, 2")))
+        );
+        for text in [
+            ".future 1\nret;",
+            ".future { a; }",
+            ".future \";\"",
+            ".future 1 // ;",
+        ] {
+            assert_eq!(parse(text), expected(text, "a known directive"));
+        }
     }
 }

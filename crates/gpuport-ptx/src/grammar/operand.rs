@@ -1,21 +1,89 @@
 //! Operands and constant expressions.
 
-use super::token::{blank, dotted, number, selected_name, symbol};
-use super::{Grammar, MAX_LIST, Parsed, expected};
-use crate::ast::{Address, Operand, Spanned, Values};
+use super::context::{Grammar, MAX_LIST};
+use super::failure::{Parsed, expected};
+use super::scan::blank;
+use super::token::{after, dotted, number, selected_name, symbol};
+use crate::ast::{Address, Operand, Spanned};
 use nom::Parser;
-use nom::bytes::complete::tag;
-use nom::combinator::{opt, recognize, verify};
-use nom::sequence::{delimited, preceded, terminated};
+use nom::sequence::delimited;
 
-type Node<'a> = Spanned<Operand<'a>>;
+pub(super) type Node<'a> = Spanned<Operand<'a>>;
 
-/// C's operators and precedences, longer spellings first. `=` sets a field of a texture or sampler.
-#[rustfmt::skip]
-const OPERATORS: [(&str, u8); 19] = [
-    ("||", 2), ("&&", 3), ("==", 7), ("!=", 7), ("<=", 8), (">=", 8), ("<<", 9), (">>", 9), ("=", 1), ("|", 4),
-    ("^", 5), ("&", 6), ("<", 8), (">", 8), ("+", 10), ("-", 10), ("*", 11), ("/", 11), ("%", 11),
-];
+/// How tightly an operator binds, weakest first. These are the precedences of C.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Precedence {
+    /// Weaker than any operator.
+    Lowest,
+    Assignment,
+    Or,
+    And,
+    BitOr,
+    BitXor,
+    BitAnd,
+    Equality,
+    Comparison,
+    Shift,
+    Sum,
+    Product,
+}
+
+#[derive(Clone, Copy)]
+struct Operator {
+    spelling: &'static str,
+    precedence: Precedence,
+}
+
+impl Operator {
+    /// The binary operator that `input` starts with.
+    fn at_start_of(input: &str) -> Option<Self> {
+        let (spelling, precedence) = match input.as_bytes() {
+            [b'|', b'|', ..] => ("||", Precedence::Or),
+            [b'&', b'&', ..] => ("&&", Precedence::And),
+            [b'=', b'=', ..] => ("==", Precedence::Equality),
+            [b'!', b'=', ..] => ("!=", Precedence::Equality),
+            [b'<', b'=', ..] => ("<=", Precedence::Comparison),
+            [b'>', b'=', ..] => (">=", Precedence::Comparison),
+            [b'<', b'<', ..] => ("<<", Precedence::Shift),
+            [b'>', b'>', ..] => (">>", Precedence::Shift),
+            // This sets a field in the initialiser of a texture or sampler.
+            [b'=', ..] => ("=", Precedence::Assignment),
+            [b'|', ..] => ("|", Precedence::BitOr),
+            [b'^', ..] => ("^", Precedence::BitXor),
+            [b'&', ..] => ("&", Precedence::BitAnd),
+            [b'<', ..] => ("<", Precedence::Comparison),
+            [b'>', ..] => (">", Precedence::Comparison),
+            [b'+', ..] => ("+", Precedence::Sum),
+            [b'-', ..] => ("-", Precedence::Sum),
+            [b'*', ..] => ("*", Precedence::Product),
+            [b'/', ..] => ("/", Precedence::Product),
+            [b'%', ..] => ("%", Precedence::Product),
+            _ => return None,
+        };
+        Some(Self {
+            spelling,
+            precedence,
+        })
+    }
+
+    /// Between two things that can be written to, as in `setp p|q, …`, a `|` makes a pair.
+    fn apply<'a>(self, left: Node<'a>, right: Node<'a>) -> Operand<'a> {
+        let is_pair = self.spelling == "|" && is_destination(&left) && is_destination(&right);
+        let sides = Box::new([left, right]);
+        if is_pair {
+            Operand::Pair(sides)
+        } else {
+            Operand::Binary(self.spelling, sides)
+        }
+    }
+}
+
+fn is_destination(operand: &Node<'_>) -> bool {
+    matches!(
+        operand.node,
+        Operand::Name(_) | Operand::Sink | Operand::Vector(_)
+    )
+}
 
 #[inline(always)]
 fn ends_operand(input: &str) -> bool {
@@ -25,7 +93,7 @@ fn ends_operand(input: &str) -> bool {
     )
 }
 
-fn named(name: &str) -> Operand<'_> {
+fn name_or_sink(name: &str) -> Operand<'_> {
     if name == "_" {
         Operand::Sink
     } else {
@@ -34,6 +102,7 @@ fn named(name: &str) -> Operand<'_> {
 }
 
 impl Grammar {
+    /// One or more operands with commas between them, which are added to `operands`.
     #[inline]
     pub(super) fn operands_into<'a>(
         self,
@@ -43,284 +112,276 @@ impl Grammar {
         loop {
             let (rest, operand) = self.operand(input)?;
             operands.push(operand);
-            match symbol(b',')(rest) {
-                Ok(_) if operands.len() == MAX_LIST => return expected(rest, "fewer operands"),
-                Ok((next, ())) => input = next,
-                Err(_) => return Ok((rest, ())),
+            match after(b',', rest) {
+                Some(_) if operands.len() == MAX_LIST => return expected(rest, "fewer operands"),
+                Some(next) => input = next,
+                None => return Ok((rest, ())),
             }
         }
     }
 
-    /// Nine operands in ten are a bare name, which needs none of the expression grammar.
+    /// Nine operands in ten are a bare name, which needs none of the grammar of expressions.
     #[inline(always)]
     pub(super) fn operand(self, input: &str) -> Parsed<'_, Node<'_>> {
         match selected_name(input) {
             Ok((rest, name)) if ends_operand(rest) => {
-                let start = (self.end - input.len()) as u32;
+                let start = self.offset_of(input);
                 Ok((
                     rest,
-                    Spanned {
-                        node: named(name),
-                        start,
-                        end: start + name.len() as u32,
-                    },
+                    Spanned::new(name_or_sink(name), start, start + name.len()),
                 ))
             }
             _ => self.expression(input),
         }
     }
 
+    /// A whole expression, which may be `condition ? a : b`.
     fn expression(self, input: &str) -> Parsed<'_, Node<'_>> {
-        let (rest, condition) = self.binary(input, 0)?;
-        if !rest.starts_with('?') {
+        let (rest, condition) = self.binary(input, Precedence::Lowest)?;
+        let Some(branches) = after(b'?', rest) else {
             return Ok((rest, condition));
-        }
-        let inner = self.deeper(rest)?;
-        let branch = |mark| preceded(symbol(mark), move |input| inner.expression(input));
-        let (rest, (yes, no)) = (branch(b'?'), branch(b':')).parse(rest)?;
-        Ok((
-            rest,
-            self.spanned(
-                input,
-                rest,
-                Operand::Conditional(Box::new([condition, yes, no])),
-            ),
-        ))
+        };
+
+        let inner = self.inside(rest)?;
+        let (rest, if_true) = inner.expression(branches)?;
+        let (rest, ()) = symbol(b':')(rest)?;
+        let (rest, if_false) = inner.expression(rest)?;
+        let conditional = Operand::Conditional(Box::new([condition, if_true, if_false]));
+        Ok((rest, self.spanned(input, rest, conditional)))
     }
 
-    /// Each operator of a chain makes the tree one level deeper, so each counts as nesting.
-    fn binary(mut self, input: &str, weakest: u8) -> Parsed<'_, Node<'_>> {
-        let (mut rest, mut left) = self.unary(input)?;
-        while !ends_operand(rest) {
-            let found = OPERATORS
-                .iter()
-                .find(|(operator, _)| rest.starts_with(operator));
-            let Some(&(operator, strength)) = found.filter(|(_, strength)| *strength > weakest)
-            else {
-                break;
-            };
+    /// Terms that are joined by operators that bind more tightly than `outer`, grouped leftwards.
+    fn binary(mut self, input: &str, outer: Precedence) -> Parsed<'_, Node<'_>> {
+        let (mut rest, mut left) = self.term(input)?;
+        while !ends_operand(rest)
+            && let Some(operator) = Operator::at_start_of(rest)
+            && operator.precedence > outer
+        {
+            // This loop does not recurse, but the tree gets deeper, and dropping a tree does.
             self = self.deeper_by(1, rest)?;
-            let right;
-            (rest, right) = self.binary(blank(&rest[operator.len()..]), strength)?;
-            let is_result = |side: &Node<'_>| {
-                matches!(
-                    side.node,
-                    Operand::Name(_) | Operand::Sink | Operand::Vector(_)
-                )
-            };
-            let is_pair = operator == "|" && is_result(&left) && is_result(&right);
-            let sides = Box::new([left, right]);
-            left = self.spanned(
-                input,
-                rest,
-                if is_pair {
-                    Operand::Pair(sides)
-                } else {
-                    Operand::Binary(operator, sides)
-                },
-            );
+            let right_input = blank(&rest[operator.spelling.len()..]);
+            let (after_right, right) = self.binary(right_input, operator.precedence)?;
+            rest = after_right;
+            left = self.spanned(input, rest, operator.apply(left, right));
         }
         Ok((rest, left))
     }
 
-    fn unary(self, input: &str) -> Parsed<'_, Node<'_>> {
-        let prefixed = |operator, rest| {
-            let (rest, operand) = self.deeper(input)?.unary(rest)?;
-            Ok((rest, Operand::Unary(operator, Box::new(operand))))
-        };
+    /// An operand with no binary operator outside its brackets.
+    fn term(self, input: &str) -> Parsed<'_, Node<'_>> {
+        let after_first = || blank(&input[1..]);
         let (rest, operand) = match input.as_bytes() {
-            [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => match number(input)? {
-                (rest, Operand::Integer(mask)) if rest.starts_with('(') => {
-                    self.suffixed(mask, rest)?
-                }
-                number => number,
-            },
-            [b'[', ..] => self.deeper(input)?.address(blank(&input[1..]))?,
-            [b'{', ..] => self
-                .list(input, b'}')
-                .map(|(rest, items)| (rest, Operand::Vector(items)))?,
-            [b'(', ..] => match delimited(symbol(b'('), dotted, symbol(b')')).parse(input) {
-                Ok((rest, "s64")) => prefixed("(.s64)", rest)?,
-                Ok((rest, "u64")) => prefixed("(.u64)", rest)?,
-                _ => self
-                    .list(input, b')')
-                    .map(|(rest, items)| (rest, Operand::List(items)))?,
-            },
-            [b'-', ..] => prefixed("-", blank(&input[1..]))?,
-            [b'+', ..] => prefixed("+", blank(&input[1..]))?,
-            [b'!', ..] => prefixed("!", blank(&input[1..]))?,
-            [b'~', ..] => prefixed("~", blank(&input[1..]))?,
-            // Debug sections refer to each other by names such as `.debug_line`.
-            [b'.', ..] => {
-                dotted(input).map(|(rest, word)| (rest, Operand::Name(&input[..=word.len()])))?
-            }
-            _ => match selected_name(input).or_else(|_| expected(input, "an operand"))? {
-                (rest, name) if rest.starts_with(['(', '[']) => self.suffixed(name, rest)?,
-                (rest, name) => (rest, named(name)),
-            },
-        };
+            [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => self.number_or_mask(input),
+            [b'[', ..] => self.inside(input)?.address(after_first()),
+            [b'{', ..] => self.vector(input),
+            [b'(', ..] => self.cast_or_list(input),
+            [b'-', ..] => self.inside(input)?.prefixed("-", after_first()),
+            [b'+', ..] => self.inside(input)?.prefixed("+", after_first()),
+            [b'!', ..] => self.inside(input)?.prefixed("!", after_first()),
+            [b'~', ..] => self.inside(input)?.prefixed("~", after_first()),
+            [b'.', ..] => section_name(input),
+            _ => self.named(input),
+        }?;
         Ok((rest, self.spanned(input, rest, operand)))
     }
 
-    fn suffixed<'a>(self, head: &'a str, input: &'a str) -> Parsed<'a, Operand<'a>> {
-        let inner = self.deeper(input)?;
-        let within = |open, close| {
-            delimited(
-                symbol(open),
-                move |input| inner.operand(input),
-                symbol(close),
-            )
-            .map(Box::new)
-        };
-        if input.starts_with('(') {
-            within(b'(', b')')
-                .map(|argument| Operand::Apply(head, argument))
-                .parse(input)
-        } else {
-            within(b'[', b']')
-                .map(|index| Operand::Index(head, index))
-                .parse(input)
+    /// A number, or a mask as in `0xFF00(table)`.
+    #[inline]
+    fn number_or_mask(self, input: &str) -> Parsed<'_, Operand<'_>> {
+        match number(input)? {
+            (rest, Operand::Integer(mask)) if rest.starts_with('(') => self.applied(mask, rest),
+            number => Ok(number),
         }
     }
 
+    /// `name`, `name(argument)` or `name[index]`.
+    #[inline]
+    fn named(self, input: &str) -> Parsed<'_, Operand<'_>> {
+        let Ok((rest, name)) = selected_name(input) else {
+            return expected(input, "an operand");
+        };
+        match rest.as_bytes().first() {
+            Some(b'(') => self.applied(name, rest),
+            Some(b'[') => {
+                let (rest, index) = self.bracketed(rest, b']')?;
+                Ok((rest, Operand::Index(name, index)))
+            }
+            _ => Ok((rest, name_or_sink(name))),
+        }
+    }
+
+    /// The `(argument)` after `head`.
+    fn applied<'a>(self, head: &'a str, input: &'a str) -> Parsed<'a, Operand<'a>> {
+        let (rest, argument) = self.bracketed(input, b')')?;
+        Ok((rest, Operand::Apply(head, argument)))
+    }
+
+    /// One operand between the bracket that `input` starts with and `close`.
+    fn bracketed(self, input: &str, close: u8) -> Parsed<'_, Box<Node<'_>>> {
+        let (rest, operand) = self.inside(input)?.operand(blank(&input[1..]))?;
+        let (rest, ()) = symbol(close)(rest)?;
+        Ok((rest, Box::new(operand)))
+    }
+
+    /// The term after a unary operator or a cast.
+    fn prefixed<'a>(self, operator: &'static str, input: &'a str) -> Parsed<'a, Operand<'a>> {
+        let (rest, operand) = self.term(input)?;
+        Ok((rest, Operand::Unary(operator, Box::new(operand))))
+    }
+
+    fn vector(self, input: &str) -> Parsed<'_, Operand<'_>> {
+        let (rest, items) = self.list(input, b'}')?;
+        Ok((rest, Operand::Vector(items)))
+    }
+
+    fn cast_or_list(self, input: &str) -> Parsed<'_, Operand<'_>> {
+        match delimited(symbol(b'('), dotted, symbol(b')')).parse(input) {
+            Ok((rest, "s64")) => self.inside(input)?.prefixed("(.s64)", rest),
+            Ok((rest, "u64")) => self.inside(input)?.prefixed("(.u64)", rest),
+            _ => {
+                let (rest, items) = self.list(input, b')')?;
+                Ok((rest, Operand::List(items)))
+            }
+        }
+    }
+
+    /// Any operands between the bracket that `input` starts with and `close`.
     fn list(self, input: &str, close: u8) -> Parsed<'_, Vec<Node<'_>>> {
-        let (mut rest, mut items) = (blank(&input[1..]), Vec::new());
-        if symbol(close)(rest).is_err() {
-            rest = self.deeper(input)?.operands_into(rest, &mut items)?.0;
+        let first = blank(&input[1..]);
+        let mut items = Vec::new();
+        if let Some(rest) = after(close, first) {
+            return Ok((rest, items));
         }
-        Ok((symbol(close)(rest)?.0, items))
+        let (rest, ()) = self.inside(input)?.operands_into(first, &mut items)?;
+        let (rest, ()) = symbol(close)(rest)?;
+        Ok((rest, items))
     }
 
+    /// What follows the `[` of `[base+offset, more].unified`.
     fn address(self, input: &str) -> Parsed<'_, Operand<'_>> {
-        let offset = |base, input| {
-            self.expression(input)
-                .map(|(rest, offset)| (rest, (base, Some(Box::new(offset)))))
+        let (mut rest, base) = match selected_name(input) {
+            Ok((rest, name)) if ends_operand(rest) || rest.starts_with(['+', '-']) => {
+                (rest, Some(name))
+            }
+            _ => (input, None),
         };
-        let (mut rest, (base, offset)) = match selected_name(input) {
-            Ok((rest, base)) if ends_operand(rest) => (rest, (Some(base), None)),
-            Ok((rest, base)) if rest.starts_with('+') => offset(Some(base), blank(&rest[1..]))?,
-            Ok((rest, base)) if rest.starts_with('-') => offset(Some(base), rest)?,
-            _ => offset(None, input)?,
-        };
+
+        let mut offset = None;
+        if base.is_none() || !ends_operand(rest) {
+            // The `+` after a base is no part of the offset, and a `-` is.
+            let start = base.and(after(b'+', rest)).unwrap_or(rest);
+            let (after_offset, expression) = self.expression(start)?;
+            offset = Some(Box::new(expression));
+            rest = after_offset;
+        }
+
         let mut more = Vec::new();
-        if let Ok((next, ())) = symbol(b',')(rest) {
-            rest = self.operands_into(next, &mut more)?.0;
+        if let Some(next) = after(b',', rest) {
+            (rest, ()) = self.operands_into(next, &mut more)?;
         }
-        let (rest, unified) = preceded(
-            symbol(b']'),
-            opt(terminated(tag(".unified"), |i| Ok((blank(i), ())))),
+
+        let (rest, ()) = symbol(b']')(rest)?;
+        let after_unified = rest.strip_prefix(".unified");
+        let address = Address {
+            base,
+            offset,
+            more: more.into(),
+            unified: after_unified.is_some(),
+        };
+        Ok((after_unified.map_or(rest, blank), Operand::Address(address)))
+    }
+}
+
+/// Debug sections refer to each other by names that start with a dot, such as `.debug_line`.
+fn section_name(input: &str) -> Parsed<'_, Operand<'_>> {
+    let (rest, word) = dotted(input)?;
+    Ok((rest, Operand::Name(&input[..".".len() + word.len()])))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Operand<'_> {
+        let (rest, operand) = Grammar::for_text(text).operand(text).unwrap();
+        assert_eq!(rest, "");
+        operand.node
+    }
+
+    /// The operand with each binary operation in parentheses.
+    fn grouped(operand: &Operand<'_>) -> String {
+        let Operand::Binary(operator, sides) = operand else {
+            return operand.to_string();
+        };
+        let [left, right] = sides.as_ref();
+        format!(
+            "({} {operator} {})",
+            grouped(&left.node),
+            grouped(&right.node)
         )
-        .parse(rest)?;
-        Ok((
-            rest,
-            Operand::Address(Address {
-                base,
-                offset,
-                more: more.into(),
-                unified: unified.is_some(),
-            }),
-        ))
     }
 
-    /// One value, or values in braces. They are checked and dropped, so memory does not grow with their number.
-    fn skip_initializer(self, input: &str) -> Parsed<'_, ()> {
-        let Ok((rest, ())) = symbol(b'{')(input) else {
-            return self.operand(input).map(|(rest, _)| (rest, ()));
-        };
-        let inner = self.deeper(input)?;
-        let rest = if rest.starts_with('}') {
-            rest
-        } else {
-            skip_separated(rest, |i| inner.skip_initializer(i))?.0
-        };
-        symbol(b'}')(rest)
-    }
-
-    pub(super) fn initializer(self, input: &str) -> Parsed<'_, Values<'_>> {
-        let (rest, ()) = self.skip_initializer(input)?;
-        Ok((rest, self.values_between(input, rest)))
-    }
-
-    pub(super) fn values(self, input: &str) -> Parsed<'_, Values<'_>> {
-        let (rest, ()) = skip_separated(input, |input| self.skip_initializer(input))?;
-        Ok((rest, self.values_between(input, rest)))
-    }
-
-    fn values_between<'a>(self, input: &'a str, rest: &str) -> Values<'a> {
-        Values(self.spanned(
-            input,
-            &input[written(input, rest).len()..],
-            written(input, rest),
-        ))
-    }
-}
-
-/// The text from `input` up to `rest`, less the blanks and comments at its end.
-pub(super) fn written<'a>(input: &'a str, rest: &str) -> &'a str {
-    let text = &input[..input.len() - rest.len()];
-    let (mut end, mut next) = (0, text);
-    while let Some(at) = memchr::memchr2(b'/', b'"', next.as_bytes()) {
-        let skipped = match next.as_bytes()[at] {
-            b'"' => next[at + 1..]
-                .split_once('"')
-                .map_or("", |(_, after)| after),
-            _ => blank(&next[at..]),
-        };
-        let is_comment = next.as_bytes()[at] == b'/' && skipped.len() < next.len() - at;
-        let after = if is_comment || next.as_bytes()[at] == b'"' {
-            skipped
-        } else {
-            &next[at + 1..]
-        };
-        let kept = if is_comment {
-            next[..at].trim_end()
-        } else {
-            &next[..next.len() - after.len()]
-        };
-        if !kept.is_empty() {
-            end = text.len() - next.len() + kept.len();
-        }
-        next = after;
-    }
-    if next.trim_end().is_empty() {
-        &text[..end]
-    } else {
-        text.trim_end()
-    }
-}
-
-fn skip_separated<'a>(
-    mut input: &'a str,
-    item: impl Fn(&'a str) -> Parsed<'a, ()>,
-) -> Parsed<'a, ()> {
-    loop {
-        let (rest, ()) = item(input)?;
-        match symbol(b',')(rest) {
-            Ok((next, ())) => input = next,
-            Err(_) => return Ok((rest, ())),
+    fn address(text: &str) -> Address<'_> {
+        match parse(text) {
+            Operand::Address(address) => address,
+            other => panic!("not an address: {other:?}"),
         }
     }
-}
 
-/// The values of text that has been checked already, and that ends at `end` in its source.
-pub(crate) fn flattened_values(mut text: &str, end: usize) -> impl Iterator<Item = Node<'_>> {
-    let punctuation = |input| {
-        recognize(verify(nom::character::complete::anychar, |c| {
-            "{},".contains(*c)
-        }))
-        .parse(input)
-    };
-    std::iter::from_fn(move || {
-        while let Ok::<_, nom::Err<super::Failure>>((rest, _)) = punctuation(text) {
-            text = blank(rest);
-        }
-        let (rest, value) = Grammar {
-            end,
-            depth: u32::MAX,
-        }
-        .operand(text)
-        .ok()?;
-        text = rest;
-        Some(value)
-    })
+    #[test]
+    fn operators_bind_as_in_c() {
+        assert_eq!(
+            grouped(&parse("1||2&&3|4^5&6==7<8<<9+10*-11")),
+            "(1 || (2 && (3 | (4 ^ (5 & (6 == (7 < (8 << (9 + (10 * -11))))))))))"
+        );
+    }
+
+    #[test]
+    fn equal_operators_group_leftwards() {
+        assert_eq!(grouped(&parse("1 - 2 + 3")), "((1 - 2) + 3)");
+    }
+
+    #[test]
+    fn a_bar_makes_a_pair_only_of_destinations() {
+        assert!(matches!(parse("{a, b}|_"), Operand::Pair(_)));
+        assert!(matches!(parse("a|1"), Operand::Binary("|", _)));
+    }
+
+    #[test]
+    fn a_type_in_parentheses_is_a_cast() {
+        assert!(matches!(parse("( .u64 ) 1"), Operand::Unary("(.u64)", _)));
+        assert!(matches!(parse("(a)"), Operand::List(_)));
+    }
+
+    #[test]
+    fn a_bracket_after_a_name_or_an_integer_applies_it() {
+        assert!(matches!(parse("generic(a)"), Operand::Apply("generic", _)));
+        assert!(matches!(parse("0xff(a)"), Operand::Apply("0xff", _)));
+        assert!(matches!(parse("a[1]"), Operand::Index("a", _)));
+    }
+
+    #[test]
+    fn an_offset_keeps_its_minus_and_loses_its_plus() {
+        assert_eq!(address("[a+4]").offset.unwrap().to_string(), "4");
+        assert_eq!(address("[a - 4]").offset.unwrap().to_string(), "-4");
+        assert_eq!(address("[a]").offset, None);
+    }
+
+    #[test]
+    fn an_address_need_not_have_a_base() {
+        assert_eq!(address("[+16]").offset.unwrap().to_string(), "+16");
+        assert_eq!(address("[a*2]").base, None);
+    }
+
+    #[test]
+    fn an_address_may_hold_a_sampler_and_coordinates() {
+        assert_eq!(address("[t, s, {x, y}]").more.len(), 2);
+    }
+
+    #[test]
+    fn too_many_operands_are_refused() {
+        let text = "a,".repeat(MAX_LIST) + "b";
+        let parsed = Grammar::for_text(&text).operands_into(&text, &mut Vec::new());
+        assert_eq!(parsed, expected(",b", "fewer operands"));
+    }
 }

@@ -1,25 +1,155 @@
-//! A short cut for the instructions that compilers write by the million: names, integers and simple addresses.
+//! A short cut for the instructions that compilers write by the million.
 //!
-//! It finds where each operand lies and allocates nothing. For anything else it gives up, and the grammar reads the
-//! statement.
+//! An instruction is *plain* if its operands are names, decimal integers and addresses such as
+//! `[%rd1+8]`, with no comment among them: `@%p1 ld.global.u32 %r1, [%rd1+8];`.
+//!
+//! The short cut only notes where each part lies, and allocates nothing. At anything else it gives
+//! up, and the grammar reads the statement from its start. So it never reports an error, and what
+//! it takes must be exactly what the grammar would have made of the same text.
 
-use super::token::{skip_blanks, word_end};
+use super::scan::{blanks_end, word_end};
 use crate::ast::{Address, Instruction, Operand, Spanned};
+use std::ops::Range;
 
+/// An instruction with more operands than this is left to the grammar.
 const MAX_OPERANDS: usize = 8;
 
-/// The places of an instruction's parts, each as start and end.
-#[derive(Debug, Default)]
-pub(crate) struct Plain {
+/// Where one part of an instruction lies in the source.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Span {
     pub(crate) start: usize,
-    /// The predicate, and whether it is negated.
-    guard: Option<([usize; 2], bool)>,
-    pub(crate) mnemonic: [usize; 2],
-    operands: [[usize; 2]; MAX_OPERANDS],
-    count: usize,
+    end: usize,
 }
 
-/// Where the name at `at` ends. A lone `_` is left to the grammar.
+impl Span {
+    #[inline(always)]
+    pub(crate) fn range(self) -> Range<usize> {
+        self.start..self.end
+    }
+
+    #[inline(always)]
+    pub(crate) fn len(self) -> usize {
+        self.end - self.start
+    }
+
+    #[inline(always)]
+    pub(crate) fn of(self, text: &str) -> &str {
+        &text[self.range()]
+    }
+
+    /// The name in the address that lies here.
+    #[inline(always)]
+    pub(crate) fn address_base(self, text: &str) -> &str {
+        let start = self.start + "[".len();
+        // A name's first byte may be `%`, which is no word character.
+        &text[start..word_end(text.as_bytes(), start + 1)]
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Guard {
+    predicate: Span,
+    is_negated: bool,
+}
+
+/// The places of a plain instruction's parts. One value is filled again and again.
+#[derive(Debug, Default)]
+pub(crate) struct PlainInstruction {
+    pub(crate) start: usize,
+    guard: Option<Guard>,
+    pub(crate) mnemonic: Span,
+    operands: [Span; MAX_OPERANDS],
+    operand_count: usize,
+}
+
+impl PlainInstruction {
+    /// Reads the instruction at `at` if it is plain, and gives the offset after its `;`.
+    #[inline(always)]
+    pub(crate) fn read(&mut self, bytes: &[u8], mut at: usize) -> Option<usize> {
+        self.start = at;
+        self.guard = None;
+        if *bytes.get(at)? == b'@' {
+            let guard = read_guard(bytes, at + 1)?;
+            self.guard = Some(guard);
+            at = blanks_end(bytes, guard.predicate.end);
+        }
+
+        if !bytes.get(at)?.is_ascii_lowercase() {
+            return None;
+        }
+        let end = word_end(bytes, at);
+        self.mnemonic = Span { start: at, end };
+        self.read_operands(bytes, blanks_end(bytes, end))
+    }
+
+    #[inline(always)]
+    fn read_operands(&mut self, bytes: &[u8], mut at: usize) -> Option<usize> {
+        for index in 0..MAX_OPERANDS {
+            let end = match *bytes.get(at)? {
+                b'0'..=b'9' => integer_end(bytes, at)?,
+                b'[' => address_end(bytes, at)?,
+                _ => name_end(bytes, at)?,
+            };
+            self.operands[index] = Span { start: at, end };
+
+            match bytes.get(end..)? {
+                // Compilers put one space after a comma, which this skips without a loop.
+                [b',', b' ', b'!'..=b'~', ..] => at = end + ", ".len(),
+                [b',', ..] => at = blanks_end(bytes, end + 1),
+                [b';', ..] => {
+                    self.operand_count = index + 1;
+                    return Some(end + 1);
+                }
+                _ => return None,
+            }
+        }
+        None
+    }
+
+    /// An operand is an integer if it starts with a digit, an address if with `[`, or else a name.
+    #[inline(always)]
+    pub(crate) fn operands(&self) -> &[Span] {
+        &self.operands[..self.operand_count]
+    }
+
+    /// What the grammar would have built. `operands` is an empty vector to reuse.
+    pub(crate) fn build<'a>(
+        &self,
+        text: &'a str,
+        mut operands: Vec<Spanned<Operand<'a>>>,
+    ) -> Instruction<'a> {
+        operands.extend(
+            self.operands()
+                .iter()
+                .map(|&span| build_operand(text, span)),
+        );
+        Instruction {
+            guard: self
+                .guard
+                .map(|guard| (guard.predicate.of(text), guard.is_negated)),
+            mnemonic: self.mnemonic.of(text),
+            operands,
+        }
+    }
+}
+
+/// Reads the `p` or `!p` that follows an `@`.
+#[inline(always)]
+fn read_guard(bytes: &[u8], at: usize) -> Option<Guard> {
+    let is_negated = *bytes.get(at)? == b'!';
+    let start = at + usize::from(is_negated);
+    let end = name_end(bytes, start)?;
+    if bytes[start..end].contains(&b'.') {
+        return None;
+    }
+    Some(Guard {
+        predicate: Span { start, end },
+        is_negated,
+    })
+}
+
+/// Where the name at `at` ends, if it starts as compilers' names do: `%r`, `a`, `$`, `_Z` or `__`.
+/// A lone `_` is no name.
 #[inline(always)]
 fn name_end(bytes: &[u8], at: usize) -> Option<usize> {
     match bytes.get(at..at + 2)? {
@@ -30,16 +160,16 @@ fn name_end(bytes: &[u8], at: usize) -> Option<usize> {
     }
 }
 
-/// Where the decimal integer at `at` ends.
+/// Where the decimal integer at `at` ends. After a leading zero the base is another.
 #[inline(always)]
 fn integer_end(bytes: &[u8], at: usize) -> Option<usize> {
     let end = word_end(bytes, at);
-    matches!(&bytes[at..end], [b'0'] | [b'1'..=b'9', ..])
-        .then_some(end)
-        .filter(|&end| bytes[at..end].iter().all(u8::is_ascii_digit))
+    let digits = &bytes[at..end];
+    let starts_as_decimal = matches!(digits, [b'0'] | [b'1'..=b'9', ..]);
+    (starts_as_decimal && digits.iter().all(u8::is_ascii_digit)).then_some(end)
 }
 
-/// Where the address whose `[` is at `at` ends.
+/// Where the `[name]` or `[name+integer]` at `at` ends.
 #[inline(always)]
 fn address_end(bytes: &[u8], at: usize) -> Option<usize> {
     let mut end = name_end(bytes, at + 1)?;
@@ -49,103 +179,80 @@ fn address_end(bytes: &[u8], at: usize) -> Option<usize> {
     (*bytes.get(end)? == b']').then_some(end + 1)
 }
 
-impl Plain {
-    /// Reads the instruction at `at`, and gives the offset after its `;`.
-    #[inline(always)]
-    pub(crate) fn read(&mut self, bytes: &[u8], mut at: usize) -> Option<usize> {
-        (self.start, self.guard) = (at, None);
-        if *bytes.get(at)? == b'@' {
-            let is_negated = *bytes.get(at + 1)? == b'!';
-            let start = at + 1 + usize::from(is_negated);
-            let end = name_end(bytes, start).filter(|&end| !bytes[start..end].contains(&b'.'))?;
-            self.guard = Some(([start, end], is_negated));
-            at = skip_blanks(bytes, end);
-        }
-        self.mnemonic = [
-            at,
-            bytes
-                .get(at)?
-                .is_ascii_lowercase()
-                .then(|| word_end(bytes, at))?,
-        ];
-        at = skip_blanks(bytes, self.mnemonic[1]);
-        for index in 0..MAX_OPERANDS {
-            let end = match *bytes.get(at)? {
-                b'0'..=b'9' => integer_end(bytes, at)?,
-                b'[' => address_end(bytes, at)?,
-                _ => name_end(bytes, at)?,
-            };
-            self.operands[index] = [at, end];
-            match bytes.get(end..)? {
-                [b',', b' ', b'!'..=b'~', ..] => at = end + 2,
-                [b',', ..] => at = skip_blanks(bytes, end + 1),
-                [b';', ..] => {
-                    self.count = index + 1;
-                    return Some(end + 1);
-                }
-                _ => return None,
-            }
-        }
-        None
-    }
+#[inline(always)]
+fn build_operand(text: &str, span: Span) -> Spanned<Operand<'_>> {
+    let operand = match text.as_bytes()[span.start] {
+        b'0'..=b'9' => Operand::Integer(span.of(text)),
+        b'[' => Operand::Address(build_address(text, span)),
+        _ => Operand::Name(span.of(text)),
+    };
+    Spanned::new(operand, span.start, span.end)
+}
 
-    pub(crate) fn operands(&self) -> &[[usize; 2]] {
-        &self.operands[..self.count]
-    }
+#[inline(always)]
+fn build_address(text: &str, span: Span) -> Address<'_> {
+    let base = span.address_base(text);
+    let digits_start = span.start + "[".len() + base.len() + "+".len();
+    let digits_end = span.end - "]".len();
 
-    /// What the grammar would have built. `operands` is an empty vector to reuse.
-    pub(crate) fn build<'a>(
-        &self,
-        text: &'a str,
-        mut operands: Vec<Spanned<Operand<'a>>>,
-    ) -> Instruction<'a> {
-        let spanned = |node, start: usize, end: usize| Spanned {
-            node,
-            start: start as u32,
-            end: end as u32,
-        };
-        operands.extend(self.operands().iter().map(|&[start, end]| {
-            let node = match text.as_bytes()[start] {
-                b'0'..=b'9' => Operand::Integer(&text[start..end]),
-                b'[' => {
-                    let inside = &text[start + 1..end - 1];
-                    let (base, digits) = inside
-                        .split_once('+')
-                        .map_or((inside, None), |(base, digits)| (base, Some(digits)));
-                    let offset = digits.map(|digits| {
-                        Box::new(spanned(
-                            Operand::Integer(digits),
-                            end - 1 - digits.len(),
-                            end - 1,
-                        ))
-                    });
-                    Operand::Address(Address {
-                        base: Some(base),
-                        offset,
-                        more: Box::default(),
-                        unified: false,
-                    })
-                }
-                _ => Operand::Name(&text[start..end]),
-            };
-            spanned(node, start, end)
-        }));
-        let guard = self
-            .guard
-            .map(|([start, end], is_negated)| (&text[start..end], is_negated));
-        Instruction {
-            guard,
-            mnemonic: &text[self.mnemonic[0]..self.mnemonic[1]],
-            operands,
-        }
+    let mut offset = None;
+    if digits_start < digits_end {
+        let digits = Operand::Integer(&text[digits_start..digits_end]);
+        offset = Some(Box::new(Spanned::new(digits, digits_start, digits_end)));
+    }
+    Address {
+        base: Some(base),
+        offset,
+        more: Box::default(),
+        unified: false,
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{ast::Statement, grammar::Grammar};
+    use crate::ast::Statement;
+    use crate::grammar::context::Grammar;
+    use crate::grammar::directive::Place;
+    use crate::grammar::scan::blank;
 
+    fn is_plain(line: &str) -> bool {
+        PlainInstruction::default()
+            .read(line.as_bytes(), 0)
+            .is_some()
+    }
+
+    #[test]
+    fn what_compilers_mostly_write_is_plain() {
+        for line in [
+            "add.s32 \t%r1, %r2, 10;",
+            "@!%p1 bra $L__BB0_2;",
+            "ld.param.u64 %rd1, [_Z1kPf_param_0];",
+            "st.global.u32 [%rd1+8],%r1;",
+        ] {
+            assert!(is_plain(line), "{line}");
+        }
+    }
+
+    #[test]
+    fn the_rest_is_left_to_the_grammar() {
+        for line in [
+            "ret;",
+            "add.s32 %r1, %r2, -1;",
+            "add.s32 %r1, %r2, 010;",
+            "mov.f32 %f1, 0f3F800000;",
+            "mov.b64 %rd1, {%r1, %r2};",
+            "mov.b32 %r1, /* x */ %r2;",
+            "atom.add.u32 _, [%rd1], 1;",
+            "ld.shared::cta.u32 %r1, [%r2];",
+            "op a, b, c, d, e, f, g, h, i;",
+            "mov.b32 %r1, %r2",
+        ] {
+            assert!(!is_plain(line), "{line}");
+        }
+    }
+
+    /// Starting in the middle of statements and comments makes odd input out of ordinary files.
     #[test]
     fn it_builds_what_the_grammar_builds_from_any_offset() {
         let mut taken = 0;
@@ -154,26 +261,21 @@ mod tests {
             include_str!("../../../../corpus/ptx/nvcc.ptx"),
         ] {
             for at in 0..text.len() {
-                let mut ours = Plain::default();
-                let Some(end) = ours.read(text.as_bytes(), at) else {
+                let mut plain = PlainInstruction::default();
+                let Some(end) = plain.read(text.as_bytes(), at) else {
                     continue;
                 };
-                let (rest, theirs) = Grammar {
-                    end: text.len(),
-                    depth: 200,
-                }
-                .statement(&text[at..], false, &mut Vec::new())
-                .unwrap();
-                assert_eq!(
-                    (
-                        crate::grammar::blank(&text[end..]),
-                        format!("{:?}", Statement::Instruction(ours.build(text, Vec::new())))
-                    ),
-                    (rest, format!("{theirs:?}"))
-                );
                 taken += 1;
+
+                let built = Statement::Instruction(plain.build(text, Vec::new()));
+                let grammar = Grammar::for_text(text);
+                let parsed = grammar.statement(&text[at..], Place::Code, &mut Vec::new());
+                let (rest, parsed) = parsed.unwrap();
+                // Unlike `==`, the debug form shows the spans.
+                assert_eq!(format!("{built:?}"), format!("{parsed:?}"));
+                assert_eq!(blank(&text[end..]).len(), rest.len(), "{built}");
             }
         }
-        assert!(taken > 500);
+        assert!(taken > 500, "only {taken} were plain");
     }
 }

@@ -1,171 +1,105 @@
-//! Tokens. These run for every byte, so they are plain loops over a table of character classes.
+//! A parser for each kind of token, and for lists of them.
 
-use super::{Parsed, expected};
+use super::context::MAX_LIST;
+use super::failure::{Parsed, expected};
+use super::scan::{Class, blank, integer_value, is_integer, line_end, qualified_end, word_end};
 use crate::ast::Operand;
 
-const BLANK: u8 = 1;
-const WORD: u8 = 2;
-const DOT: u8 = 4;
-
-const CLASSES: [u8; 256] = {
-    let (mut classes, mut byte) = ([0; 256], 0);
-    while byte < 128u8 {
-        classes[byte as usize] = match byte {
-            b' ' | b'\t' | b'\n' | b'\r' | 0x0b | 0x0c => BLANK,
-            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' => WORD,
-            b'.' => DOT,
-            _ => 0,
-        };
-        byte += 1;
-    }
-    classes
-};
-
-/// Where the run of bytes of this class that starts at `from` ends.
+/// Takes the first `length` bytes as a token.
 #[inline(always)]
-fn run(bytes: &[u8], mut from: usize, class: u8) -> usize {
-    while from < bytes.len() && CLASSES[bytes[from] as usize] & class != 0 {
-        from += 1;
-    }
-    from
-}
-
-/// Where the run of word characters and dots at `from` ends. Sixteen bytes at a time, since a branch for each byte
-/// is mispredicted at the end of nearly every token.
-#[inline(always)]
-pub(super) fn word_end(bytes: &[u8], mut from: usize) -> usize {
-    use wide::u8x16;
-    while let Some(&chunk) = bytes.get(from..).and_then(<[u8]>::first_chunk) {
-        let chunk = u8x16::from(chunk);
-        let within = |bytes: u8x16, first: u8, last: u8| {
-            let shifted = bytes - u8x16::splat(first);
-            shifted.min(u8x16::splat(last - first)).simd_eq(shifted)
-        };
-        let is = |byte| chunk.simd_eq(u8x16::splat(byte));
-        let is_word = within(chunk | u8x16::splat(0x20), b'a', b'z')
-            | within(chunk, b'0', b'9')
-            | is(b'_')
-            | is(b'$')
-            | is(b'.');
-        let length = is_word.to_bitmask().trailing_ones() as usize;
-        from += length;
-        if length < 16 {
-            return from;
-        }
-    }
-    run(bytes, from, WORD | DOT)
-}
-
-#[inline(always)]
-pub(super) fn skip_blanks(bytes: &[u8], from: usize) -> usize {
-    run(bytes, from, BLANK)
-}
-
-/// Skips white space and comments. A comment that is never closed is left, for the next parser to refuse.
-#[inline(always)]
-pub(crate) fn blank(input: &str) -> &str {
-    let rest = &input[run(input.as_bytes(), 0, BLANK)..];
-    if rest.starts_with('/') {
-        comments(rest)
-    } else {
-        rest
-    }
-}
-
-fn comments(mut input: &str) -> &str {
-    loop {
-        let bytes = input.as_bytes();
-        let end = match bytes {
-            [b'/', b'/', ..] => memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len()),
-            [b'/', b'*', body @ ..] => match memchr::memmem::find(body, b"*/") {
-                Some(at) => at + 4,
-                None => return input,
-            },
-            _ => return input,
-        };
-        input = &input[run(bytes, end, BLANK)..];
-    }
-}
-
-#[inline(always)]
-fn split(input: &str, length: usize) -> Parsed<'_, &str> {
+fn take(input: &str, length: usize) -> Parsed<'_, &str> {
     let (token, rest) = input.split_at(length);
     Ok((blank(rest), token))
 }
 
+/// What follows the punctuation mark, if the input starts with it.
 #[inline(always)]
-pub(super) fn symbol(byte: u8) -> impl Fn(&str) -> Parsed<'_, ()> {
-    move |input| match input.as_bytes().first() {
-        Some(&first) if first == byte => Ok((blank(&input[1..]), ())),
-        _ => expected(
-            input,
-            match byte {
-                b';' => "`;`",
-                b',' => "`,`",
-                b':' => "`:`",
-                b')' => "`)`",
-                b']' => "`]`",
-                b'{' => "`{`",
-                b'}' => "`}`",
-                b'>' => "`>`",
-                _ => "another symbol",
-            },
-        ),
+pub(super) fn after(mark: u8, input: &str) -> Option<&str> {
+    match input.as_bytes().first() {
+        Some(&first) if first == mark => Some(blank(&input[1..])),
+        _ => None,
+    }
+}
+
+/// One punctuation mark.
+#[inline(always)]
+pub(super) fn symbol(mark: u8) -> impl Fn(&str) -> Parsed<'_, ()> {
+    move |input| match after(mark, input) {
+        Some(rest) => Ok((rest, ())),
+        None => expected(input, quoted(mark)),
     }
 }
 
 #[inline(always)]
-fn name_length(bytes: &[u8], class: u8) -> usize {
-    let is_name = match bytes {
-        [b'%', next, ..] => CLASSES[*next as usize] == WORD,
-        _ => matches!(bytes, [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$', ..]),
-    };
-    let end = if is_name { word_end(bytes, 1) } else { 0 };
-    if class & DOT == 0 {
-        memchr::memchr(b'.', &bytes[..end]).unwrap_or(end)
-    } else {
-        end
+fn quoted(mark: u8) -> &'static str {
+    match mark {
+        b';' => "`;`",
+        b',' => "`,`",
+        b':' => "`:`",
+        b')' => "`)`",
+        b']' => "`]`",
+        b'{' => "`{`",
+        b'}' => "`}`",
+        b'>' => "`>`",
+        _ => "another symbol",
     }
 }
 
+/// One or more items with commas between them. A list that is too long stops before a comma,
+/// which the next parser refuses.
+pub(super) fn commas<'a, T>(
+    item: impl Fn(&'a str) -> Parsed<'a, T>,
+) -> impl Fn(&'a str) -> Parsed<'a, Vec<T>> {
+    move |mut input| {
+        let mut items = Vec::new();
+        loop {
+            let (rest, value) = item(input)?;
+            items.push(value);
+            match after(b',', rest) {
+                Some(next) if items.len() < MAX_LIST => input = next,
+                _ => return Ok((rest, items)),
+            }
+        }
+    }
+}
+
+/// The length of the name that `bytes` starts with, dots included.
+#[inline(always)]
+fn dotted_name_length(bytes: &[u8]) -> Option<usize> {
+    match bytes {
+        [b'%', next, ..] if Class::WORD.has(*next) => Some(word_end(bytes, 1)),
+        [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$', ..] => Some(word_end(bytes, 1)),
+        _ => None,
+    }
+}
+
+/// A name, up to any dot.
 pub(super) fn name(input: &str) -> Parsed<'_, &str> {
-    match name_length(input.as_bytes(), WORD) {
-        0 => expected(input, "a name"),
-        length => split(input, length),
-    }
+    let bytes = input.as_bytes();
+    let Some(length) = dotted_name_length(bytes) else {
+        return expected(input, "a name");
+    };
+    take(
+        input,
+        memchr::memchr(b'.', &bytes[..length]).unwrap_or(length),
+    )
 }
 
 /// A name with any selectors, as in `%tid.x`.
 #[inline(always)]
 pub(super) fn selected_name(input: &str) -> Parsed<'_, &str> {
-    match name_length(input.as_bytes(), WORD | DOT) {
-        0 => expected(input, "a name"),
-        length => split(input, length),
+    match dotted_name_length(input.as_bytes()) {
+        Some(length) => take(input, length),
+        None => expected(input, "a name"),
     }
-}
-
-/// The end of the words at `from`, which `::` does not interrupt.
-#[inline(always)]
-fn qualified_end(bytes: &[u8], from: usize, class: u8) -> usize {
-    let mut end = run(bytes, from, class);
-    while bytes[end..].starts_with(b"::") {
-        end = run(bytes, end + 2, class);
-        // A ratio, as in `.sp::2:4`.
-        if matches!(bytes[end - 1..], [b'0'..=b'9', b':', b'0'..=b'9', ..]) {
-            end = run(bytes, end + 1, class);
-        }
-    }
-    end
 }
 
 /// A word after a dot, without the dot.
 pub(super) fn dotted(input: &str) -> Parsed<'_, &str> {
-    match input
-        .strip_prefix('.')
-        .map(|word| (word, qualified_end(word.as_bytes(), 0, WORD)))
-    {
-        Some((word, length @ 1..)) => split(word, length),
-        _ => expected(input, "a directive"),
+    let word = input.strip_prefix('.').unwrap_or_default();
+    match qualified_end(word.as_bytes(), 0, Class::WORD) {
+        0 => expected(input, "a directive"),
+        length => take(word, length),
     }
 }
 
@@ -173,81 +107,64 @@ pub(super) fn dotted(input: &str) -> Parsed<'_, &str> {
 #[inline(always)]
 pub(super) fn mnemonic(input: &str) -> Parsed<'_, &str> {
     let bytes = input.as_bytes();
-    let mut end = name_length(bytes, WORD | DOT);
-    if end == 0 {
+    let Some(mut end) = dotted_name_length(bytes) else {
         return expected(input, "a statement");
-    }
+    };
     loop {
-        end = qualified_end(bytes, end, WORD | DOT);
+        end = qualified_end(bytes, end, Class::WORD_OR_DOT);
         let rest = blank(&input[end..]);
-        if !matches!(rest.as_bytes(), [b'.', next, ..] if CLASSES[*next as usize] == WORD) {
+        let has_more = matches!(rest.as_bytes(), [b'.', next, ..] if Class::WORD.has(*next));
+        if !has_more {
             return Ok((rest, &input[..end]));
         }
         end = input.len() - rest.len();
     }
 }
 
-/// The opcode and modifiers of a mnemonic.
-pub(crate) fn words(mut mnemonic: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let start = usize::from(mnemonic.starts_with('%'));
-        let (word, rest) = mnemonic.split_at(qualified_end(mnemonic.as_bytes(), start, WORD));
-        let is_last = mnemonic.is_empty();
-        mnemonic = blank(rest).strip_prefix('.').unwrap_or_default();
-        (!is_last).then_some(word)
-    })
-}
-
-/// The value of an integer literal, in any base.
-pub(crate) fn integer_value(text: &str) -> Option<u64> {
-    let (digits, radix) = integer_digits(text)?;
-    u64::from_str_radix(digits, radix).ok()
-}
-
-#[inline]
-fn integer_digits(text: &str) -> Option<(&str, u32)> {
-    let text = text.strip_suffix('U').unwrap_or(text);
-    let (digits, radix) = match text.as_bytes() {
-        [b'0', b'x' | b'X', ..] => (&text[2..], 16),
-        [b'0', b'b' | b'B', ..] => (&text[2..], 2),
-        [b'0', _, ..] => (text, 8),
-        _ => (text, 10),
-    };
-    (!digits.is_empty() && digits.bytes().all(|byte| char::from(byte).is_digit(radix)))
-        .then_some((digits, radix))
-}
-
+/// An integer or a floating-point number, without a sign.
 #[inline]
 pub(super) fn number(input: &str) -> Parsed<'_, Operand<'_>> {
-    let bytes = input.as_bytes();
-    let mut end = run(bytes, 0, WORD | DOT);
-    if integer_digits(&input[..end]).is_some() {
-        return split(input, end).map(|(rest, text)| (rest, Operand::Integer(text)));
+    let end = Class::WORD_OR_DOT.run_end(input.as_bytes(), 0);
+    if is_integer(&input[..end]) {
+        let (rest, text) = take(input, end)?;
+        return Ok((rest, Operand::Integer(text)));
     }
+
+    let Some(end) = float_end(input, end) else {
+        return expected(input, "a number");
+    };
+    let (rest, text) = take(input, end)?;
+    Ok((rest, Operand::Float(text)))
+}
+
+/// Where the floating-point number at the start ends, given where its letters, digits and dots do.
+#[inline]
+fn float_end(input: &str, mut end: usize) -> Option<usize> {
+    let bytes = input.as_bytes();
+    let are_hex =
+        |digits: &[u8], count| digits.len() == count && digits.iter().all(u8::is_ascii_hexdigit);
     let is_float = match &bytes[..end] {
-        [b'0', b'f' | b'F', bits @ ..] => bits.len() == 8 && bits.iter().all(u8::is_ascii_hexdigit),
-        [b'0', b'd' | b'D', bits @ ..] => {
-            bits.len() == 16 && bits.iter().all(u8::is_ascii_hexdigit)
-        }
+        // The exact bits, as in `0f3F800000`.
+        [b'0', b'f' | b'F', digits @ ..] => are_hex(digits, 8),
+        [b'0', b'd' | b'D', digits @ ..] => are_hex(digits, 16),
         [b'0'..=b'9' | b'.', ..] => {
+            // The sign of an exponent is part of the number, as in `1e-3`.
             if matches!(bytes[end - 1..], [b'e' | b'E', b'+' | b'-', ..]) {
-                end = run(bytes, end + 1, WORD);
+                end = Class::WORD.run_end(bytes, end + 1);
             }
-            input[..end].contains(['.', 'e', 'E']) && input[..end].parse::<f64>().is_ok()
+            let text = &input[..end];
+            text.contains(['.', 'e', 'E']) && text.parse::<f64>().is_ok()
         }
         _ => false,
     };
-    if !is_float {
-        return expected(input, "a number");
-    }
-    split(input, end).map(|(rest, text)| (rest, Operand::Float(text)))
+    is_float.then_some(end)
 }
 
 /// An integer that a dot may follow at once, as in `.align 4.b8`.
 pub(super) fn integer(input: &str) -> Parsed<'_, &str> {
-    let end = run(input.as_bytes(), 0, WORD);
-    if integer_digits(&input[..end]).is_some() {
-        split(input, end)
+    let end = Class::WORD.run_end(input.as_bytes(), 0);
+    if is_integer(&input[..end]) {
+        take(input, end)
     } else {
         expected(input, "an integer")
     }
@@ -255,12 +172,13 @@ pub(super) fn integer(input: &str) -> Parsed<'_, &str> {
 
 pub(super) fn small_integer(input: &str) -> Parsed<'_, u32> {
     let (rest, text) = integer(input)?;
-    integer_value(text)
-        .and_then(|value| value.try_into().ok())
-        .map_or(expected(input, "a smaller integer"), |n| Ok((rest, n)))
+    match integer_value(text).map(u32::try_from) {
+        Some(Ok(value)) => Ok((rest, value)),
+        _ => expected(input, "a smaller integer"),
+    }
 }
 
-/// A string, without its quotes. A backslash is nothing special: Windows paths are written as they are.
+/// A string, without its quotes. A backslash is nothing special: Windows paths stand as they are.
 pub(super) fn string(input: &str) -> Parsed<'_, &str> {
     let body = input.strip_prefix('"').unwrap_or_default();
     match memchr::memchr2(b'"', b'\n', body.as_bytes()) {
@@ -269,35 +187,99 @@ pub(super) fn string(input: &str) -> Parsed<'_, &str> {
     }
 }
 
-/// `#line`, the short `# 12 "file"`, or `@@DWARF`. ptxas has no other preprocessor directive.
+/// A line that starts with `#` or `@@`. ptxas knows `#line`, the short `# 12 "file"` and `@@DWARF`.
 pub(super) fn verbatim_line(input: &str) -> Parsed<'_, &str> {
     let word = input[1..].trim_start_matches([' ', '\t']);
-    if !word.starts_with("line")
-        && !word.starts_with("@DWARF")
-        && !word.starts_with(|c: char| c.is_ascii_digit())
-    {
+    let is_known = word.starts_with("line")
+        || word.starts_with("@DWARF")
+        || word.starts_with(|c: char| c.is_ascii_digit());
+    if !is_known {
         return expected(input, "a statement; PTX has no preprocessor");
     }
-    split(
-        input,
-        memchr::memchr2(b'\n', b'\r', input.as_bytes()).unwrap_or(input.len()),
-    )
+    take(input, line_end(input.as_bytes()))
 }
 
-pub(crate) fn is_state_space(word: &str) -> bool {
-    matches!(
-        word.split("::").next(),
-        Some("reg" | "sreg" | "const" | "global" | "local" | "param" | "shared" | "tex")
-    )
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-pub(crate) fn is_type(word: &str) -> bool {
-    let digits = word.find(|c: char| c.is_ascii_digit());
-    matches!(word, "pred" | "texref" | "samplerref" | "surfref")
-        || digits.is_some_and(|at| {
-            matches!(
-                &word[..at],
-                "b" | "s" | "u" | "f" | "bf" | "tf" | "e" | "ue"
-            )
-        })
+    #[test]
+    fn a_name_stops_at_a_dot_unless_selectors_are_wanted() {
+        assert_eq!(name("%tid.x ,"), Ok((".x ,", "%tid")));
+        assert_eq!(selected_name("%tid.x ,"), Ok((",", "%tid.x")));
+    }
+
+    #[test]
+    fn a_percent_sign_alone_is_no_name() {
+        assert_eq!(name("% 2"), expected("% 2", "a name"));
+    }
+
+    #[test]
+    fn a_dotted_word_may_be_qualified() {
+        assert_eq!(dotted(".shared::cta.b8"), Ok((".b8", "shared::cta")));
+        assert_eq!(dotted(". b8"), expected(". b8", "a directive"));
+    }
+
+    #[test]
+    fn a_mnemonic_goes_on_over_blanks_before_a_dot() {
+        assert_eq!(
+            mnemonic("ld .global\t.u32 a"),
+            Ok(("a", "ld .global\t.u32"))
+        );
+    }
+
+    #[test]
+    fn every_spelling_of_a_float_is_read_whole() {
+        for text in [
+            "0f3F800000",
+            "0D3FF0000000000000",
+            "1.",
+            ".5",
+            "1e-3",
+            "2.5E+10",
+        ] {
+            assert_eq!(number(text), Ok(("", Operand::Float(text))));
+        }
+    }
+
+    #[test]
+    fn a_sign_after_a_hexadecimal_e_is_an_operator() {
+        assert_eq!(number("0x1e+1"), Ok(("+1", Operand::Integer("0x1e"))));
+    }
+
+    #[test]
+    fn malformed_numbers_are_refused() {
+        for text in ["0f3F80", "09", "1.2.3", "1e", "12ab"] {
+            assert_eq!(number(text), expected(text, "a number"));
+        }
+    }
+
+    #[test]
+    fn a_small_integer_has_32_bits() {
+        assert_eq!(small_integer("0xffffffff"), Ok(("", u32::MAX)));
+        assert_eq!(
+            small_integer("0x100000000"),
+            expected("0x100000000", "a smaller integer")
+        );
+    }
+
+    #[test]
+    fn a_string_has_no_escapes_and_stays_on_its_line() {
+        assert_eq!(string(r#""C:\" ,"#), Ok((",", r"C:\")));
+        assert_eq!(string("\"a\nb\""), expected("\"a\nb\"", "a string"));
+    }
+
+    #[test]
+    fn only_line_markers_may_follow_a_hash() {
+        assert_eq!(verbatim_line("# 12 \"a\"\nret"), Ok(("ret", "# 12 \"a\"")));
+        assert!(verbatim_line("#include <a>").is_err());
+    }
+
+    #[test]
+    fn a_list_stops_at_its_bound() {
+        let text = "a,".repeat(MAX_LIST) + "b";
+        let (rest, items) = commas(name)(&text).unwrap();
+        assert_eq!(items.len(), MAX_LIST);
+        assert_eq!(rest, ",b");
+    }
 }

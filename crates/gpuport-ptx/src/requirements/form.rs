@@ -1,116 +1,180 @@
 //! The words by which the table knows an instruction, whatever order its modifiers are written in.
+//!
+//! The words of `cvt.rn.f16.f32 h, r;` are `rn`, `f16`, `f32'2` and `#2`.
 
 use crate::ast::{Instruction, Operand};
-use crate::grammar::{is_state_space, is_type};
+use crate::grammar::scan::words;
+use crate::grammar::vocabulary::{is_state_space, is_type};
+use std::hash::{Hash, Hasher};
 
-/// What matters about an instruction's operands: how many there are, and a mark for some of their kinds.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// No real instruction comes near these bounds.
+const MAX_MODIFIERS: usize = 64;
+const MAX_OPERANDS: usize = 999;
+
+/// What matters about an instruction's operands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Shape {
     count: u16,
-    mark: Option<&'static str>,
+    mark: Option<Mark>,
 }
 
-/// This is hashed for every instruction, and marks are too rare to be worth it.
-impl std::hash::Hash for Shape {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+/// A kind of operand that a later version or target added to an existing instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Mark {
+    /// `ld` from `[a].unified`.
+    Unified,
+    /// `atom` or `mbarrier` whose result is `_`.
+    Sink,
+    /// `tex`, `tld4` or `mbarrier` with two results, as in `d|p`.
+    Pair,
+    /// `cp` with a predicate where a size could stand.
+    Predicate,
+    /// `st.bulk` with a 32-bit size.
+    Size32,
+    /// `tcgen05` with an immediate after its predicate, which scales the accumulator.
+    Scaled,
+}
+
+impl Mark {
+    fn word(self) -> &'static str {
+        match self {
+            Self::Unified => "#unified",
+            Self::Sink => "#sink",
+            Self::Pair => "#pair",
+            Self::Predicate => "#pred",
+            Self::Size32 => "#32",
+            Self::Scaled => "#scaled",
+        }
+    }
+}
+
+/// A shape is hashed for every instruction that is not plain, and marks are too rare to be worth it.
+impl Hash for Shape {
+    fn hash<H: Hasher>(&self, state: &mut H) {
         self.count.hash(state);
     }
 }
 
 impl Shape {
-    /// The shape of an instruction of names, integers and plain addresses, unless its registers or names matter.
-    pub(super) fn of_plain(mnemonic: &str, count: usize) -> Option<Self> {
-        let is_special = ["cp.", "tcg", "cal", "st.bulk"]
-            .iter()
-            .any(|start| mnemonic.starts_with(start));
-        (!is_special).then_some(Self {
-            count: count as u16,
+    /// `register_type` gives the declared type of a register.
+    #[inline]
+    pub(super) fn of<'t>(
+        instruction: &Instruction<'_>,
+        register_type: impl Fn(&str) -> Option<&'t str>,
+    ) -> Self {
+        if is_call(instruction.mnemonic) {
+            return Self::of_call(instruction);
+        }
+        Self {
+            count: instruction.operands.len().min(MAX_OPERANDS) as u16,
+            mark: mark_of(instruction, register_type),
+        }
+    }
+
+    /// A call's results and arguments do not matter, so only its bare names are counted: one for a
+    /// direct call, and two for a call through a pointer with a prototype.
+    fn of_call(instruction: &Instruction<'_>) -> Self {
+        let operands = instruction.operands.iter();
+        let names = operands.filter(|operand| matches!(operand.node, Operand::Name(_)));
+        Self {
+            count: names.count() as u16,
             mark: None,
-        })
+        }
+    }
+
+    /// Whether a call of this shape goes through a pointer.
+    pub(super) fn is_indirect_call(self) -> bool {
+        self.count > 1
+    }
+
+    /// Whether all plain instructions with this mnemonic and as many operands have one shape.
+    /// The shapes of the others depend on the types or kinds of their operands.
+    pub(super) fn is_fixed_when_plain(mnemonic: &str) -> bool {
+        let varies = |start: &&str| mnemonic.starts_with(start);
+        !is_call(mnemonic) && !["cp.", "tcgen", "st.bulk"].iter().any(varies)
     }
 }
 
-/// `register_type` gives the declared type of a register.
 #[inline]
-pub(super) fn shape_of<'t>(
+pub(super) fn is_call(mnemonic: &str) -> bool {
+    mnemonic.starts_with("call")
+}
+
+#[inline]
+fn mark_of<'t>(
     instruction: &Instruction<'_>,
     register_type: impl Fn(&str) -> Option<&'t str>,
-) -> Shape {
-    let operand = |index: usize| instruction.operands.get(index).map(|operand| &operand.node);
-    let type_of = |index| {
-        if let Some(Operand::Name(name)) = operand(index) {
-            register_type(name)
-        } else {
-            None
-        }
-    };
-    let (mnemonic, last) = (
-        instruction.mnemonic,
-        instruction.operands.len().wrapping_sub(1),
-    );
-    let mark = match (mnemonic.as_bytes().first_chunk(), operand(0)) {
-        (Some(b"ld."), _) if matches!(operand(1), Some(Operand::Address(a)) if a.unified) => {
-            Some("#unified")
-        }
-        (Some(b"mba"), Some(Operand::Sink)) => Some("#sink"),
-        (Some(b"tex" | b"tld" | b"mba"), Some(Operand::Pair(_))) => Some("#pair"),
-        (Some(b"ato"), Some(Operand::Sink)) => Some("#sink"),
-        (Some(b"cp."), _) if type_of(3) == Some("pred") => Some("#pred"),
-        (Some(b"st."), _)
-            if mnemonic.starts_with("st.bulk") && type_of(1).is_some_and(|t| t.ends_with("32")) =>
-        {
-            Some("#32")
-        }
-        // An immediate after the predicate scales the accumulator.
-        (Some(b"tcg"), _)
-            if matches!(operand(last), Some(Operand::Integer(_)))
-                && type_of(last.wrapping_sub(1)) == Some("pred") =>
-        {
-            Some("#scaled")
-        }
-        // The operands of a call vary, and matter only in whether it is indirect.
-        (Some(b"cal"), _) => {
-            let is_name = |operand: &&crate::ast::Spanned<Operand<'_>>| {
-                matches!(operand.node, Operand::Name(_))
-            };
-            return Shape {
-                count: instruction.operands.iter().filter(is_name).count() as u16,
-                mark: None,
-            };
-        }
+) -> Option<Mark> {
+    let operand = |index: usize| instruction.operands.get(index).map(|each| &each.node);
+    let type_of = |index: usize| match operand(index) {
+        Some(Operand::Name(name)) => register_type(name),
         _ => None,
     };
-    Shape {
-        count: instruction.operands.len().min(999) as u16,
-        mark,
+    let is = |start: &str| instruction.mnemonic.starts_with(start);
+
+    match operand(0)? {
+        Operand::Sink if is("mbarrier") || is("atom") => return Some(Mark::Sink),
+        Operand::Pair(_) if is("mbarrier") || is("tex") || is("tld4") => return Some(Mark::Pair),
+        _ => {}
+    }
+
+    if is("ld.") {
+        let is_unified = matches!(operand(1)?, Operand::Address(address) if address.unified);
+        is_unified.then_some(Mark::Unified)
+    } else if is("cp.") {
+        (type_of(3)? == "pred").then_some(Mark::Predicate)
+    } else if is("st.bulk") {
+        type_of(1)?.ends_with("32").then_some(Mark::Size32)
+    } else if is("tcgen") {
+        let last = instruction.operands.len() - 1;
+        let is_immediate = matches!(operand(last)?, Operand::Integer(_));
+        (is_immediate && type_of(last.checked_sub(1)?)? == "pred").then_some(Mark::Scaled)
+    } else {
+        None
     }
 }
 
-/// Order matters only among types, among state spaces and among layouts, so later ones carry their rank: `f16'2`.
-pub(super) fn words_of(instruction: &Instruction<'_>, shape: Shape) -> Vec<String> {
-    let mut ranks = [0; 3];
-    let ranked = instruction.modifiers().take(64).map(|word| {
-        let class = [
-            is_type(word),
-            is_state_space(word),
-            matches!(word, "row" | "col"),
-        ]
-        .iter()
-        .position(|&is| is);
-        let rank = class.map_or(1, |class| {
-            ranks[class] += 1;
-            ranks[class]
-        });
-        if rank == 1 {
-            word.to_owned()
+/// Counts the modifiers whose order matters: `cvt.f16.f32` is not `cvt.f32.f16`.
+#[derive(Default)]
+struct Ranks {
+    types: u32,
+    state_spaces: u32,
+    layouts: u32,
+}
+
+impl Ranks {
+    /// The place of this modifier among those of its kind, from 1.
+    fn next(&mut self, modifier: &str) -> u32 {
+        let count = if is_type(modifier) {
+            &mut self.types
+        } else if is_state_space(modifier) {
+            &mut self.state_spaces
+        } else if matches!(modifier, "row" | "col") {
+            &mut self.layouts
         } else {
-            format!("{word}'{rank}")
-        }
-    });
-    ranked
-        .chain([format!("#{}", shape.count)])
-        .chain(shape.mark.map(String::from))
-        .collect()
+            return 1;
+        };
+        *count += 1;
+        *count
+    }
+}
+
+/// The words of an instruction with this mnemonic and shape.
+pub(super) fn words_of(mnemonic: &str, shape: Shape) -> Vec<String> {
+    let mut form = Vec::new();
+    let mut ranks = Ranks::default();
+    for modifier in words(mnemonic).skip(1).take(MAX_MODIFIERS) {
+        form.push(match ranks.next(modifier) {
+            1 => modifier.to_owned(),
+            rank => format!("{modifier}'{rank}"),
+        });
+    }
+
+    form.push(format!("#{}", shape.count));
+    if let Some(mark) = shape.mark {
+        form.push(mark.word().to_owned());
+    }
+    form
 }
 
 /// The words of an instruction, for the generator of the table.
@@ -118,5 +182,58 @@ pub fn form_of<'t>(
     instruction: &Instruction<'_>,
     register_type: impl Fn(&str) -> Option<&'t str>,
 ) -> Vec<String> {
-    words_of(instruction, shape_of(instruction, register_type))
+    words_of(instruction.mnemonic, Shape::of(instruction, register_type))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Source;
+    use crate::ast::Statement;
+
+    fn form(line: &str) -> String {
+        let text = format!("{{ {line} }}");
+        let source = Source::new(text.as_bytes());
+        let statement = source.statements().nth(1).unwrap().unwrap();
+        let Statement::Instruction(instruction) = statement.node else {
+            panic!("not an instruction: {line}");
+        };
+        let register_type = |name: &str| match name {
+            "p" => Some("pred"),
+            "r" => Some("b32"),
+            "d" => Some("b64"),
+            _ => None,
+        };
+        form_of(&instruction, register_type).join(" ")
+    }
+
+    #[test]
+    fn later_types_spaces_and_layouts_carry_their_rank() {
+        assert_eq!(form("cvt.rn.f16.f32 h, r;"), "rn f16 f32'2 #2");
+        assert_eq!(form("cp.shared.global [r], [d];"), "shared global'2 #2");
+        assert_eq!(form("mma.row.col r;"), "row col'2 #1");
+    }
+
+    #[test]
+    fn a_call_counts_only_its_bare_names() {
+        assert_eq!(form("call (r), f, (r, r);"), "#1");
+        assert_eq!(form("call (r), d, (r), prototype;"), "#2");
+    }
+
+    #[test]
+    fn operands_that_came_later_are_marked() {
+        assert_eq!(form("ld.b32 r, [d].unified;"), "b32 #2 #unified");
+        assert_eq!(form("atom.add _, [d], r;"), "add #3 #sink");
+        assert_eq!(form("tex.1d {r, r}|p, [d, r];"), "1d #2 #pair");
+        assert_eq!(form("cp.async [r], [d], 4, p;"), "async #4 #pred");
+        assert_eq!(form("st.bulk [d], r, 0;"), "bulk #3 #32");
+        assert_eq!(form("tcgen05.mma [r], p, 1;"), "mma #3 #scaled");
+    }
+
+    #[test]
+    fn their_older_counterparts_are_not() {
+        assert_eq!(form("cp.async [r], [d], 4, r;"), "async #4");
+        assert_eq!(form("st.bulk [d], d, 0;"), "bulk #3");
+        assert_eq!(form("tcgen05.mma 1;"), "mma #1");
+    }
 }

@@ -1,0 +1,15 @@
+//! One pass over the statements, which gathers everything that a module uses.
+//!
+//! `pass` holds the loop, and hands statements to `instructions`, `declarations` and `directives`.
+//! They write to the `state`, which is made of the records that the other files define.
+
+mod declarations;
+mod directives;
+pub(super) mod functions;
+mod instructions;
+mod pass;
+mod recent;
+pub(super) mod refusals;
+mod registers;
+pub(super) mod state;
+pub(super) mod uses;

@@ -1,0 +1,76 @@
+//! Declarations that are valid PTX, and that the driver refuses to load all the same.
+
+use crate::ast::{Declaration, Function, Qualifier};
+use crate::requirements::footprint::is_unsized;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RefusalKind {
+    /// An `.extern` array with `[]` that is not dynamic shared memory.
+    UnsizedExtern,
+    /// A variable or function with `.attribute(.unified(…))`.
+    Unified,
+    /// A `.samplerref` variable.
+    Sampler,
+    /// A kernel with a `.samplerref`, `.texref` or `.surfref` parameter.
+    OpaqueParameter,
+}
+
+pub(crate) struct Refusal<'a> {
+    pub(crate) kind: RefusalKind,
+    pub(crate) name: &'a str,
+    pub(crate) offset: usize,
+}
+
+/// The first refusal of each kind.
+#[derive(Default)]
+pub(crate) struct Refusals<'a>(Vec<Refusal<'a>>);
+
+impl<'a> Refusals<'a> {
+    pub(super) fn check_function(&mut self, function: &Function<'a>, offset: usize) {
+        if is_unified(&function.qualifiers) {
+            self.add(RefusalKind::Unified, function.name, offset);
+        }
+        if function.is_kernel() && function.parameters.iter().flatten().any(is_opaque) {
+            self.add(RefusalKind::OpaqueParameter, function.name, offset);
+        }
+    }
+
+    /// Checks a declaration at module scope.
+    pub(super) fn check_variables(&mut self, declaration: &Declaration<'a>, offset: usize) {
+        let needs_size = declaration.has("extern") && declaration.space() != Some("shared");
+        let is_unified = is_unified(&declaration.qualifiers);
+        let is_sampler = declaration.has("samplerref");
+
+        for variable in &declaration.variables {
+            if needs_size && is_unsized(variable) {
+                self.add(RefusalKind::UnsizedExtern, variable.name, offset);
+            }
+            if is_unified {
+                self.add(RefusalKind::Unified, variable.name, offset);
+            }
+            if is_sampler {
+                self.add(RefusalKind::Sampler, variable.name, offset);
+            }
+        }
+    }
+
+    fn add(&mut self, kind: RefusalKind, name: &'a str, offset: usize) {
+        if self.0.iter().all(|refusal| refusal.kind != kind) {
+            self.0.push(Refusal { kind, name, offset });
+        }
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Refusal<'a>> {
+        self.0.iter()
+    }
+}
+
+fn is_unified(qualifiers: &[Qualifier<'_>]) -> bool {
+    qualifiers
+        .iter()
+        .any(|qualifier| qualifier.name == "attribute" && qualifier.arguments.contains(".unified"))
+}
+
+fn is_opaque(parameter: &Declaration<'_>) -> bool {
+    parameter.has("samplerref") || parameter.has("texref") || parameter.has("surfref")
+}

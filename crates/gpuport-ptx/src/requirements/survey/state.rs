@@ -1,0 +1,82 @@
+//! What a survey finds, and what it keeps while it reads.
+
+use super::functions::Functions;
+use super::refusals::Refusals;
+use super::registers::Registers;
+use super::uses::Uses;
+use crate::requirements::shared::Node;
+use crate::requirements::shared::tracker::{Build, Tracker};
+use gpuport_core::{Error, Kernel};
+
+/// What a module holds.
+#[derive(Default)]
+pub(crate) struct Survey<'a> {
+    pub(crate) uses: Uses<'a>,
+    pub(crate) functions: Functions<'a>,
+    pub(crate) refusals: Refusals<'a>,
+    pub(crate) kernels: Vec<Kernel>,
+    /// The statements that could not be read.
+    pub(crate) errors: Vec<Error>,
+    /// Whether it defines any function or module-scope variable.
+    pub(crate) has_definitions: bool,
+    /// No kernel has more bytes of static shared memory than this.
+    pub(crate) largest_shared: u64,
+    pub(crate) constant_bytes: u64,
+    /// The most bytes of parameters that a kernel has.
+    pub(crate) parameter_bytes: u64,
+    /// Where `.version` or `.target` first stands for a second time.
+    pub(crate) repeated_header: Option<usize>,
+}
+
+/// A kernel whose `}` is still to come.
+pub(super) struct OpenKernel<'a> {
+    pub(super) name: &'a str,
+    pub(super) node: Node,
+    pub(super) start: usize,
+}
+
+/// A survey in the making, with what is needed only while reading.
+pub(super) struct Pass<'a> {
+    pub(super) text: &'a str,
+    pub(super) survey: Survey<'a>,
+    pub(super) registers: Registers<'a>,
+    pub(super) shared: Tracker<'a>,
+    /// The node of each of the survey's kernels.
+    pub(super) kernel_nodes: Vec<Node>,
+    pub(super) open_kernel: Option<OpenKernel<'a>>,
+    pub(super) in_section: bool,
+    pub(super) has_version: bool,
+    pub(super) has_target: bool,
+}
+
+impl<'a> Pass<'a> {
+    pub(super) fn new(text: &'a str) -> Self {
+        Self {
+            text,
+            survey: Survey::default(),
+            registers: Registers::default(),
+            shared: Tracker::new(),
+            kernel_nodes: Vec::new(),
+            open_kernel: None,
+            in_section: false,
+            has_version: false,
+            has_target: false,
+        }
+    }
+
+    pub(super) fn finish(mut self, build: Build) -> Survey<'a> {
+        // A step for each byte keeps the time linear, and is far more than real modules need.
+        let steps = self.text.len();
+        let shared = self.shared.finish(&self.kernel_nodes, build, steps);
+        for (kernel, bytes) in self.survey.kernels.iter_mut().zip(shared.of_kernels) {
+            kernel.shared = bytes;
+        }
+        self.survey.largest_shared = shared.largest;
+        self.survey
+    }
+
+    /// Where the statement that is being read starts.
+    pub(super) fn offset(&self) -> usize {
+        self.survey.uses.offset
+    }
+}

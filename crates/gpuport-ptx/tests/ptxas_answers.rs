@@ -1,0 +1,66 @@
+//! Compares verdicts on single instructions with those that `cargo xtask ptx-check --record` took
+//! from ptxas.
+
+use gpuport_ptx::Source;
+
+/// The sample is drawn without regard to our verdicts, so some of them are `unknown`.
+const MOST_UNKNOWN_PERCENT: usize = 1;
+
+struct Answer<'a> {
+    target: &'a str,
+    version: &'a str,
+    /// `allowed` or `not-allowed`.
+    answer: &'a str,
+    form: &'a str,
+}
+
+impl<'a> Answer<'a> {
+    fn parse(row: &'a str) -> Self {
+        let [target, version, answer, form] = row.split('\t').collect::<Vec<_>>()[..] else {
+            panic!("not four columns: {row}");
+        };
+        Self {
+            target,
+            version,
+            answer,
+            form,
+        }
+    }
+
+    /// `allowed`, `not-allowed` or `unknown`.
+    fn our_verdict(&self) -> &'static str {
+        let text = format!(
+            ".version {}\n.target {}\n.entry k() {{ .reg .pred p; .reg .b32 r; .reg .b64 d; {} }}",
+            self.version, self.target, self.form
+        );
+        let analysis = Source::new(text.as_bytes()).analyze();
+        assert_eq!(analysis.errors(), [], "{}", self.form);
+
+        let faults = analysis.requirement().unwrap().faults;
+        faults
+            .first()
+            .map_or("allowed", |fault| fault.kind.as_str())
+    }
+}
+
+#[test]
+fn no_verdict_differs_from_ptxas_and_few_are_unknown() {
+    let root = env!("CARGO_MANIFEST_DIR");
+    let path = format!("{root}/../../corpus/ptx/ptxas-answers.tsv");
+    let recorded = std::fs::read_to_string(path).unwrap();
+    let rows: Vec<&str> = recorded.lines().skip(1).collect();
+    assert!(rows.len() > 1000, "only {} rows", rows.len());
+
+    let mut unknown = Vec::new();
+    for &row in &rows {
+        let recorded = Answer::parse(row);
+        match recorded.our_verdict() {
+            // The table is made of all candidates that ptxas allows, so it may lack only others.
+            "unknown" if recorded.answer == "not-allowed" => unknown.push(row),
+            verdict => assert_eq!(verdict, recorded.answer, "{row}"),
+        }
+    }
+
+    let most_unknown = rows.len() * MOST_UNKNOWN_PERCENT / 100;
+    assert!(unknown.len() <= most_unknown, "unknown: {unknown:#?}");
+}
