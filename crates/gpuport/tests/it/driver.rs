@@ -108,10 +108,7 @@ fn assert_agrees(loads: Vec<Load>, reader_for: impl Fn(&Environment) -> Reader) 
 
 #[test]
 fn every_recorded_load_has_the_same_outcome_image_and_error() {
-    // Only a deep read compiles the PTX within a fat binary.
-    let mut loads = Load::all();
-    loads.retain(|load| load.path != "driver/more/extern-called.fatbin");
-    assert_agrees(loads, |_| Reader::new());
+    assert_agrees(Load::all(), |_| Reader::new());
 }
 
 #[test]
