@@ -1,5 +1,6 @@
 //! The one error type of every gpuport crate.
 
+use crate::limit::Limit;
 use std::fmt;
 
 named_enum! {
@@ -37,6 +38,7 @@ struct Details {
     kind: ErrorKind,
     offset: Option<u64>,
     message: String,
+    limit: Option<Limit>,
 }
 
 impl Error {
@@ -47,10 +49,12 @@ impl Error {
             kind,
             offset: None,
             message: message.into(),
+            limit: None,
         }))
     }
 
-    /// Places the error `offset` bytes further in: a position within a part becomes one within the whole.
+    /// Moves the error `offset` bytes further in, so that a position within a part becomes one
+    /// within the whole. An error with no position counts as being at 0.
     #[must_use]
     pub fn at(mut self, offset: u64) -> Self {
         self.0.offset = Some(self.0.offset.unwrap_or(0).saturating_add(offset));
@@ -61,6 +65,13 @@ impl Error {
     #[must_use]
     pub fn placed_at(mut self, offset: u64) -> Self {
         self.0.offset = Some(offset);
+        self
+    }
+
+    /// Says in what the error was found, before its message: `image 2: damaged zstd data`.
+    #[must_use]
+    pub fn within(mut self, part: impl fmt::Display) -> Self {
+        self.0.message = format!("{part}: {}", self.0.message);
         self
     }
 
@@ -77,6 +88,17 @@ impl Error {
     /// The cause, without the offset.
     pub fn message(&self) -> &str {
         &self.0.message
+    }
+
+    /// The limit that stopped the reading, if one did. Raising it would let the reading go on.
+    pub fn limit(&self) -> Option<Limit> {
+        self.0.limit
+    }
+
+    pub(crate) fn over_limit(limit: Limit, message: String) -> Self {
+        let mut error = Self::new(ErrorKind::Limit, message);
+        error.0.limit = Some(limit);
+        error
     }
 
     pub(crate) fn invalid_value(text: &str, expected: &str) -> Self {
@@ -101,6 +123,8 @@ impl std::error::Error for Error {}
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         use std::io::ErrorKind as Io;
+
+        // Our own errors travel through `Read` implementations inside an `io::Error`.
         let error = match error.downcast::<Self>() {
             Ok(own) => return own,
             Err(other) => other,
@@ -117,5 +141,40 @@ impl From<std::io::Error> for Error {
 impl From<Error> for std::io::Error {
     fn from(error: Error) -> Self {
         Self::other(error)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::io;
+
+    fn damaged() -> Error {
+        Error::new(ErrorKind::Damaged, "bad checksum")
+    }
+
+    #[test]
+    fn offsets_of_nested_parts_add_up() {
+        assert_eq!(damaged().offset(), None);
+        assert_eq!(damaged().at(16).at(100).offset(), Some(116));
+        assert_eq!(damaged().at(16).placed_at(100).offset(), Some(100));
+    }
+
+    #[test]
+    fn the_part_and_the_offset_come_before_the_cause() {
+        let error = damaged().within("image 2").at(64);
+        assert_eq!(error.to_string(), "at offset 64: image 2: bad checksum");
+    }
+
+    #[test]
+    fn an_error_survives_a_trip_through_io() {
+        let error = damaged().at(8);
+        assert_eq!(Error::from(io::Error::from(error.clone())), error);
+    }
+
+    #[test]
+    fn an_early_end_of_file_is_a_truncation() {
+        let error = Error::from(io::Error::from(io::ErrorKind::UnexpectedEof));
+        assert_eq!(error.kind(), ErrorKind::Truncated);
     }
 }

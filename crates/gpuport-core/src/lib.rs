@@ -1,14 +1,15 @@
 //! The portability statement of compiled GPU code, and the loader rules that judge it.
 //!
-//! This crate knows no file format. Most callers want the `gpuport` crate, which reads files into a [`Statement`]
-//! and re-exports everything here.
+//! This crate knows no file format. Most callers want the `gpuport` crate, which reads files into a
+//! [`Statement`] and re-exports everything here.
 //!
 //! ```
 //! use gpuport_core::{Container, CubinRequirement, File, Image, Module, Requirement, Statement};
 //!
 //! let cubin = Image::new(Requirement::Cubin(CubinRequirement::new("sm_80".parse()?)), 4096);
 //! let module = Module::new(Container::Bare, 0, 4096, vec![cubin]);
-//! let statement = Statement::new(vec![File::new("kernels.cubin", vec![module], vec![])], []);
+//! let file = File::new("kernels.cubin", vec![module], vec![]);
+//! let statement = Statement::new(vec![file], []);
 //!
 //! assert!(statement.check(&"rtx4090".parse()?).loads());
 //! assert!(!statement.check(&"h100".parse()?).loads());
@@ -20,38 +21,45 @@ mod macros;
 
 pub mod catalog;
 mod device;
-mod environment;
 mod error;
-mod gpu;
 mod judge;
+mod limit;
 mod limits;
 pub mod member_path;
 mod model;
-mod reason;
-mod verdict;
+#[cfg(test)]
+mod testing;
 
+pub use catalog::facts::Catalog;
+pub use catalog::gpu::Gpu;
 pub use device::{Coverage, Device};
-pub use environment::{Environment, PtxJit};
 pub use error::{Error, ErrorKind};
-pub use gpu::Gpu;
+pub use judge::code::{DriverError, ReasonCode};
+pub use judge::environment::{Environment, PtxJit};
+pub use judge::module_verdict::ModuleVerdict;
 pub use judge::needs::Need;
-pub use limits::{Limit, Limits};
+pub use judge::outcome::{Outcome, Route, Tally};
+pub use judge::reason::Reason;
+pub use judge::support::Support;
+pub use judge::verdict::{FileVerdict, JudgedModule, Verdict};
+pub use limit::Limit;
+pub use limits::Limits;
 pub use model::amd_target::{AmdTarget, Gfx};
+pub use model::cuda_requirement::{
+    CubinObstacle, CubinRequirement, PtxFault, PtxFaultKind, PtxRequirement,
+};
 pub use model::cuda_target::{CudaTarget, Sm, Suffix};
 pub use model::driver::Driver;
+pub use model::file::File;
 pub use model::host::{Cpu, Host, Os, Runtime};
-pub use model::image::Depth;
-pub use model::image::{
-    AmdRequirement, Api, Compression, CubinObstacle, CubinRequirement, Image, ImageKind, Kernel,
-};
-pub use model::image::{PtxFault, PtxFaultKind, PtxRequirement, Requirement, Target};
+pub use model::image::{Compression, Depth, Image};
+pub use model::kernel::Kernel;
 pub use model::module::{Container, Module, Role};
+pub use model::package::Package;
+pub use model::requirement::{AmdRequirement, ImageKind, Requirement};
 pub use model::spirv::{Capability, EntryPoint, Extent, SpirvRequirement, Stage, Usage};
-pub use model::statement::{File, Package, Statement};
+pub use model::statement::Statement;
+pub use model::target::{Api, Target};
 pub use model::version::{
     CudaVersion, OpenClVersion, PtxVersion, RocmVersion, SpirvVersion, Toolkit, VulkanVersion,
-};
-pub use reason::{DriverError, Reason, ReasonCode};
-pub use verdict::{
-    FileVerdict, JudgedModule, ModuleVerdict, Outcome, Route, Support, Tally, Verdict,
 };

@@ -1,41 +1,31 @@
 //! Every bound on what an input may cost.
 
-use crate::{Error, ErrorKind};
+use crate::error::Error;
+use crate::limit::Limit;
 
-named_enum! {
-    /// One of the [`Limits`]. Its name is also the program's flag.
-    Limit {
-        /// Bytes of one image, or of anything else that must be held whole. Default: 768 MiB.
-        ImageSize = "max-image-size",
-        /// Bytes decompressed from one file, on top of 200 times the bytes read from it. Default: 6 GiB.
-        DecodedSize = "max-decoded-size",
-        /// Archives within archives. Default: 16.
-        Nesting = "max-nesting",
-        /// Modules, images and kernels found in one file and its members. Default: 2,000,000.
-        Modules = "max-modules",
-        /// Archive members in one file. Default: 2,000,000.
-        Members = "max-members",
-        /// Magic numbers in one file that prove to start nothing. Default: 5,000,000.
-        FalseStarts = "max-false-starts",
-        /// Nested PTX blocks and chained operators; a bracket counts as four. Default: 200.
-        PtxDepth = "max-ptx-depth",
-    }
-}
-
-/// Bounds on what one input may cost. They span all of its nesting.
+/// Bounds on what one input may cost. An archive shares them with all that is nested in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Limits([u64; 7]);
+pub struct Limits {
+    image_size: u64,
+    decoded_size: u64,
+    nesting: u64,
+    modules: u64,
+    members: u64,
+    false_starts: u64,
+    ptx_depth: u64,
+}
 
 impl Default for Limits {
     fn default() -> Self {
-        Self([0; 7])
-            .with(Limit::ImageSize, 768 << 20)
-            .with(Limit::DecodedSize, 6 << 30)
-            .with(Limit::Nesting, 16)
-            .with(Limit::Modules, 2_000_000)
-            .with(Limit::Members, 2_000_000)
-            .with(Limit::FalseStarts, 5_000_000)
-            .with(Limit::PtxDepth, 200)
+        Self {
+            image_size: 768 << 20,
+            decoded_size: 6 << 30,
+            nesting: 16,
+            modules: 2_000_000,
+            members: 2_000_000,
+            false_starts: 5_000_000,
+            ptx_depth: 200,
+        }
     }
 }
 
@@ -43,33 +33,71 @@ impl Limits {
     /// Changes one limit.
     #[must_use]
     pub fn with(mut self, limit: Limit, value: u64) -> Self {
-        self.0[limit as usize] = value;
+        match limit {
+            Limit::ImageSize => self.image_size = value,
+            Limit::DecodedSize => self.decoded_size = value,
+            Limit::Nesting => self.nesting = value,
+            Limit::Modules => self.modules = value,
+            Limit::Members => self.members = value,
+            Limit::FalseStarts => self.false_starts = value,
+            Limit::PtxDepth => self.ptx_depth = value,
+        }
         self
     }
 
     /// The value of one limit.
+    #[inline]
     pub fn get(&self, limit: Limit) -> u64 {
-        self.0[limit as usize]
+        match limit {
+            Limit::ImageSize => self.image_size,
+            Limit::DecodedSize => self.decoded_size,
+            Limit::Nesting => self.nesting,
+            Limit::Modules => self.modules,
+            Limit::Members => self.members,
+            Limit::FalseStarts => self.false_starts,
+            Limit::PtxDepth => self.ptx_depth,
+        }
     }
 
-    /// Holds `amount` against a limit. The error names the limit and its flag.
+    /// Fails if `amount` is over the limit. The error [names the limit](Error::limit).
     pub fn check(&self, limit: Limit, amount: u64) -> Result<(), Error> {
         let allowed = self.get(limit);
         if amount <= allowed {
             return Ok(());
         }
+
         let what = match limit {
-            Limit::ImageSize => format!("an image of {amount} bytes is"),
-            Limit::DecodedSize => "the decompressed data is".into(),
-            Limit::Nesting => "the nesting of archives is".into(),
-            Limit::Modules => "the number of modules, images and kernels is".into(),
-            Limit::Members => "the number of archive members is".into(),
-            Limit::FalseStarts => "the number of magic numbers that start nothing is".into(),
-            Limit::PtxDepth => "the nesting of this PTX is".into(),
+            Limit::ImageSize => &format!("an image of {amount} bytes"),
+            Limit::DecodedSize => "the decompressed data",
+            Limit::Nesting => "the nesting of archives",
+            Limit::Modules => "the number of modules, images and kernels",
+            Limit::Members => "the number of archive members",
+            Limit::FalseStarts => "the number of places that only look like GPU code",
+            Limit::PtxDepth => "the nesting of this PTX",
         };
-        Err(Error::new(
-            ErrorKind::Limit,
-            format!("{what} over the limit of {allowed} (--{limit})"),
-        ))
+        let message = format!("{what} is over the limit of {allowed} ({limit})");
+        Err(Error::over_limit(limit, message))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::error::ErrorKind;
+
+    #[test]
+    fn an_amount_may_reach_its_limit_but_not_pass_it() {
+        let limits = Limits::default().with(Limit::Members, 3);
+        assert_eq!(limits.check(Limit::Members, 3), Ok(()));
+
+        let error = limits.check(Limit::Members, 4).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Limit);
+        assert_eq!(error.limit(), Some(Limit::Members));
+    }
+
+    #[test]
+    fn changing_one_limit_leaves_the_others() {
+        let limits = Limits::default().with(Limit::Members, 3);
+        assert_eq!(limits.get(Limit::Modules), 2_000_000);
     }
 }

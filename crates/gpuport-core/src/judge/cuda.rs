@@ -1,464 +1,269 @@
 //! What the CUDA driver does with a module.
 
+use super::cause::Cause;
+use super::cuda_cause::{CudaCause, Feature};
 use super::cuda_choice::Loader;
-use super::situation::{Situation, note_source};
-use super::{holdings, stands_alone, unknown_kind};
-use crate::DriverError::{
-    InvalidImage, InvalidPtx, JitCompilationDisabled, NoBinaryForGpu, NotFound,
-    UnsupportedPtxVersion,
-};
-use crate::catalog::{self, GROUPS_READ_FROM, GROUPS_UNCERTAIN_FROM, ORIN_MAY_SHARE_FROM};
-use crate::{
-    Compression, Container, CubinObstacle, CubinRequirement, Image, ImageKind, Module,
-    ModuleVerdict, PtxFault,
-};
-use crate::{
-    PtxFaultKind, PtxJit, PtxRequirement, Reason, ReasonCode, Requirement, Route, Runtime, Sm,
-    Suffix, Toolkit,
-};
+use super::cuda_image::{self, Linking};
+use super::environment::PtxJit;
+use super::holdings::Holdings;
+use super::machine::Machine;
+use super::module_verdict::{Choice, ModuleVerdict};
+use super::outcome::Route;
+use crate::model::cuda_target::{Sm, Suffix};
+use crate::model::file::File;
+use crate::model::host::Runtime;
+use crate::model::image::{Compression, Image};
+use crate::model::module::{Container, Module};
+use crate::model::requirement::{ImageKind, Requirement};
 
-/// Where the driver's behaviour is not known, judges both ways and only answers if they agree.
-pub(super) fn judge(module: &Module, sm: Sm, situation: &Situation<'_>) -> ModuleVerdict {
-    let known = Loader {
-        reads_groups: situation.has(GROUPS_READ_FROM),
-        orin_takes_desktop_cubins: false,
+/// The first GPU that Tile IR compiles for, whatever target its label names.
+const FIRST_TILE_IR_GPU: Sm = Sm::new(80);
+
+/// Where the driver's behaviour is not known, judges both ways and answers only if they agree.
+pub(super) fn judge(module: &Module, file: &File, sm: Sm, machine: &Machine) -> ModuleVerdict {
+    let catalog = machine.catalog();
+    let load_with = |loader| {
+        Load {
+            module,
+            file,
+            sm,
+            machine,
+            loader,
+        }
+        .judge()
     };
-    let possible = Loader {
-        reads_groups: situation.has(GROUPS_UNCERTAIN_FROM),
-        orin_takes_desktop_cubins: situation.has(ORIN_MAY_SHARE_FROM),
-    };
-    let jit = situation.environment.ptx_jit();
-    let verdict = Load {
-        module,
-        sm,
-        situation,
-        loader: known,
-    }
-    .judge();
-    if known.choose(module, sm, jit) == possible.choose(module, sm, jit)
-        || verdict.outcome()
-            == (Load {
-                module,
-                sm,
-                situation,
-                loader: possible,
-            })
-            .judge()
-            .outcome()
+
+    let mut known = Loader::new(catalog, sm, machine.ptx_jit);
+    known.reads_groups = machine.has(catalog.floors.concat_groups);
+
+    let mut possible = known;
+    possible.reads_groups |= machine.has(catalog.floors.concat_groups_untested);
+    possible.shares_desktop_cubins = catalog
+        .nvidia
+        .desktop_cubins_from(sm)
+        .is_some_and(|floor| machine.has(floor));
+
+    let verdict = load_with(known);
+    if known.choose(module) == possible.choose(module)
+        || verdict.outcome() == load_with(possible).outcome()
     {
         return verdict;
     }
-    let doubt = |message: &str| Reason::doubt(ReasonCode::NotInCatalog, message);
-    ModuleVerdict::because(if known.reads_groups == possible.reads_groups {
-        doubt("from CUDA 13.2 the linker takes desktop 8.x cubins for this GPU; whether the driver does is not known")
-            .fixed_by(gencode(sm))
-    } else {
-        situation.advise(
-            doubt("driver 580 skips --concat groups and 595 reads them; this one is untested"),
-            GROUPS_READ_FROM,
-        )
-    })
+    if known.reads_groups == possible.reads_groups {
+        return ModuleVerdict::because(CudaCause::DesktopCubinsUntested(machine.gpu));
+    }
+    let upgrade = machine.upgrade_to(catalog.floors.concat_groups);
+    ModuleVerdict::because(CudaCause::GroupsUntested(upgrade))
 }
 
-fn gencode(sm: Sm) -> String {
-    let toolkit = match catalog::architecture_of(sm).map(|architecture| architecture.toolkits) {
-        Some((_, Some(last))) => format!(" (CUDA {last} or older)"),
-        Some((first, None)) => format!(" (CUDA {first} or later)"),
-        None => String::new(),
-    };
-    format!(
-        "build with -gencode arch=compute_{},code={sm}{toolkit}",
-        sm.number()
-    )
-}
-
+/// One module on its way through one loader.
 struct Load<'a> {
     module: &'a Module,
+    file: &'a File,
     sm: Sm,
-    situation: &'a Situation<'a>,
+    machine: &'a Machine,
     loader: Loader,
 }
 
 impl Load<'_> {
     fn judge(&self) -> ModuleVerdict {
-        let mut verdict = self.situation.start_verdict();
-        match self
-            .loader
-            .choose(self.module, self.sm, self.situation.environment.ptx_jit())
-        {
-            Some(index) => self.load(index, &mut verdict),
-            None => verdict.reasons.push(self.nothing_fits()),
+        let mut verdict = self.machine.start_verdict();
+        match self.loader.choose(self.module) {
+            Some(position) => self.load_image(position, &mut verdict),
+            None => verdict.add(self.why_nothing_fits()),
         }
-        for &runtime in self.situation.file.runtimes() {
+
+        for &runtime in self.file.runtimes() {
             if let Runtime::Cuda(toolkit) = runtime {
-                let relink =
-                    |reason: Reason| reason.about("libcudart").or_by("build with an older CUDA");
-                self.require_toolkit(
-                    &mut verdict,
-                    toolkit,
-                    &format!("the {runtime} that is linked"),
-                    relink,
-                );
+                cuda_image::require(Feature::Runtime(toolkit), self.machine, &mut verdict);
             }
         }
-        // A later driver may see into a group, and choose otherwise.
-        if !self.loader.reads_groups && self.module.images().iter().any(Image::is_grouped) {
-            verdict
-                .reasons
-                .iter_mut()
-                .for_each(|reason| _ = reason.better_driver.get_or_insert(GROUPS_READ_FROM));
+        if !verdict.reasons.is_empty() {
+            self.note_drivers_that_differ(&mut verdict);
         }
         verdict
     }
 
-    fn load(&self, index: usize, verdict: &mut ModuleVerdict) {
-        let image = &self.module.images()[index];
-        match image.requirement() {
+    fn load_image(&self, position: usize, verdict: &mut ModuleVerdict) {
+        let image = &self.module.images()[position];
+        let linking = Linking::of(self.module, self.file);
+        let route = match image.requirement() {
             Requirement::Cubin(cubin) => {
-                verdict.choice = Some((index, Route::Native));
-                self.load_cubin(cubin, verdict);
+                cuda_image::load_cubin(cubin, linking, self.loader, self.machine, verdict);
+                Route::Native
             }
             Requirement::Ptx(ptx) => {
-                verdict.choice = Some((index, Route::Jit));
-                self.compile(ptx, verdict);
+                cuda_image::compile_ptx(ptx, linking, self.loader, self.machine, verdict);
+                Route::Jit
+            }
+            _ => return,
+        };
+        verdict.choice = Some(Choice {
+            image: position,
+            route,
+        });
+
+        self.note_inferred_choice(image, verdict);
+        self.unpack(image, verdict);
+    }
+
+    /// Says so where the image is the right choice only by what NVIDIA's linker does.
+    fn note_inferred_choice(&self, chosen: &Image, verdict: &mut ModuleVerdict) {
+        match chosen.requirement() {
+            Requirement::Cubin(cubin) => {
+                let old_name = cubin.label.sm();
+                if self.machine.catalog().nvidia.renamed_to(old_name) == Some(self.sm) {
+                    let sm = self.sm;
+                    let note =
+                        format!("{old_name} cubins run on {sm}: taken from what nvlink accepts");
+                    verdict.inferred.push(note);
+                }
+            }
+            Requirement::Ptx(ptx) if ptx.label.suffix() == Suffix::Family => {
+                let is_plain_rival = |image: &Image| match image.requirement() {
+                    Requirement::Ptx(other) => other.label == ptx.label.sm().into(),
+                    _ => false,
+                };
+                if self.module.images().iter().any(is_plain_rival) {
+                    let note = "`f` PTX is chosen over plain PTX: taken from what nvlink does";
+                    verdict.inferred.push(note.into());
+                }
             }
             _ => {}
         }
-        if image.is_grouped() {
-            self.situation.raise_floor(verdict, GROUPS_READ_FROM);
+    }
+
+    /// What the driver needs to get at the chosen image.
+    fn unpack(&self, chosen: &Image, verdict: &mut ModuleVerdict) {
+        let floors = &self.machine.catalog().floors;
+        if chosen.is_grouped() {
+            self.machine.require(floors.concat_groups, verdict);
         }
+
         // A bare zstd frame is decompressed by the library that holds it, not by the driver.
-        if image.compression() == Compression::Zstd
-            && self.module.container() == Container::FatBinary
-        {
-            let floor = catalog::ZSTD_FLOOR.on(self.situation.os());
-            let repack = |r: Reason| {
-                r.about("zstd")
-                    .seen_as(InvalidImage)
-                    .or_by("build with --compress-mode=speed")
-            };
-            self.situation
-                .require(verdict, floor, repack, "zstd compression");
-        } else if self
+        if self.module.container() != Container::FatBinary {
+            return;
+        }
+        let is_zstd = |image: &Image| image.compression() == Compression::Zstd;
+        if is_zstd(chosen) {
+            cuda_image::require(Feature::Zstd, self.machine, verdict);
+        } else if self.module.images().iter().any(is_zstd) && !self.machine.has(floors.zstd.linux) {
+            let note = "an old driver is not hindered by zstd images that it does not choose";
+            verdict.inferred.push(note.into());
+        }
+    }
+
+    fn why_nothing_fits(&self) -> Cause {
+        let gpu = self.machine.gpu;
+
+        if self.finds_image_if(|loader| loader.reads_groups = true) {
+            let floor = self.machine.catalog().floors.concat_groups;
+            return CudaCause::GroupsUnseen(self.machine.upgrade_to(floor)).into();
+        }
+        if let Some(image) = self
             .module
             .images()
             .iter()
-            .any(|other| other.compression() == Compression::Zstd)
-            && self.module.container() == Container::FatBinary
-            && !self.situation.has(catalog::ZSTD_FLOOR.linux)
+            .find(|image| self.has_no_rule(image))
         {
-            verdict
-                .inferred
-                .push("zstd images that the driver does not choose set no driver floor".into());
+            return Cause::UnknownKind(image.kind());
+        }
+        if self.finds_image_if(|loader| loader.jit = PtxJit::Default) {
+            return CudaCause::JitForcedWithoutPtx(gpu).into();
+        }
+        let holdings = Holdings::of(self.module);
+        CudaCause::NoImage { gpu, holdings }.into()
+    }
+
+    /// Whether the loader would find an image after this change to it.
+    fn finds_image_if(&self, change: impl FnOnce(&mut Loader)) -> bool {
+        let mut loader = self.loader;
+        change(&mut loader);
+        loader.choose(self.module).is_some()
+    }
+
+    /// Whether the driver might load the image by a rule that is not known.
+    fn has_no_rule(&self, image: &Image) -> bool {
+        match image.requirement() {
+            Requirement::TileIr(target) => target.sm().min(FIRST_TILE_IR_GPU) <= self.sm,
+            _ => matches!(image.kind(), ImageKind::Unknown | ImageKind::LlvmBitcode),
         }
     }
 
-    fn nothing_fits(&self) -> Reason {
-        let (module, sm, jit) = (self.module, self.sm, self.situation.environment.ptx_jit());
-        if (Loader {
-            reads_groups: true,
-            ..self.loader
-        })
-        .choose(module, sm, jit)
-        .is_some()
+    /// Tells the search for a driver where a later one may choose another image.
+    fn note_drivers_that_differ(&self, verdict: &mut ModuleVerdict) {
+        let catalog = self.machine.catalog();
+        if !self.loader.reads_groups && self.module.images().iter().any(Image::is_grouped) {
+            verdict
+                .drivers_that_differ
+                .push(catalog.floors.concat_groups);
+        }
+        if let Some(floor) = catalog.nvidia.desktop_cubins_from(self.sm)
+            && verdict.lacks_target()
+            && self.finds_image_if(|loader| loader.shares_desktop_cubins = true)
         {
-            let reason = Reason::failure(
-                ReasonCode::DriverTooOld,
-                "the driver does not see into --concat groups",
-            );
-            let reason = self
-                .situation
-                .advise(reason, GROUPS_READ_FROM)
-                .or_by("build without --concat");
-            return reason.about("--concat").seen_as(NoBinaryForGpu);
-        }
-        let may_load = |image: &&Image| match image.requirement() {
-            Requirement::TileIr(target) => target.sm().min(Sm::new(80)) <= sm,
-            requirement => matches!(
-                requirement.kind(),
-                ImageKind::Unknown | ImageKind::LlvmBitcode
-            ),
-        };
-        if let Some(image) = module.images().iter().find(may_load) {
-            return unknown_kind(Some(image));
-        }
-        let failure =
-            |message: String| Reason::failure(ReasonCode::NoCompatibleImage, message).about(sm);
-        let reason = if self.loader.choose(module, sm, PtxJit::Default).is_some() {
-            failure(format!("JIT is forced, and there is no PTX for {sm}"))
-                .fixed_by("unset CUDA_FORCE_PTX_JIT")
-                .inexcusable()
-        } else {
-            let mut reason = failure(format!("nothing runs on {sm} among {}", holdings(module)))
-                .fixed_by(gencode(sm));
-            if (Loader {
-                orin_takes_desktop_cubins: true,
-                ..self.loader
-            })
-            .choose(module, sm, jit)
-            .is_some()
-            {
-                reason.better_driver = Some(ORIN_MAY_SHARE_FROM);
-            }
-            reason
-        };
-        reason.seen_as(NoBinaryForGpu)
-    }
-
-    fn load_cubin(&self, cubin: &CubinRequirement, verdict: &mut ModuleVerdict) {
-        if !self.loader.runs_cubin(cubin.target, self.sm) {
-            let message = format!(
-                "the cubin labelled {} is really for {}",
-                cubin.label, cubin.target
-            );
-            let reason = Reason::failure(ReasonCode::NoCompatibleImage, message).about(self.sm);
-            verdict
-                .reasons
-                .push(reason.seen_as(NoBinaryForGpu).fixed_by(gencode(self.sm)));
-        }
-        if let Some(toolkit) = cubin.toolkit {
-            let rebuild = |r: Reason| {
-                r.about("toolkit")
-                    .seen_as(InvalidImage)
-                    .or_by("build with an older CUDA")
-            };
-            self.require_toolkit(
-                verdict,
-                toolkit,
-                &format!("a cubin from CUDA {}", toolkit.major()),
-                rebuild,
-            );
-        }
-        // Linking clears away every obstacle but a sampler.
-        let is_alone = stands_alone(self.module, self.situation.file);
-        let obstacle = cubin
-            .obstacle
-            .as_ref()
-            .filter(|each| is_alone || matches!(each, CubinObstacle::Sampler(_)));
-        verdict.reasons.extend(obstacle.map(obstacle_reason));
-        if cubin.label.sm() != self.sm && cubin.label.sm().after_renaming() == self.sm {
-            verdict
-                .inferred
-                .push("sm_101 cubins run on sm_110: taken from what nvlink accepts".into());
+            verdict.drivers_that_differ.push(floor);
         }
     }
+}
 
-    fn require_toolkit(
-        &self,
-        verdict: &mut ModuleVerdict,
-        toolkit: Toolkit,
-        what: &str,
-        too_old: impl Fn(Reason) -> Reason,
-    ) {
-        match catalog::toolkit_floor(toolkit) {
-            Some(floor) => {
-                self.situation
-                    .require(verdict, floor.on(self.situation.os()), too_old, what)
-            }
-            None => verdict
-                .reasons
-                .push(too_old(self.after_catalog(ReasonCode::DriverTooOld, what))),
-        }
-    }
+#[cfg(test)]
+mod tests {
+    use crate::testing::*;
+    use crate::*;
 
-    /// Something newer than the catalog fails on every driver in it, and is unknown on any other.
-    fn after_catalog(&self, code: ReasonCode, what: &str) -> Reason {
-        let newest = catalog::NEWEST.linux_driver();
-        let message =
-            format!("{what} is newer than any driver in the catalog, which ends at {newest}");
-        if self.situation.is_driver_known() || self.situation.gpu.last_driver().is_some() {
-            Reason::failure(code, message)
-        } else {
-            Reason::doubt(ReasonCode::NotInCatalog, message)
-        }
-    }
-
-    fn compile(&self, ptx: &PtxRequirement, verdict: &mut ModuleVerdict) {
-        let is_alone = stands_alone(self.module, self.situation.file);
-        let is_linked_first = !is_alone && self.module.role() == crate::Role::LinkInput;
-        let faults = ptx
-            .faults
-            .iter()
-            .filter(|fault| !is_linked_first || fault.kind != PtxFaultKind::Unresolved);
-        // A wrong encoding is noticed before anything else.
-        let (encoding, mut other): (Vec<_>, Vec<_>) =
-            faults.partition(|fault| fault.kind == PtxFaultKind::Encoding);
-        // These are noticed only once the text has compiled.
-        other.sort_by_key(|fault| {
-            matches!(
-                fault.kind,
-                PtxFaultKind::Sampler | PtxFaultKind::OpaqueParameter
-            )
-        });
-        verdict
-            .reasons
-            .extend(encoding.into_iter().map(fault_reason));
-        if self.situation.environment.ptx_jit().is_disabled() {
-            let reason = Reason::failure(
-                ReasonCode::JitDisabled,
-                "only PTX fits, and compiling it is disabled",
-            );
-            let reason = reason
-                .seen_as(JitCompilationDisabled)
-                .fixed_by("unset CUDA_DISABLE_PTX_JIT");
-            verdict
-                .reasons
-                .push(reason.about(ptx.label).or_by(gencode(self.sm)));
-        }
-        self.require_ptx_version(ptx, verdict);
-        verdict.reasons.extend(
-            self.refuse_target(ptx)
-                .map(|reason| reason.seen_as(InvalidPtx)),
+    #[test]
+    fn the_choice_is_final_even_if_another_image_would_load() {
+        let module = fat_binary([ptx("sm_70", "6.0"), ptx("sm_80", "8.8")]);
+        let verdict = judge(module, "h100@570");
+        assert_eq!(verdict.image(), Some(1));
+        assert_eq!(
+            verdict.driver_error(),
+            Some(DriverError::UnsupportedPtxVersion)
         );
-        verdict.reasons.extend(other.into_iter().map(|fault| {
-            match fault.kind {
-                // The program that holds the module may link it before it loads it.
-                PtxFaultKind::Unresolved if !is_alone => {
-                    Reason::doubt(ReasonCode::UnresolvedSymbol, &fault.message)
-                        .about(&fault.subject)
-                }
-                _ => fault_reason(fault),
-            }
-        }));
-        if ptx.largest_shared > catalog::static_shared_known_to_load(self.sm) {
-            let message = format!(
-                "whether {} takes {} bytes of static shared memory is not known",
-                self.sm, ptx.largest_shared
-            );
-            verdict
-                .reasons
-                .push(Reason::doubt(ReasonCode::LimitExceeded, message).about(".shared"));
-        }
-        let is_ranked_against_plain =
-            |image: &Image| image.target() == Some(crate::Target::Cuda(ptx.label.sm().into()));
-        let mut others = self
-            .module
-            .images()
-            .iter()
-            .filter(|image| image.kind() == ImageKind::Ptx);
-        if ptx.label.suffix() == Suffix::Family && others.any(is_ranked_against_plain) {
-            verdict
-                .inferred
-                .push("`f` PTX is chosen over plain PTX: taken from what nvlink does".into());
-        }
     }
 
-    fn require_ptx_version(&self, ptx: &PtxRequirement, verdict: &mut ModuleVerdict) {
-        let (situation, version) = (self.situation, ptx.version);
-        let what = format!("PTX {version}");
-        let reason = match catalog::ptx_floor(version) {
-            Some(floor) => {
-                note_source(
-                    verdict,
-                    &format!("the first driver for {what}"),
-                    floor.source,
-                );
-                let floor = floor.on(situation.os());
-                situation.raise_floor(verdict, floor);
-                if situation.has(floor) {
-                    return;
-                }
-                let limit =
-                    catalog::release_of(situation.driver(), situation.os()).map(|release| {
-                        format!("; {} compiles up to {}", situation.driver(), release.ptx())
-                    });
-                let message = format!("{what} needs driver {floor}{}", limit.unwrap_or_default());
-                situation
-                    .advise(Reason::failure(ReasonCode::PtxTooNew, message), floor)
-                    .or_by(gencode(self.sm))
-            }
-            None if version > catalog::NEWEST.ptx() => {
-                self.after_catalog(ReasonCode::PtxTooNew, &what)
-            }
-            None => Reason::failure(
-                ReasonCode::PtxTooNew,
-                format!("{what} was never released, so no driver knows it"),
-            ),
-        };
-        verdict
-            .reasons
-            .push(reason.about(version).seen_as(UnsupportedPtxVersion));
+    #[test]
+    fn grouped_code_is_unknown_on_the_branch_that_was_not_measured() {
+        let on = |machine| judge(fat_binary([cubin("sm_90").with_grouped(true)]), machine);
+        assert_eq!(codes(&on("h100@580")), [ReasonCode::DriverTooOld]);
+        assert_eq!(on("h100@590").outcome(), Outcome::Unknown);
+        assert_eq!(on("h100@595").outcome(), Outcome::Loads);
     }
 
-    fn refuse_target(&self, ptx: &PtxRequirement) -> Option<Reason> {
-        let (target, version, sm) = (ptx.target, ptx.version, self.sm);
-        let invalid =
-            |message: String| Reason::failure(ReasonCode::InvalidPtx, message).about(target);
-        match target.first_ptx_version() {
-            _ if !target.ptx_runs_on(sm) && target != ptx.label => Some(
-                invalid(format!(
-                    "the PTX labelled {} is really for {target}",
-                    ptx.label
-                ))
-                .fixed_by(gencode(sm)),
-            ),
-            _ if !target.ptx_runs_on(sm) => {
-                let message = format!("PTX for {target} does not compile for {sm}");
-                Some(
-                    Reason::failure(ReasonCode::NoCompatibleImage, message)
-                        .about(sm)
-                        .fixed_by(gencode(sm)),
-                )
-            }
-            Some(first) if version < first => Some(
-                invalid(format!("PTX {version} does not know {target}"))
-                    .fixed_by(format!("write .version {first}")),
-            ),
-            None if version <= catalog::NEWEST.ptx() => {
-                Some(invalid(format!("PTX {version} has no target {target}")))
-            }
-            _ => None,
-        }
+    #[test]
+    fn a_desktop_cubin_is_never_said_to_load_on_orin() {
+        let on = |machine| judge(fat_binary([cubin("sm_80")]), machine).outcome();
+        assert_eq!(on("orin@580"), Outcome::Fails);
+        assert_eq!(on("orin@595"), Outcome::Unknown);
+        assert_eq!(on("orin"), Outcome::Unknown);
     }
-}
 
-const USE_TEXTURE_OBJECTS: &str = "use texture and surface objects instead";
+    #[test]
+    fn only_the_chosen_images_compression_sets_a_floor() {
+        let zstd = cubin("sm_90").with_storage(Compression::Zstd, 10);
+        let module = || fat_binary([cubin("sm_80"), zstd.clone()]);
+        assert_eq!(judge(module(), "a100@535").outcome(), Outcome::Loads);
+        assert_eq!(
+            judge(module(), "h100@535").reasons()[0].subject(),
+            Some("zstd")
+        );
+    }
 
-fn obstacle_reason(obstacle: &CubinObstacle) -> Reason {
-    let (symbol, problem, error, fix) = match obstacle {
-        CubinObstacle::Undefined(name) => (
-            name,
-            "is used and not defined",
-            NotFound,
-            "link it with nvcc -dlink",
-        ),
-        CubinObstacle::Unplaced(name) => (
-            name,
-            "has no address yet",
-            InvalidImage,
-            "link it with nvcc -dlink",
-        ),
-        CubinObstacle::Sampler(name) => (
-            name,
-            "is a sampler, which CUDA does not load",
-            NotFound,
-            USE_TEXTURE_OBJECTS,
-        ),
-    };
-    let reason = Reason::failure(
-        ReasonCode::UnresolvedSymbol,
-        format!("`{symbol}` {problem}"),
-    );
-    reason.about(symbol).seen_as(error).fixed_by(fix)
-}
+    #[test]
+    fn a_windows_file_gets_windows_driver_numbers() {
+        let runtime = Runtime::Cuda(Toolkit::any_of(12));
+        let file = library("k.dll", [fat_binary([cubin("sm_80")])])
+            .with_host("windows".parse().unwrap(), vec![runtime]);
+        let verdict = judge_file(file, &environment("a100"));
+        assert_eq!(verdict.min_driver().unwrap().to_string(), "527.41");
+    }
 
-fn fault_reason(fault: &PtxFault) -> Reason {
-    let invalid = Reason::failure(ReasonCode::InvalidPtx, &fault.message).seen_as(InvalidPtx);
-    let reason = match fault.kind {
-        PtxFaultKind::Unknown => Reason::doubt(ReasonCode::UnknownInstruction, &fault.message),
-        PtxFaultKind::Encoding => invalid
-            .seen_as(InvalidImage)
-            .fixed_by("save the file as plain ASCII"),
-        PtxFaultKind::NonAscii => invalid.fixed_by("remove the character"),
-        PtxFaultKind::AddressSize => invalid.fixed_by("build for 64-bit addresses"),
-        PtxFaultKind::Unresolved => {
-            invalid.fixed_by("define it, or link the module before loading it")
-        }
-        PtxFaultKind::Sampler => invalid.seen_as(NotFound).fixed_by(USE_TEXTURE_OBJECTS),
-        PtxFaultKind::OpaqueParameter => {
-            invalid.seen_as(InvalidImage).fixed_by(USE_TEXTURE_OBJECTS)
-        }
-        PtxFaultKind::NotAllowed => invalid.fixed_by("change the .version or .target"),
-    };
-    reason.about(&fault.subject)
+    #[test]
+    fn forced_jit_is_not_a_missing_target() {
+        let forced = environment("a100@580").with_ptx_jit(PtxJit::Force);
+        let verdict = judge_file(library("k", [fat_binary([cubin("sm_80")])]), &forced);
+        assert_eq!(verdict.outcome(), Outcome::Fails);
+        assert!(!verdict.lacks_target());
+    }
 }

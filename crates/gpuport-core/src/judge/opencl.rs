@@ -1,9 +1,12 @@
 //! Whether a kernel module is valid on an OpenCL device, by Khronos's OpenCL SPIR-V Environment specification.
 
+use super::explanation::Explanation;
+use super::reason::Reason;
+use super::shader_cause::ShaderCause;
 use super::vulkan::{not_guaranteed, wrong_byte_order};
 use crate::catalog::vulkan::Enable;
 use crate::device::any;
-use crate::{Device, ModuleVerdict, Reason, ReasonCode, SpirvRequirement};
+use crate::{Device, ModuleVerdict, ReasonCode, SpirvRequirement};
 
 /// Capabilities and extensions, then what offers them: any one extension or device query. None: every device.
 #[rustfmt::skip]
@@ -63,11 +66,11 @@ pub(super) fn judge(module: &SpirvRequirement, device: &Device) -> ModuleVerdict
                 model * 32
             );
             reasons.push(
-                Reason::failure(ReasonCode::CapabilityMissing, message)
+                Explanation::failure(ReasonCode::CapabilityMissing, message)
                     .about("CL_DEVICE_ADDRESS_BITS"),
             );
         }
-        _ => reasons.push(Reason::failure(
+        _ => reasons.push(Explanation::failure(
             ReasonCode::InvalidSpirv,
             "OpenCL needs a physical addressing model",
         )),
@@ -85,20 +88,26 @@ pub(super) fn judge(module: &SpirvRequirement, device: &Device) -> ModuleVerdict
             .chain(extensions)
             .filter_map(|(code, name)| Some(unmet(code, &name, device)?.about(name))),
     );
-    ModuleVerdict { reasons, ..verdict }
+    ModuleVerdict {
+        reasons: reasons
+            .into_iter()
+            .map(|each| Reason::new(ShaderCause::Worded(each)))
+            .collect(),
+        ..verdict
+    }
 }
 
-fn version(module: &SpirvRequirement, device: &Device) -> Option<Reason> {
+fn version(module: &SpirvRequirement, device: &Device) -> Option<Explanation> {
     let message = format!("it needs SPIR-V {} in CL_DEVICE_IL_VERSION", module.version);
     let reason = match device.stated(device.spirv_versions().contains(&module.version)) {
         Some(true) => return None,
-        Some(false) => Reason::failure(ReasonCode::SpirvTooNew, message),
+        Some(false) => Explanation::failure(ReasonCode::SpirvTooNew, message),
         None => not_guaranteed(&message, device),
     };
     Some(reason.about(module.version))
 }
 
-fn unmet(code: ReasonCode, name: &str, device: &Device) -> Option<Reason> {
+fn unmet(code: ReasonCode, name: &str, device: &Device) -> Option<Explanation> {
     // Devices with `cl_khr_spirv_queries` list what they take.
     if device.offers(Enable::Extension(name)) == Some(true) {
         return None;
@@ -107,7 +116,7 @@ fn unmet(code: ReasonCode, name: &str, device: &Device) -> Option<Reason> {
         .iter()
         .find(|(names, _)| names.split(' ').any(|known| known == name))
     else {
-        return Some(Reason::doubt(
+        return Some(Explanation::doubt(
             ReasonCode::NotGuaranteed,
             format!("OpenCL's specification has no rule for {name}"),
         ));
@@ -122,7 +131,7 @@ fn unmet(code: ReasonCode, name: &str, device: &Device) -> Option<Reason> {
         })
     };
     match any(ways.iter().map(offers)) {
-        Some(false) if !ways.is_empty() => Some(Reason::failure(code, message)),
+        Some(false) if !ways.is_empty() => Some(Explanation::failure(code, message)),
         None => Some(not_guaranteed(&message, device)),
         _ => None,
     }

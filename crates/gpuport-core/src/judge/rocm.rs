@@ -1,121 +1,107 @@
 //! What ROCm does with a module, by LLVM's and AMD's documents. None of it was measured on hardware.
 
-use super::situation::Situation;
-use super::{holdings, unknown_kind};
-use crate::{
-    AmdTarget, Compression, Container, DriverError, Image, Module, ModuleVerdict, Reason,
-    ReasonCode,
-};
-use crate::{Requirement, RocmVersion, Route, Runtime, Target, catalog};
+use super::cause::Cause;
+use super::holdings::Holdings;
+use super::machine::{Machine, note_if_inferred};
+use super::module_verdict::{Choice, ModuleVerdict};
+use super::outcome::Route;
+use super::rocm_cause::{Feature, RocmCause};
+use crate::catalog::facts::Catalog;
+use crate::model::amd_target::AmdTarget;
+use crate::model::file::File;
+use crate::model::host::Runtime;
+use crate::model::image::{Compression, Image};
+use crate::model::module::{Container, Module};
+use crate::model::requirement::Requirement;
+use crate::model::target::Target;
+use crate::model::version::RocmVersion;
 
-pub(super) fn judge(module: &Module, situation: &Situation<'_>) -> ModuleVerdict {
-    let mut verdict = situation.start_verdict();
-    let Some(gpu) = situation.gpu.amd_target() else {
-        return verdict;
-    };
-    // A device has xnack off unless HSA_XNACK=1 is set. Nothing tells its sramecc mode, so both must do.
-    let in_mode = |sramecc| {
-        gpu.with_xnack(gpu.xnack().or(Some(false)))
-            .with_sramecc(gpu.sramecc().or(Some(sramecc)))
-    };
-    match choose(module, in_mode(true)).filter(|_| choose(module, in_mode(false)).is_some()) {
-        Some(index) => load(module, index, gpu, situation, &mut verdict),
-        None => verdict.reasons.push(nothing_fits(module, gpu)),
+pub(super) fn judge(
+    module: &Module,
+    file: &File,
+    gpu: AmdTarget,
+    machine: &Machine,
+) -> ModuleVerdict {
+    let mut verdict = machine.start_verdict();
+    match choose(module, gpu, machine.catalog()) {
+        Some(position) => load(module, position, gpu, machine, &mut verdict),
+        None => verdict.add(why_nothing_fits(module, gpu, machine.catalog())),
     }
-    for &runtime in situation.file.runtimes() {
+
+    for &runtime in file.runtimes() {
         if let Runtime::Hip(major) = runtime {
-            let what = format!("the {runtime} that the file links");
-            situation.require(
-                &mut verdict,
-                RocmVersion::new(major, 0).into(),
-                |r| r.about("libamdhip64"),
-                &what,
-            );
-            if let Some(installed) = situation
-                .driver()
-                .rocm()
-                .filter(|installed| installed.major() > major)
-            {
-                let reason = Reason::failure(
-                    ReasonCode::RuntimeMismatch,
-                    format!("ROCm {installed} lacks {what}"),
-                );
-                verdict.reasons.push(
-                    reason
-                        .about("libamdhip64")
-                        .fixed_by(format!("use ROCm {major}, or rebuild")),
-                );
-            }
+            require_runtime(major, machine, &mut verdict);
         }
     }
     verdict
 }
 
-/// A mode that either side leaves open fits.
-fn fits(code: AmdTarget, gpu: AmdTarget) -> bool {
+/// The position of the image that is loaded, if there is one whatever the modes that were not named.
+pub(super) fn choose(module: &Module, gpu: AmdTarget, catalog: &Catalog) -> Option<usize> {
+    // A device has xnack off unless HSA_XNACK=1 is set. Nothing tells its sramecc mode.
+    let gpu = gpu.with_xnack(gpu.xnack().or(Some(false)));
+    let with_sramecc = gpu.with_sramecc(gpu.sramecc().or(Some(true)));
+    let without_sramecc = gpu.with_sramecc(gpu.sramecc().or(Some(false)));
+
+    best_fit(module, without_sramecc, catalog)?;
+    best_fit(module, with_sramecc, catalog)
+}
+
+/// Code for the very processor comes before generic code.
+fn best_fit(module: &Module, gpu: AmdTarget, catalog: &Catalog) -> Option<usize> {
+    let mut generic = None;
+    for (position, image) in module.images().iter().enumerate() {
+        if let Requirement::AmdCodeObject(code) = image.requirement()
+            && fits(code.target, gpu, catalog)
+        {
+            if !code.target.processor().is_generic() {
+                return Some(position);
+            }
+            generic.get_or_insert(position);
+        }
+    }
+    generic
+}
+
+/// A mode that either side leaves unstated fits.
+fn fits(code: AmdTarget, gpu: AmdTarget, catalog: &Catalog) -> bool {
     let agree =
-        |code: Option<bool>, gpu: Option<bool>| code.zip(gpu).is_none_or(|(code, gpu)| code == gpu);
-    code.processor().runs_on(gpu.processor())
+        |code: Option<bool>, gpu: Option<bool>| code.is_none() || gpu.is_none() || code == gpu;
+    catalog.amd.runs_on(code.processor(), gpu.processor())
         && agree(code.xnack(), gpu.xnack())
         && agree(code.sramecc(), gpu.sramecc())
 }
 
-/// Code for the very processor comes before generic code.
-fn choose(module: &Module, gpu: AmdTarget) -> Option<usize> {
-    let fitting = module
-        .images()
-        .iter()
-        .enumerate()
-        .filter_map(|(index, image)| match image.requirement() {
-            Requirement::AmdCodeObject(code) if fits(code.target, gpu) => {
-                Some((code.target.processor().is_generic(), index))
-            }
-            _ => None,
-        });
-    fitting.min().map(|(_, index)| index)
-}
-
 fn load(
     module: &Module,
-    index: usize,
+    position: usize,
     gpu: AmdTarget,
-    situation: &Situation<'_>,
+    machine: &Machine,
     verdict: &mut ModuleVerdict,
 ) {
-    let image = &module.images()[index];
+    let image = &module.images()[position];
     let Requirement::AmdCodeObject(code) = image.requirement() else {
         return;
     };
-    verdict.choice = Some((index, Route::Native));
-    let what = format!("code object version {}", code.version);
+    verdict.choice = Some(Choice {
+        image: position,
+        route: Route::Native,
+    });
+
     match code.version {
         4 | 5 => {}
-        6 => {
-            let rebuild = |reason: Reason| {
-                reason
-                    .about("code-object")
-                    .or_by("build with -mcode-object-version=5")
-            };
-            situation.require(verdict, catalog::CODE_OBJECT_6_FLOOR.into(), rebuild, &what);
-        }
-        _ => {
-            let message = format!("which ROCm releases load {what} is not known");
-            verdict
-                .reasons
-                .push(Reason::doubt(ReasonCode::NotInCatalog, message).about("code-object"));
-        }
+        6 => require(Feature::CodeObject6, machine, verdict),
+        version => verdict.add(RocmCause::UnknownCodeObjectVersion(version)),
     }
     if image.compression() != Compression::None && module.container() == Container::OffloadBundle {
-        let floor = catalog::COMPRESSED_BUNDLE_FLOOR;
-        situation.require(
+        require(Feature::CompressedBundle, machine, verdict);
+
+        let floor = machine.catalog().floors.compressed_bundles;
+        note_if_inferred(
             verdict,
-            floor.into(),
-            |reason| reason.about("compression"),
-            "a compressed bundle",
+            format_args!("compressed bundles need ROCm {}", floor.linux),
+            floor.source,
         );
-        verdict.inferred.push(format!(
-            "compressed bundles need ROCm {floor}: taken from when clang gained them"
-        ));
     }
     if code.target.xnack().is_some() && gpu.xnack().is_none() {
         verdict
@@ -124,38 +110,99 @@ fn load(
     }
 }
 
-fn nothing_fits(module: &Module, gpu: AmdTarget) -> Reason {
-    let processor = gpu.processor();
-    if choose(module, gpu).is_some() {
-        let message = format!(
-            "it depends on the GPU's xnack or sramecc mode; the module has {}",
-            holdings(module)
-        );
-        return Reason::doubt(ReasonCode::NotGuaranteed, message)
-            .about(processor)
-            .fixed_by(format!("name the modes, as in {processor}:sramecc+:xnack-"));
+fn require(feature: Feature, machine: &Machine, verdict: &mut ModuleVerdict) {
+    let floors = &machine.catalog().floors;
+    let floor = match feature {
+        Feature::CodeObject6 => floors.code_object_6,
+        Feature::CompressedBundle => floors.compressed_bundles.linux,
+        Feature::Runtime(major) => RocmVersion::new(major, 0).into(),
+    };
+    if !machine.require(floor, verdict) {
+        verdict.add(RocmCause::ReleaseTooOld { feature, floor });
     }
-    let may_load = |image: &&Image| match (image.requirement(), image.target()) {
-        // A processor newer than the catalog may have joined a generic family.
+}
+
+fn require_runtime(hip: u16, machine: &Machine, verdict: &mut ModuleVerdict) {
+    require(Feature::Runtime(hip), machine, verdict);
+    if let Some(installed) = machine.driver().rocm()
+        && installed.major() > hip
+    {
+        verdict.add(RocmCause::RuntimeGone { hip, installed });
+    }
+}
+
+fn why_nothing_fits(module: &Module, gpu: AmdTarget, catalog: &Catalog) -> Cause {
+    let holdings = Holdings::of(module);
+    if best_fit(module, gpu, catalog).is_some() {
+        return RocmCause::DependsOnModes { gpu, holdings }.into();
+    }
+    match module
+        .images()
+        .iter()
+        .find(|image| has_no_rule(image, gpu, catalog))
+    {
+        Some(image) => Cause::UnknownKind(image.kind()),
+        None => RocmCause::NoImage { gpu, holdings }.into(),
+    }
+}
+
+/// Whether ROCm might load the image by a rule that is not known.
+fn has_no_rule(image: &Image, gpu: AmdTarget, catalog: &Catalog) -> bool {
+    match (image.requirement(), image.target()) {
+        // A processor that is newer than the catalog may have joined a generic family.
         (Requirement::AmdCodeObject(code), _) => {
             let own = code.target.processor();
-            own.is_generic()
-                && own.major() == processor.major()
-                && catalog::amd_gpu(processor).is_none()
+            let is_new_gpu = catalog.amd.find_gpu(gpu.processor()).is_none();
+            is_new_gpu && own.is_generic() && own.major() == gpu.processor().major()
         }
-        (_, Some(Target::Amd(target))) => fits(target, gpu),
-        (requirement, _) => {
-            matches!(requirement, Requirement::AmdSpirv) || requirement.api().is_none()
-        }
-    };
-    match module.images().iter().find(may_load) {
-        Some(image) => unknown_kind(Some(image)),
-        None => Reason::failure(
-            ReasonCode::NoCompatibleImage,
-            format!("nothing runs on {gpu} among {}", holdings(module)),
-        )
-        .about(gpu)
-        .seen_as(DriverError::HipNoBinaryForGpu)
-        .fixed_by(format!("build with --offload-arch={gpu}")),
+        (Requirement::AmdSpirv, _) => true,
+        (_, Some(Target::Amd(target))) => fits(target, gpu, catalog),
+        (requirement, _) => requirement.api().is_none(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::*;
+    use crate::*;
+
+    #[test]
+    fn code_for_the_very_processor_beats_generic_code() {
+        let module = || bundle([code_object("gfx11-generic", 6), code_object("gfx1100", 5)]);
+        assert_eq!(judge(module(), "gfx1100").image(), Some(1));
+        assert_eq!(judge(module(), "gfx1101").image(), Some(0));
+        assert_eq!(judge(module(), "gfx942").outcome(), Outcome::Fails);
+        assert_eq!(judge(module(), "gfx1170").outcome(), Outcome::Unknown);
+    }
+
+    #[test]
+    fn xnack_is_off_unless_it_is_named() {
+        let on = |target, gpu| judge(bundle([code_object(target, 5)]), gpu).outcome();
+        assert_eq!(on("gfx90a:xnack-", "gfx90a"), Outcome::Loads);
+        assert_eq!(on("gfx90a:xnack+", "gfx90a"), Outcome::Unknown);
+        assert_eq!(on("gfx90a:xnack-", "gfx90a:xnack+"), Outcome::Fails);
+    }
+
+    #[test]
+    fn an_unnamed_sramecc_mode_needs_code_for_both() {
+        let on = code_object("gfx90a:sramecc+", 5);
+        let off = code_object("gfx90a:sramecc-", 5);
+        assert_eq!(
+            judge(bundle([on.clone()]), "gfx90a").outcome(),
+            Outcome::Unknown
+        );
+        assert_eq!(judge(bundle([on, off]), "gfx90a").outcome(), Outcome::Loads);
+    }
+
+    #[test]
+    fn a_linked_runtime_needs_its_own_major_release() {
+        let on = |machine| {
+            let file = library("k.so", [bundle([code_object("gfx90a", 5)])])
+                .with_host(Host::default(), vec![Runtime::Hip(6)]);
+            codes(&judge_file(file, &environment(machine)))
+        };
+        assert_eq!(on("gfx90a@rocm5.7"), [ReasonCode::DriverTooOld]);
+        assert_eq!(on("gfx90a@rocm6.4"), []);
+        assert_eq!(on("gfx90a@rocm7.0"), [ReasonCode::RuntimeMismatch]);
     }
 }

@@ -1,11 +1,13 @@
 //! Whether a shader is valid usage on a Vulkan device, if the application enables all that the device offers.
 
+use super::explanation::Explanation;
 use super::needs::Need;
+use super::reason::Reason;
+use super::shader_cause::ShaderCause;
 use crate::catalog::vulkan::Enable;
 use crate::device::any;
 use crate::{
-    Capability, Coverage, Device, EntryPoint, Extent, ModuleVerdict, Reason, ReasonCode,
-    SpirvRequirement,
+    Capability, Coverage, Device, EntryPoint, Extent, ModuleVerdict, ReasonCode, SpirvRequirement,
 };
 use crate::{SpirvVersion, Usage, VulkanVersion};
 
@@ -26,7 +28,10 @@ pub(super) fn judge(module: &SpirvRequirement, device: &Device) -> ModuleVerdict
         );
     }
     let mut verdict = ModuleVerdict {
-        reasons: reasons.into_iter().collect(),
+        reasons: reasons
+            .into_iter()
+            .map(|each| Reason::new(ShaderCause::Worded(each)))
+            .collect(),
         ..ModuleVerdict::applicable()
     };
     let mut ways = needs.iter().flat_map(|need| need.ways.iter().flatten());
@@ -47,18 +52,18 @@ pub(super) fn judge(module: &SpirvRequirement, device: &Device) -> ModuleVerdict
     verdict
 }
 
-pub(super) fn wrong_byte_order(module: &SpirvRequirement) -> Option<Reason> {
-    let reason = Reason::failure(
+pub(super) fn wrong_byte_order(module: &SpirvRequirement) -> Option<Explanation> {
+    let reason = Explanation::failure(
         ReasonCode::InvalidSpirv,
         "its words are big-endian, and drivers take the host's order",
     );
     module
         .big_endian
-        .then(|| reason.fixed_by("swap the bytes of each word before loading it"))
+        .then(|| reason.fixed_in_build("swap the bytes of each word before loading it"))
 }
 
-fn invalid(module: &SpirvRequirement) -> Option<Reason> {
-    let failure = |message| Some(Reason::failure(ReasonCode::InvalidSpirv, message));
+fn invalid(module: &SpirvRequirement) -> Option<Explanation> {
+    let failure = |message| Some(Explanation::failure(ReasonCode::InvalidSpirv, message));
     if !module.all_capabilities().contains(&Capability::SHADER) {
         failure("Vulkan needs the Shader capability, which it does not declare")
     } else if ![LOGICAL, PHYSICAL_STORAGE_BUFFER].contains(&module.addressing_model) {
@@ -68,11 +73,11 @@ fn invalid(module: &SpirvRequirement) -> Option<Reason> {
     }
 }
 
-fn version(module: &SpirvRequirement, device: &Device) -> Option<Reason> {
+fn version(module: &SpirvRequirement, device: &Device) -> Option<Explanation> {
     let (spirv, vulkan) = (module.version, device.vulkan_version()?);
     let too_new = |message: String| {
-        let reason = Reason::failure(ReasonCode::SpirvTooNew, message).about(spirv);
-        reason.fixed_by(format!("compile with --target-env vulkan{vulkan}"))
+        let reason = Explanation::failure(ReasonCode::SpirvTooNew, message).about(spirv);
+        reason.fixed_in_build(format!("compile with --target-env vulkan{vulkan}"))
     };
     match module.min_vulkan() {
         Some(needed) if needed <= vulkan => None,
@@ -88,38 +93,38 @@ fn version(module: &SpirvRequirement, device: &Device) -> Option<Reason> {
         None if vulkan <= VulkanVersion::new(1, 4) => {
             Some(too_new(format!("Vulkan {vulkan} has no SPIR-V {spirv}")))
         }
-        None => Some(Reason::doubt(
+        None => Some(Explanation::doubt(
             ReasonCode::NotInCatalog,
             format!("SPIR-V {spirv} is newer than the catalog"),
         )),
     }
 }
 
-pub(super) fn not_guaranteed(need: &str, device: &Device) -> Reason {
+pub(super) fn not_guaranteed(need: &str, device: &Device) -> Explanation {
     let silence = if device.coverage() == Coverage::Promise {
         "is not guaranteed"
     } else {
         "the device file does not mention"
     };
-    Reason::doubt(
+    Explanation::doubt(
         ReasonCode::NotGuaranteed,
         format!("{need}, which {silence}"),
     )
 }
 
-fn unmet(need: &Need<'_>, device: &Device) -> Option<Reason> {
+fn unmet(need: &Need<'_>, device: &Device) -> Option<Explanation> {
     let subject = &need.subject;
     let Some(ways) = &need.ways else {
         let message = format!("{subject} is newer than the catalog, or not for Vulkan");
-        return Some(Reason::doubt(ReasonCode::NotInCatalog, message).about(subject));
+        return Some(Explanation::doubt(ReasonCode::NotInCatalog, message).about(subject));
     };
     let message = || format!("{subject} needs {}", need.alternatives().join(" or "));
     let reason = match any(ways.iter().map(|&way| device.offers(way))) {
         Some(true) => return None,
         Some(false) if ways.is_empty() => {
-            Reason::failure(need.code, format!("Vulkan does not allow {subject}"))
+            Explanation::failure(need.code, format!("Vulkan does not allow {subject}"))
         }
-        Some(false) => Reason::failure(need.code, message()),
+        Some(false) => Explanation::failure(need.code, message()),
         None => not_guaranteed(&message(), device),
     };
     // A use has no name of its own, so it goes by the feature that it needs.
@@ -170,7 +175,7 @@ fn limits(entry: &EntryPoint) -> Vec<(String, Extent)> {
     limits
 }
 
-fn over_limit(key: &str, size: Extent, device: &Device) -> Option<Reason> {
+fn over_limit(key: &str, size: Extent, device: &Device) -> Option<Explanation> {
     let needs = || format!("it needs {key} of {size}");
     let reason = match (size.value(), device.fact(key)) {
         (Some(0), _) => return None,
@@ -179,13 +184,13 @@ fn over_limit(key: &str, size: Extent, device: &Device) -> Option<Reason> {
             let message = format!("{}, and the device has {limit}", needs());
             let is_certain = matches!(size, Extent::Fixed(_));
             (if is_certain {
-                Reason::failure
+                Explanation::failure
             } else {
-                Reason::doubt
+                Explanation::doubt
             })(ReasonCode::LimitExceeded, message)
         }
         (Some(_), _) => not_guaranteed(&needs(), device),
-        (None, _) => Reason::doubt(
+        (None, _) => Explanation::doubt(
             ReasonCode::NotGuaranteed,
             format!("its use of {key} could not be worked out"),
         ),

@@ -1,49 +1,23 @@
 //! AMD processors and the target ids that code objects are built for.
 
-use crate::{Error, catalog, model::version::number};
+use super::version::number;
+use crate::error::Error;
 use std::{fmt, str::FromStr};
 
 /// An AMD processor such as `gfx90a`, or a generic one such as `gfx11-generic`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Gfx {
     major: u16,
+    /// Absent in a generic processor that spans a whole major version.
     minor: Option<u8>,
-    /// Absent in a generic processor.
+    /// Absent in every generic processor.
     stepping: Option<u8>,
 }
 
 impl Gfx {
-    /// The processor whose name spells these hexadecimal digits, the major ones read as decimal.
-    pub(crate) const fn from_digits(digits: u16) -> Self {
-        let major = (digits >> 12) * 10 + (digits >> 8 & 0xf);
-        Self {
-            major,
-            minor: Some((digits >> 4 & 0xf) as u8),
-            stepping: Some((digits & 0xf) as u8),
-        }
-    }
-
-    pub(crate) const fn generic(major: u16, minor: Option<u8>) -> Self {
-        Self {
-            major,
-            minor,
-            stepping: None,
-        }
-    }
-
-    /// The processor with this `EF_AMDGPU_MACH` code, if the catalog has it.
-    pub fn from_elf_machine(code: u8) -> Option<Self> {
-        catalog::gfx_of_machine(code)
-    }
-
     /// Whether this stands for a family of processors.
     pub const fn is_generic(self) -> bool {
         self.stepping.is_none()
-    }
-
-    /// Whether code for this processor runs on `gpu`: they are the same, or this is its generic processor.
-    pub fn runs_on(self, gpu: Self) -> bool {
-        self == gpu || catalog::amd_gpu(gpu).is_some_and(|known| known.generic == Some(self))
     }
 
     pub(crate) const fn major(self) -> u16 {
@@ -51,24 +25,38 @@ impl Gfx {
     }
 
     fn parse(lower: &str) -> Option<Self> {
-        let name = lower.strip_prefix("gfx").filter(|name| name.is_ascii())?;
-        let digit = |text: &str| {
-            number(text)
-                .filter(|&digit| digit < 16)
-                .map(|digit| digit as u8)
-        };
-        if let Some(family) = name.strip_suffix("-generic") {
-            return match family.split_once('-') {
-                Some((major, minor)) => Some(Self::generic(number(major)?, Some(digit(minor)?))),
-                None => Some(Self::generic(number(family)?, None)),
-            };
+        let name = lower.strip_prefix("gfx")?;
+        match name.strip_suffix("-generic") {
+            Some(family) => Self::parse_generic(family),
+            None => Self::parse_exact(name),
         }
-        let (major, rest) = name.split_at(name.len().checked_sub(2)?);
-        let stepping = u8::from_str_radix(&rest[1..], 16).ok()?;
+    }
+
+    /// Reads `11` or `10-3`.
+    fn parse_generic(family: &str) -> Option<Self> {
+        let mut parts = family.splitn(2, '-');
+        let major = number(parts.next()?)?;
+        let minor = match parts.next() {
+            Some(minor) => Some(number(minor).filter(|&minor| minor < 16)? as u8),
+            None => None,
+        };
         Some(Self {
-            major: number(major)?,
-            minor: Some(digit(&rest[..1])?),
-            stepping: Some(stepping),
+            major,
+            minor,
+            stepping: None,
+        })
+    }
+
+    /// Reads `90a` or `1100`. The last character is the stepping, in hexadecimal, and the one
+    /// before it is the minor version.
+    fn parse_exact(name: &str) -> Option<Self> {
+        let mut characters = name.chars();
+        let stepping = characters.next_back()?.to_digit(16)?;
+        let minor = characters.next_back()?.to_digit(10)?;
+        Some(Self {
+            major: number(characters.as_str())?,
+            minor: Some(minor as u8),
+            stepping: Some(stepping as u8),
         })
     }
 }
@@ -134,12 +122,16 @@ impl AmdTarget {
 impl fmt::Display for AmdTarget {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.processor)?;
-        for (name, mode) in [("sramecc", self.sramecc), ("xnack", self.xnack)] {
-            if let Some(on) = mode {
-                write!(f, ":{name}{}", if on { '+' } else { '-' })?;
-            }
-        }
-        Ok(())
+        write_mode(f, "sramecc", self.sramecc)?;
+        write_mode(f, "xnack", self.xnack)
+    }
+}
+
+fn write_mode(f: &mut fmt::Formatter<'_>, name: &str, mode: Option<bool>) -> fmt::Result {
+    match mode {
+        Some(true) => write!(f, ":{name}+"),
+        Some(false) => write!(f, ":{name}-"),
+        None => Ok(()),
     }
 }
 
@@ -151,11 +143,15 @@ impl FromStr for AmdTarget {
             || Error::invalid_value(text, "an AMD target such as gfx942 or gfx90a:xnack-");
         let lower = text.trim().to_ascii_lowercase();
         let mut parts = lower.split(':');
-        let mut target = Self::new(parts.next().and_then(Gfx::parse).ok_or_else(invalid)?);
-        for feature in parts {
-            match feature {
-                "xnack+" | "xnack-" => target.xnack = Some(feature.ends_with('+')),
-                "sramecc+" | "sramecc-" => target.sramecc = Some(feature.ends_with('+')),
+        let processor = parts.next().and_then(Gfx::parse).ok_or_else(invalid)?;
+
+        let mut target = Self::new(processor);
+        for mode in parts {
+            match mode {
+                "xnack+" => target.xnack = Some(true),
+                "xnack-" => target.xnack = Some(false),
+                "sramecc+" => target.sramecc = Some(true),
+                "sramecc-" => target.sramecc = Some(false),
                 _ => return Err(invalid()),
             }
         }
@@ -164,3 +160,35 @@ impl FromStr for AmdTarget {
 }
 
 serde_as_text!(AmdTarget);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn target_ids_print_as_llvm_spells_them() {
+        for text in [
+            "gfx90a",
+            "gfx1100",
+            "gfx11-generic",
+            "gfx10-3-generic",
+            "gfx90a:sramecc+:xnack-",
+        ] {
+            assert_eq!(text.parse::<AmdTarget>().unwrap().to_string(), text);
+        }
+    }
+
+    #[test]
+    fn modes_may_come_in_any_order_and_case() {
+        let target: AmdTarget = "GFX942:XNACK+:sramecc-".parse().unwrap();
+        assert_eq!(target.xnack(), Some(true));
+        assert_eq!(target.sramecc(), Some(false));
+    }
+
+    #[test]
+    fn what_is_no_target_id_is_refused() {
+        for text in ["gfx", "gfx90", "gfx9é0", "gfx90a:xnack", "sm_90"] {
+            assert!(text.parse::<AmdTarget>().is_err(), "{text}");
+        }
+    }
+}

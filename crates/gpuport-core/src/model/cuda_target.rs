@@ -1,11 +1,12 @@
 //! NVIDIA compute capabilities and the targets that code is built for.
 
-use crate::{Error, PtxVersion, catalog, model::version::number};
+use super::version::number;
+use crate::error::Error;
 use std::{fmt, str::FromStr};
 
 /// An NVIDIA compute capability: `sm_86` is 8.6.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Sm(pub(crate) u16);
+pub struct Sm(u16);
 
 impl Sm {
     /// The capability with this number, such as 86 or 121.
@@ -26,20 +27,6 @@ impl Sm {
     /// The 6 of 8.6.
     pub const fn minor(self) -> u16 {
         self.0 % 10
-    }
-
-    /// CUDA 13 renamed Thor from 10.1 to 11.0; code for the old name still means that GPU.
-    pub(crate) fn after_renaming(self) -> Self {
-        if self.0 == 101 { Self(110) } else { self }
-    }
-
-    /// The number under which code built for `self` is held against `gpu`.
-    pub(crate) fn as_seen_by(self, gpu: Self) -> Self {
-        if self == gpu {
-            self
-        } else {
-            self.after_renaming()
-        }
     }
 }
 
@@ -83,34 +70,6 @@ impl CudaTarget {
     pub const fn suffix(self) -> Suffix {
         self.suffix
     }
-
-    /// Whether PTX with this `.target` compiles for the GPU.
-    pub fn ptx_runs_on(self, gpu: Sm) -> bool {
-        let own = self.sm.as_seen_by(gpu);
-        match self.suffix {
-            Suffix::Plain => self.sm <= gpu,
-            Suffix::Family => {
-                own.major() == gpu.major()
-                    && own <= gpu
-                    && (own == gpu || gpu == gpu.after_renaming())
-            }
-            Suffix::Architecture => own == gpu,
-        }
-    }
-
-    /// Whether a cubin of this target is certain to run on the GPU.
-    pub fn cubin_runs_on(self, gpu: Sm) -> bool {
-        let own = self.sm.as_seen_by(gpu);
-        let shares_code = self.suffix != Suffix::Architecture
-            && !catalog::is_tegra(own)
-            && !catalog::is_tegra(gpu);
-        own == gpu || (shares_code && own.major() == gpu.major() && own < gpu)
-    }
-
-    /// The first PTX version that knows this target; `None` if the catalog does not.
-    pub fn first_ptx_version(self) -> Option<PtxVersion> {
-        catalog::first_ptx_version(self)
-    }
 }
 
 impl From<Sm> for CudaTarget {
@@ -136,27 +95,61 @@ impl FromStr for CudaTarget {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let lower = text.trim().to_ascii_lowercase();
-        let bare = ["compute", "sm"]
-            .iter()
-            .find_map(|prefix| lower.strip_prefix(prefix))
-            .map_or(&*lower, |rest| {
-                rest.strip_prefix(['_', '-', ' ']).unwrap_or(rest)
-            });
-        let (digits, suffix) = match (bare.strip_suffix('a'), bare.strip_suffix('f')) {
-            (Some(digits), _) => (digits, Suffix::Architecture),
-            (_, Some(digits)) => (digits, Suffix::Family),
-            _ => (bare, Suffix::Plain),
+        let name = without_prefix(&lower);
+
+        let suffix = match name.chars().last() {
+            Some('a') => Suffix::Architecture,
+            Some('f') => Suffix::Family,
+            _ => Suffix::Plain,
         };
-        let sm = match digits.split_once('.') {
-            Some((major, minor)) if minor.len() == 1 => number(&format!("{major}{minor}")),
-            Some(_) => None,
-            None => number(digits),
-        };
-        let sm = sm.filter(|sm| (10..1000).contains(sm));
-        let sm =
-            sm.ok_or_else(|| Error::invalid_value(text, "a CUDA target such as sm_86 or 9.0a"))?;
-        Ok(Self::new(Sm(sm), suffix))
+        let digits = name.strip_suffix(['a', 'f']).unwrap_or(name);
+
+        match capability(digits) {
+            Some(sm) => Ok(Self::new(sm, suffix)),
+            None => Err(Error::invalid_value(
+                text,
+                "a CUDA target such as sm_86 or 9.0a",
+            )),
+        }
     }
 }
 
 serde_as_text!(CudaTarget);
+
+fn without_prefix(name: &str) -> &str {
+    match name.strip_prefix("compute").or(name.strip_prefix("sm")) {
+        Some(rest) => rest.strip_prefix(['_', '-', ' ']).unwrap_or(rest),
+        None => name,
+    }
+}
+
+/// Reads `86` or `8.6`.
+fn capability(digits: &str) -> Option<Sm> {
+    let value = match digits.split_once('.') {
+        Some((major, minor)) if minor.len() == 1 => number(&format!("{major}{minor}"))?,
+        Some(_) => return None,
+        None => number(digits)?,
+    };
+    (10..1000).contains(&value).then_some(Sm(value))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_names_the_same_target() {
+        let expected = CudaTarget::new(Sm::new(90), Suffix::Architecture);
+        for text in ["sm_90a", "SM90A", "compute_90a", "90a", " 9.0a"] {
+            assert_eq!(text.parse(), Ok(expected), "{text}");
+        }
+        assert_eq!(expected.to_string(), "sm_90a");
+    }
+
+    #[test]
+    fn what_is_no_capability_is_refused() {
+        for text in ["sm_", "9", "9.00", "sm_1000", "90b", "90af", "-90"] {
+            assert!(text.parse::<CudaTarget>().is_err(), "{text}");
+        }
+    }
+}

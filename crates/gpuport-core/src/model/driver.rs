@@ -1,7 +1,13 @@
 //! Driver versions.
 
-use crate::{CudaVersion, Error, ErrorKind, RocmVersion, catalog, model::version::number};
-use std::{fmt, str::FromStr};
+use super::target::Api;
+use super::version::{RocmVersion, dotted_numbers};
+use crate::error::Error;
+use std::fmt;
+
+/// NVIDIA's branches have had three digits since long before CUDA. A smaller number is a CUDA or
+/// ROCm version that was typed without its prefix.
+const FIRST_NVIDIA_BRANCH: u16 = 100;
 
 /// An NVIDIA driver (`580.95.05`), a whole NVIDIA branch (`580`), or a ROCm release.
 ///
@@ -11,33 +17,19 @@ pub struct Driver(Release);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Release {
-    Nvidia(u16, Option<u16>, Option<u16>),
+    Nvidia {
+        branch: u16,
+        minor: Option<u16>,
+        patch: Option<u16>,
+    },
     Rocm(RocmVersion),
 }
 
 impl Driver {
-    pub(crate) const fn branch(branch: u16) -> Self {
-        Self(Release::Nvidia(branch, None, None))
-    }
-
-    pub(crate) const fn nvidia(parts: &[u16]) -> Self {
-        let minor = if parts.len() > 1 {
-            Some(parts[1])
-        } else {
-            None
-        };
-        let patch = if parts.len() > 2 {
-            Some(parts[2])
-        } else {
-            None
-        };
-        Self(Release::Nvidia(parts[0], minor, patch))
-    }
-
     /// The first number of an NVIDIA driver; `None` for ROCm.
     pub const fn nvidia_branch(self) -> Option<u16> {
         match self.0 {
-            Release::Nvidia(branch, ..) => Some(branch),
+            Release::Nvidia { branch, .. } => Some(branch),
             Release::Rocm(_) => None,
         }
     }
@@ -46,22 +38,47 @@ impl Driver {
     pub const fn rocm(self) -> Option<RocmVersion> {
         match self.0 {
             Release::Rocm(version) => Some(version),
-            Release::Nvidia(..) => None,
+            Release::Nvidia { .. } => None,
         }
     }
 
     /// The kind of code that it loads: CUDA's or ROCm's.
-    pub fn api(self) -> crate::Api {
-        if self.rocm().is_some() {
-            crate::Api::Rocm
-        } else {
-            crate::Api::Cuda
+    pub fn api(self) -> Api {
+        match self.0 {
+            Release::Nvidia { .. } => Api::Cuda,
+            Release::Rocm(_) => Api::Rocm,
         }
     }
 
     /// Whether this driver is `floor` or later. Drivers of different vendors never are.
     pub fn is_at_least(self, floor: Self) -> bool {
-        self.rocm().is_some() == floor.rocm().is_some() && self.filled_with(u16::MAX) >= floor
+        self.api() == floor.api() && self.filled_with(u16::MAX) >= floor
+    }
+
+    /// A name that parses back to this driver. It differs from the printed one for ROCm, which
+    /// prints as `6.3` and parses as `rocm6.3`.
+    pub fn id(self) -> String {
+        match self.0 {
+            Release::Nvidia { .. } => self.to_string(),
+            Release::Rocm(version) => format!("rocm{version}"),
+        }
+    }
+
+    /// The driver as the subject of a sentence: `driver 580` or `ROCm 6.3`.
+    pub(crate) fn in_words(self) -> String {
+        match self.0 {
+            Release::Nvidia { .. } => format!("driver {self}"),
+            Release::Rocm(version) => format!("ROCm {version}"),
+        }
+    }
+
+    /// The whole branch that an NVIDIA driver belongs to. A ROCm release stays as it is.
+    pub(crate) fn whole_branch(mut self) -> Self {
+        if let Release::Nvidia { minor, patch, .. } = &mut self.0 {
+            *minor = None;
+            *patch = None;
+        }
+        self
     }
 
     /// The oldest release that this name covers.
@@ -69,26 +86,42 @@ impl Driver {
         self.filled_with(0)
     }
 
-    fn filled_with(self, missing: u16) -> Self {
-        match self.0 {
-            Release::Nvidia(branch, minor, patch) => {
-                Self::nvidia(&[branch, minor.unwrap_or(missing), patch.unwrap_or(missing)])
-            }
-            Release::Rocm(_) => self,
+    fn filled_with(mut self, missing: u16) -> Self {
+        if let Release::Nvidia { minor, patch, .. } = &mut self.0 {
+            minor.get_or_insert(missing);
+            patch.get_or_insert(missing);
         }
+        self
     }
 
-    /// The driver as the subject of a sentence.
-    pub(crate) fn in_words(self) -> String {
-        format!(
-            "{} {self}",
-            if self.rocm().is_some() {
-                "ROCm"
-            } else {
-                "driver"
-            }
-        )
+    /// Reads the names that need no catalog: `580.95.05`, `580`, `r580` and `rocm6.3`.
+    pub(crate) fn from_version(text: &str) -> Result<Self, Error> {
+        let lower = text.trim().to_ascii_lowercase();
+        if let Some(version) = after_prefix(&lower, "rocm") {
+            return Ok(version.parse::<RocmVersion>()?.into());
+        }
+
+        let numbers = dotted_numbers(after_prefix(&lower, "r").unwrap_or(&lower));
+        let Some(numbers @ &[branch, ..]) = numbers.as_deref().filter(|all| all.len() <= 3) else {
+            let expected = "a driver such as 580.95.05, 580, cuda12.4 or rocm6.3";
+            return Err(Error::invalid_value(text, expected));
+        };
+        if branch < FIRST_NVIDIA_BRANCH {
+            let expected = format!("a driver version; did you mean cuda{lower} or rocm{lower}?");
+            return Err(Error::invalid_value(text, &expected));
+        }
+        Ok(Self(Release::Nvidia {
+            branch,
+            minor: numbers.get(1).copied(),
+            patch: numbers.get(2).copied(),
+        }))
     }
+}
+
+/// The version in `rocm6.3`, `rocm 6.3` or `rocm-6.3`.
+pub(crate) fn after_prefix<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    let rest = text.strip_prefix(prefix)?;
+    Some(rest.trim_start_matches([' ', '-', '_']))
 }
 
 impl From<RocmVersion> for Driver {
@@ -100,76 +133,59 @@ impl From<RocmVersion> for Driver {
 impl fmt::Display for Driver {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
-            Release::Nvidia(branch, minor, patch) => {
+            Release::Nvidia {
+                branch,
+                minor,
+                patch,
+            } => {
                 write!(f, "{branch}")?;
-                minor
-                    .into_iter()
-                    .chain(patch)
-                    .try_for_each(|part| write!(f, ".{part:02}"))
+                for part in [minor, patch].into_iter().flatten() {
+                    write!(f, ".{part:02}")?;
+                }
+                Ok(())
             }
             Release::Rocm(version) => version.fmt(f),
         }
     }
 }
 
-/// Reads `580.95.05`, `580`, `r580`, `cuda12.4` (the branch that came with it) and `rocm6.3`.
-impl FromStr for Driver {
-    type Err = Error;
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let lower = text.trim().to_ascii_lowercase();
-        let after = |prefix| {
-            lower
-                .strip_prefix(prefix)
-                .map(|rest: &str| rest.trim_start_matches([' ', '-', '_']))
-        };
-        if let Some(version) = after("rocm") {
-            return Ok(version.parse::<RocmVersion>()?.into());
-        }
-        if let Some(version) = after("cuda") {
-            let version: CudaVersion = version.parse()?;
-            return catalog::branch_of(version).ok_or_else(|| {
-                Error::new(
-                    ErrorKind::InvalidValue,
-                    format!("the catalog has no CUDA {version}; name a driver version"),
-                )
-            });
-        }
-        let parts: Option<Vec<u16>> = after("r")
-            .unwrap_or(&lower)
-            .split('.')
-            .map(number)
-            .collect();
-        match parts {
-            Some(parts) if parts.len() <= 3 && parts[0] >= 100 => Ok(Self::nvidia(&parts)),
-            Some(parts) if parts.len() <= 3 => Err(Error::invalid_value(
-                text,
-                &format!("a driver version; did you mean cuda{lower} or rocm{lower}?"),
-            )),
-            _ => Err(Error::invalid_value(
-                text,
-                "a driver such as 580.95.05, 580, cuda12.4 or rocm6.3",
-            )),
+    fn driver(text: &str) -> Driver {
+        Driver::from_version(text).unwrap()
+    }
+
+    #[test]
+    fn a_driver_prints_as_nvidia_numbers_it() {
+        assert_eq!(driver("580.95.5").to_string(), "580.95.05");
+        assert_eq!(driver("R580").to_string(), "580");
+    }
+
+    #[test]
+    fn a_branch_means_its_newest_release() {
+        assert!(driver("525").is_at_least(driver("525.60.13")));
+        assert!(!driver("525.53").is_at_least(driver("525.60.13")));
+        assert!(!driver("525").oldest().is_at_least(driver("525.60.13")));
+    }
+
+    #[test]
+    fn drivers_of_two_vendors_do_not_compare() {
+        assert!(!driver("rocm6.3").is_at_least(driver("390")));
+        assert!(!driver("390").is_at_least(driver("rocm6.3")));
+    }
+
+    #[test]
+    fn an_id_parses_back() {
+        for text in ["rocm6.3", "580", "580.95.05"] {
+            assert_eq!(driver(text).id(), text);
         }
     }
-}
 
-#[cfg(feature = "serde")]
-impl serde::Serialize for Driver {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        // Without its prefix a ROCm release would not parse back.
-        serializer.collect_str(&format_args!(
-            "{}{self}",
-            if self.rocm().is_some() { "rocm" } else { "" }
-        ))
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<'de> serde::Deserialize<'de> for Driver {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?
-            .parse()
-            .map_err(serde::de::Error::custom)
+    #[test]
+    fn a_toolkit_version_gets_a_hint() {
+        let error = Driver::from_version("12.4").unwrap_err();
+        assert!(error.message().contains("cuda12.4"), "{error}");
     }
 }

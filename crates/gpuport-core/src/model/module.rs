@@ -1,6 +1,8 @@
 //! What a driver loads in one call.
 
-use crate::{Api, Image, ImageKind, Requirement};
+use super::image::Image;
+use super::requirement::{ImageKind, Requirement};
+use super::target::Api;
 use std::sync::Arc;
 
 named_enum! {
@@ -48,29 +50,17 @@ impl Module {
     /// A module of `size` bytes at `offset`. Its role follows from its images.
     pub fn new(container: Container, offset: u64, size: u64, mut images: Vec<Image>) -> Self {
         images.shrink_to_fit();
-        let is_relocatable =
-            |image: &Image| matches!(image.requirement(), Requirement::Cubin(c) if c.relocatable);
-        let is_unlinked =
-            |image: &Image| matches!(image.kind(), ImageKind::LtoIr | ImageKind::LlvmBitcode);
-        let role = if images.is_empty() {
-            Role::Empty
-        } else if images.iter().any(is_relocatable) || images.iter().all(is_unlinked) {
-            Role::LinkInput
-        } else {
-            Role::Loadable
-        };
-        let (section, name, example_kernel, units) = Default::default();
         Self {
             container,
             offset,
             size,
+            role: role_of(&images),
             images,
-            role,
             complete: true,
-            section,
-            name,
-            example_kernel,
-            units,
+            section: None,
+            name: None,
+            example_kernel: None,
+            units: Box::default(),
         }
     }
 
@@ -87,18 +77,15 @@ impl Module {
         Self { role, ..self }
     }
 
-    /// Records that part of the module could not be read. It then never loads or fails: it is unknown.
+    /// Records that part of the module could not be read. Whether it loads is then unknown.
     #[must_use]
-    pub fn with_gap(self) -> Self {
-        Self {
-            complete: false,
-            role: if self.role == Role::Empty {
-                Role::Loadable
-            } else {
-                self.role
-            },
-            ..self
+    pub fn with_gap(mut self) -> Self {
+        self.complete = false;
+        // What was not read may define something.
+        if self.role == Role::Empty {
+            self.role = Role::Loadable;
         }
+        self
     }
 
     /// Records the host section that holds it.
@@ -194,15 +181,64 @@ impl Module {
 
     /// Whether it is, or may be, meant for this kind of driver.
     pub fn is_for(&self, api: Api) -> bool {
-        let mut known = self
-            .images
-            .iter()
-            .filter_map(|image| image.requirement().api())
-            .peekable();
-        match (self.container, known.peek()) {
-            (Container::FatBinary, _) => api == Api::Cuda,
-            (_, None) => true,
-            _ => known.any(|own| own == api),
+        if self.container == Container::FatBinary {
+            return api == Api::Cuda;
         }
+        let known_apis = || {
+            self.images
+                .iter()
+                .filter_map(|image| image.requirement().api())
+        };
+        known_apis().next().is_none() || known_apis().any(|own| own == api)
+    }
+}
+
+fn role_of(images: &[Image]) -> Role {
+    let is_relocatable = |image: &Image| match image.requirement() {
+        Requirement::Cubin(cubin) => cubin.relocatable,
+        _ => false,
+    };
+    let is_linker_input =
+        |image: &Image| matches!(image.kind(), ImageKind::LtoIr | ImageKind::LlvmBitcode);
+
+    if images.is_empty() {
+        Role::Empty
+    } else if images.iter().any(is_relocatable) || images.iter().all(is_linker_input) {
+        Role::LinkInput
+    } else {
+        Role::Loadable
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{cubin, fat_binary};
+
+    fn lto_ir() -> Image {
+        Image::new(Requirement::LtoIr("sm_80".parse().unwrap()), 100)
+    }
+
+    #[test]
+    fn the_role_follows_from_the_images() {
+        assert_eq!(fat_binary([]).role(), Role::Empty);
+        assert_eq!(fat_binary([lto_ir()]).role(), Role::LinkInput);
+        assert_eq!(
+            fat_binary([lto_ir(), cubin("sm_80")]).role(),
+            Role::Loadable
+        );
+    }
+
+    #[test]
+    fn a_module_with_a_gap_is_not_taken_for_empty() {
+        assert_eq!(fat_binary([]).with_gap().role(), Role::Loadable);
+    }
+
+    #[test]
+    fn a_module_of_unknown_images_may_be_for_any_driver() {
+        let unknown = Image::new(Requirement::Unknown(None), 100);
+        let bundle = Module::new(Container::OffloadBundle, 0, 100, vec![unknown.clone()]);
+        assert!(bundle.is_for(Api::Rocm));
+        assert!(!fat_binary([unknown]).is_for(Api::Rocm));
     }
 }

@@ -1,157 +1,13 @@
-//! The portability statement: files, their packages and their modules.
+//! The portability statement: all that was found in an input.
 
-use crate::{Api, Environment, Error, Gpu, Host, Image, Module, Runtime, Support, Verdict, judge};
-use indexmap::{IndexMap, IndexSet};
+use super::file::File;
+use super::image::Image;
+use super::module::Module;
+use super::package::{Package, normalized_name};
+use super::target::Api;
+use indexmap::IndexSet;
+use std::collections::BTreeSet;
 use std::sync::Arc;
-
-/// The package that a file was installed from or found in.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Package {
-    /// Its name, such as `torch`.
-    pub name: String,
-    /// Its version.
-    pub version: String,
-    /// The platform that it is built for.
-    pub host: Host,
-    /// The packages of GPU libraries that it depends on.
-    pub gpu_dependencies: Vec<String>,
-    /// For each vendor, the oldest runtime that its binaries link.
-    pub runtimes: Vec<Runtime>,
-}
-
-/// A file or archive member that holds GPU code, or could not be read in full.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct File {
-    path: String,
-    host: Host,
-    runtimes: Vec<Runtime>,
-    package: Option<Arc<Package>>,
-    modules: Vec<Module>,
-    gaps: Vec<Error>,
-    /// For each module, which of `exemplars` it is judged like. Libraries repeat a few shapes thousands of times.
-    shapes: Vec<usize>,
-    exemplars: Vec<usize>,
-}
-
-impl File {
-    /// A file with these modules, in file order, and these gaps.
-    pub fn new(path: impl Into<String>, modules: Vec<Module>, gaps: Vec<Error>) -> Self {
-        let mut exemplars = IndexMap::new();
-        let shapes = modules.iter().enumerate().map(|(index, module)| {
-            let entry = exemplars.entry(judge::Shape(module));
-            let shape = entry.index();
-            entry.or_insert(index);
-            shape
-        });
-        let shapes = shapes.collect();
-        let exemplars = exemplars.into_values().collect();
-        let (host, runtimes, package) = Default::default();
-        Self {
-            path: path.into(),
-            host,
-            runtimes,
-            package,
-            modules,
-            gaps,
-            shapes,
-            exemplars,
-        }
-    }
-
-    /// Records the platform that the file runs on, and the GPU runtimes that it links.
-    #[must_use]
-    pub fn with_host(self, host: Host, runtimes: Vec<Runtime>) -> Self {
-        Self {
-            host,
-            runtimes,
-            ..self
-        }
-    }
-
-    /// Records the file's package. A file with no platform or runtime of its own takes the package's.
-    #[must_use]
-    pub fn with_package(mut self, package: Arc<Package>) -> Self {
-        if self.host == Host::default() {
-            self.host = package.host;
-        }
-        if self.runtimes.is_empty() {
-            self.runtimes.clone_from(&package.runtimes);
-        }
-        Self {
-            package: Some(package),
-            ..self
-        }
-    }
-
-    /// Adds a gap that came to light after the file was read, such as a wrong checksum. All of its modules are
-    /// then in doubt.
-    #[must_use]
-    pub fn with_damage(mut self, gap: Error) -> Self {
-        if !self
-            .gaps
-            .iter()
-            .any(|known| known.message() == gap.message())
-        {
-            self.gaps.push(gap);
-        }
-        let modules = std::mem::take(&mut self.modules);
-        self.with_modules(modules.into_iter().map(Module::with_gap).collect())
-    }
-
-    fn with_modules(&self, modules: Vec<Module>) -> Self {
-        let fresh = Self::new(&self.path, modules, self.gaps.clone());
-        Self {
-            host: self.host,
-            runtimes: self.runtimes.clone(),
-            package: self.package.clone(),
-            ..fresh
-        }
-    }
-
-    /// The path as it was given; a member is `a.whl!/pkg/lib.so`.
-    pub fn path(&self) -> &str {
-        &self.path
-    }
-
-    /// The platform that it runs on; open for a file of bare GPU code.
-    pub fn host(&self) -> Host {
-        self.host
-    }
-
-    /// The GPU runtimes that it, or else its package, links dynamically.
-    pub fn runtimes(&self) -> &[Runtime] {
-        &self.runtimes
-    }
-
-    /// The package that it belongs to.
-    pub fn package(&self) -> Option<&Package> {
-        self.package.as_deref()
-    }
-
-    /// Its modules, in file order.
-    pub fn modules(&self) -> &[Module] {
-        &self.modules
-    }
-
-    /// Whatever could not be read.
-    pub fn gaps(&self) -> &[Error] {
-        &self.gaps
-    }
-
-    /// The images of all of its modules.
-    pub fn images(&self) -> impl Iterator<Item = &Image> {
-        self.modules.iter().flat_map(Module::images)
-    }
-
-    pub(crate) fn shapes(&self) -> &[usize] {
-        &self.shapes
-    }
-
-    pub(crate) fn exemplars(&self) -> impl Iterator<Item = &Module> {
-        self.exemplars.iter().map(|&index| &self.modules[index])
-    }
-}
 
 /// Everything that was found in an input, ready to be judged against any environment.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -161,7 +17,8 @@ pub struct Statement {
 }
 
 impl Statement {
-    /// A statement about these files. `packages` are all that were read, with or without GPU code.
+    /// A statement about these files. `packages` are all that were read, with or without GPU
+    /// code.
     pub fn new(files: Vec<File>, packages: impl IntoIterator<Item = Arc<Package>>) -> Self {
         Self {
             files,
@@ -178,16 +35,12 @@ impl Statement {
     /// The statement as it would be with only these images.
     #[must_use]
     pub fn retaining(&self, keep: impl Fn(&Image) -> bool) -> Self {
-        let file = |file: &File| {
-            file.with_modules(
-                file.modules
-                    .iter()
-                    .map(|module| module.retaining(&keep))
-                    .collect(),
-            )
-        };
         Self {
-            files: self.files.iter().map(file).collect(),
+            files: self
+                .files
+                .iter()
+                .map(|file| file.retaining(&keep))
+                .collect(),
             packages: self.packages.clone(),
         }
     }
@@ -209,73 +62,73 @@ impl Statement {
 
     /// Whether anything could not be read.
     pub fn has_gaps(&self) -> bool {
-        self.files.iter().any(|file| !file.gaps.is_empty())
+        self.files.iter().any(|file| !file.gaps().is_empty())
     }
 
     /// GPU packages that the packages with GPU code depend on, and that were not part of the input.
     pub fn unchecked_dependencies(&self) -> Vec<&str> {
-        let normal = |name: &str| name.to_ascii_lowercase().replace(['_', '.'], "-");
-        let read: IndexSet<String> = self
+        // A package with no GPU code matters only when it is all there is: it then exists to
+        // pull others in.
+        let dependents: Vec<&Package> = if self.files.is_empty() {
+            self.packages.iter().map(Arc::as_ref).collect()
+        } else {
+            self.files.iter().filter_map(File::package).collect()
+        };
+        let wanted: IndexSet<&str> = dependents
+            .iter()
+            .flat_map(|package| &package.gpu_dependencies)
+            .map(String::as_str)
+            .collect();
+
+        let present: IndexSet<String> = self
             .packages
             .iter()
-            .map(|package| normal(&package.name))
-            .collect();
-        let is_meta_package = self.files.is_empty();
-        let owners = self.files.iter().filter_map(File::package);
-        let packages = owners.chain(
-            self.packages
-                .iter()
-                .map(|package| &**package)
-                .filter(|_| is_meta_package),
-        );
-        let wanted: IndexSet<&str> = packages
-            .flat_map(|p| &p.gpu_dependencies)
-            .map(String::as_str)
+            .map(|package| normalized_name(&package.name))
             .collect();
         wanted
             .into_iter()
-            .filter(|name| !read.contains(&normal(name)))
+            .filter(|name| !present.contains(&normalized_name(name)))
             .collect()
     }
 
     /// The kinds of driver that its images are for.
     pub fn apis(&self) -> Vec<Api> {
-        let images = self
-            .files
-            .iter()
-            .flat_map(File::exemplars)
-            .flat_map(Module::images);
-        let mut apis: IndexSet<Api> = images
+        let modules = self.files.iter().flat_map(File::distinct_modules);
+        let images = modules.flat_map(Module::images);
+        let apis: BTreeSet<Api> = images
             .filter_map(|image| image.requirement().api())
             .collect();
-        apis.sort();
         apis.into_iter().collect()
     }
+}
 
-    /// Can this environment load it?
-    ///
-    /// Where the environment names no driver, the verdict is for the oldest driver that does best.
-    pub fn check(&self, environment: &Environment) -> Verdict<'_> {
-        judge::statement(self, environment)
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{cubin, fat_binary, library};
+
+    fn package(name: &str, dependencies: &[&str]) -> Arc<Package> {
+        Arc::new(Package {
+            name: name.into(),
+            gpu_dependencies: dependencies.iter().map(|&name| name.into()).collect(),
+            ..Package::default()
+        })
     }
 
-    /// What can load it? One row for each GPU in the catalog of the vendors present, taken from [`check`](Self::check).
-    pub fn support(&self) -> Vec<Support> {
-        self.support_with(&[])
+    #[test]
+    fn a_dependency_is_found_under_any_spelling_of_its_name() {
+        let torch = package("torch", &["nvidia-cublas-cu12", "triton"]);
+        let cublas = package("Nvidia_cuBLAS_cu12", &[]);
+        let file =
+            library("libtorch.so", [fat_binary([cubin("sm_80")])]).with_package(torch.clone());
+
+        let statement = Statement::new(vec![file], [torch, cublas]);
+        assert_eq!(statement.unchecked_dependencies(), ["triton"]);
     }
 
-    /// As [`support`](Self::support), with more libraries taken as [selective](Environment::with_selective).
-    pub fn support_with(&self, selective: &[String]) -> Vec<Support> {
-        let apis = self.apis();
-        let row = |gpu| {
-            Support::of(
-                gpu,
-                &self.check(&Environment::from(gpu).with_selective(selective)),
-            )
-        };
-        Gpu::all()
-            .filter(|gpu| apis.contains(&gpu.api()))
-            .map(row)
-            .collect()
+    #[test]
+    fn a_package_that_only_pulls_others_in_names_them() {
+        let statement = Statement::new(Vec::new(), [package("tensorrt", &["tensorrt-cu12"])]);
+        assert_eq!(statement.unchecked_dependencies(), ["tensorrt-cu12"]);
     }
 }

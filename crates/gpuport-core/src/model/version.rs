@@ -1,61 +1,63 @@
 //! Two-part versions. Each has its own type, so that they cannot be mixed up.
 
-use crate::Error;
+use crate::error::Error;
 use std::{fmt, str::FromStr};
 
-/// Digits only: `str::parse` would also take a sign.
+/// Reads digits only: `str::parse` would also take a sign.
 pub(crate) fn number(text: &str) -> Option<u16> {
-    text.bytes()
-        .all(|byte| byte.is_ascii_digit())
-        .then(|| text.parse().ok())
-        .flatten()
+    if !text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    text.parse().ok()
 }
 
-/// Reads `1`, `1.2` or `1.2.3`; a patch level changes no rule.
-fn major_and_minor(text: &str) -> Option<(u16, u16)> {
-    let parts: Vec<u16> = text.trim().split('.').map(number).collect::<Option<_>>()?;
-    match parts[..] {
-        [major] => Some((major, 0)),
-        [major, minor] | [major, minor, _] => Some((major, minor)),
-        _ => None,
-    }
+/// Reads numbers that are separated by dots, such as `580.95.05`.
+pub(crate) fn dotted_numbers(text: &str) -> Option<Vec<u16>> {
+    text.split('.').map(number).collect()
 }
 
 macro_rules! version {
-    ($(#[$meta:meta])* $name:ident, $expected:literal) => {
+    ($(#[$meta:meta])* $name:ident, expected = $expected:literal) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $name(u16, u16);
+        pub struct $name {
+            major: u16,
+            minor: u16,
+        }
 
         impl $name {
             /// The version `major.minor`, whether or not it has been released.
             pub const fn new(major: u16, minor: u16) -> Self {
-                Self(major, minor)
+                Self { major, minor }
             }
 
             /// The number before the dot.
             pub const fn major(self) -> u16 {
-                self.0
+                self.major
             }
 
             /// The number after the dot.
             pub const fn minor(self) -> u16 {
-                self.1
+                self.minor
             }
         }
 
         impl fmt::Display for $name {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                write!(f, "{}.{}", self.0, self.1)
+                write!(f, "{}.{}", self.major, self.minor)
             }
         }
 
+        /// Reads `1`, `1.2` or `1.2.3`. The patch level is dropped, since it changes no rule.
         impl FromStr for $name {
             type Err = Error;
 
             fn from_str(text: &str) -> Result<Self, Error> {
-                let (major, minor) = major_and_minor(text).ok_or_else(|| Error::invalid_value(text, $expected))?;
-                Ok(Self(major, minor))
+                match dotted_numbers(text.trim()).as_deref() {
+                    Some(&[major]) => Ok(Self::new(major, 0)),
+                    Some(&[major, minor] | &[major, minor, _]) => Ok(Self::new(major, minor)),
+                    _ => Err(Error::invalid_value(text, $expected)),
+                }
             }
         }
 
@@ -63,36 +65,35 @@ macro_rules! version {
     };
 }
 
-version!(
-    #[doc = "A PTX ISA version, as in `.version 8.7`."]
-    PtxVersion,
-    "a PTX version such as 8.7"
-);
-version!(
-    #[doc = "A CUDA toolkit release."]
-    CudaVersion,
-    "a CUDA version such as 12.4"
-);
-version!(
-    #[doc = "A ROCm release."]
-    RocmVersion,
-    "a ROCm version such as 6.3"
-);
-version!(
-    #[doc = "A SPIR-V version."]
-    SpirvVersion,
-    "a SPIR-V version such as 1.5"
-);
-version!(
-    #[doc = "A Vulkan API version."]
-    VulkanVersion,
-    "a Vulkan version such as 1.2"
-);
-version!(
-    #[doc = "An OpenCL API version."]
-    OpenClVersion,
-    "an OpenCL version such as 3.0"
-);
+version! {
+    /// A PTX ISA version, as in `.version 8.7`.
+    PtxVersion, expected = "a PTX version such as 8.7"
+}
+
+version! {
+    /// A CUDA toolkit release.
+    CudaVersion, expected = "a CUDA version such as 12.4"
+}
+
+version! {
+    /// A ROCm release.
+    RocmVersion, expected = "a ROCm version such as 6.3"
+}
+
+version! {
+    /// A SPIR-V version.
+    SpirvVersion, expected = "a SPIR-V version such as 1.5"
+}
+
+version! {
+    /// A Vulkan API version.
+    VulkanVersion, expected = "a Vulkan version such as 1.2"
+}
+
+version! {
+    /// An OpenCL API version.
+    OpenClVersion, expected = "an OpenCL version such as 3.0"
+}
 
 /// The CUDA toolkit behind a file, as exactly as the part that was read tells it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -102,7 +103,7 @@ pub struct Toolkit {
 }
 
 impl Toolkit {
-    /// Some release of this major version. From CUDA 11 on, that is enough to give the oldest driver.
+    /// Some release of this major version. From CUDA 11 on, all of them need the same driver.
     pub const fn any_of(major: u16) -> Self {
         Self { major, minor: None }
     }
@@ -133,5 +134,32 @@ impl fmt::Display for Toolkit {
             Some(release) => release.fmt(f),
             None => write!(f, "{}.x", self.major),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_version_has_one_to_three_parts() {
+        assert_eq!("12".parse(), Ok(CudaVersion::new(12, 0)));
+        assert_eq!(" 12.4 ".parse(), Ok(CudaVersion::new(12, 4)));
+        assert_eq!("12.4.1".parse(), Ok(CudaVersion::new(12, 4)));
+
+        for text in ["", "12.", "+12.4", "12.4.1.0", "twelve"] {
+            assert!(text.parse::<CudaVersion>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn the_minor_version_is_a_whole_number() {
+        assert!("7.10".parse::<RocmVersion>().unwrap() > RocmVersion::new(7, 9));
+    }
+
+    #[test]
+    fn a_toolkit_shows_how_exactly_it_is_known() {
+        assert_eq!(Toolkit::any_of(12).to_string(), "12.x");
+        assert_eq!(Toolkit::from(CudaVersion::new(12, 4)).to_string(), "12.4");
     }
 }

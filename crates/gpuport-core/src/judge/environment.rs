@@ -1,6 +1,12 @@
 //! What a statement is judged against.
 
-use crate::{Api, Device, Driver, Error, Gpu, Host, Image, Requirement, catalog};
+use crate::catalog::facts::Catalog;
+use crate::catalog::gpu::Gpu;
+use crate::device::Device;
+use crate::error::Error;
+use crate::model::driver::Driver;
+use crate::model::host::Host;
+use crate::model::target::Api;
 use std::{fmt, str::FromStr, sync::Arc};
 use wildmatch::WildMatch;
 
@@ -19,17 +25,17 @@ named_enum! {
 }
 
 impl PtxJit {
-    pub(crate) fn is_forced(self) -> bool {
+    pub(super) fn is_forced(self) -> bool {
         matches!(self, Self::Force | Self::ForceAndDisable)
     }
 
-    pub(crate) fn is_disabled(self) -> bool {
+    pub(super) fn is_disabled(self) -> bool {
         matches!(self, Self::Disable | Self::ForceAndDisable)
     }
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Platform {
+enum Platform {
     Gpu(Gpu),
     Device(Arc<Device>),
 }
@@ -44,24 +50,22 @@ pub(crate) enum Platform {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Environment {
-    pub(crate) platform: Platform,
+    platform: Platform,
     driver: Option<Driver>,
     ptx_jit: PtxJit,
     host: Host,
+    /// The caller's selective libraries, beyond the catalog's.
     selective: Vec<WildMatch>,
 }
 
 impl Environment {
     fn new(platform: Platform, host: Host) -> Self {
-        let selective = catalog::SELECTIVE_LIBRARIES
-            .iter()
-            .map(|glob| WildMatch::new(glob));
         Self {
             platform,
             driver: None,
             ptx_jit: PtxJit::Default,
             host,
-            selective: selective.collect(),
+            selective: Vec::new(),
         }
     }
 
@@ -84,12 +88,13 @@ impl Environment {
     #[must_use]
     pub fn with_host(self, host: Host) -> Self {
         Self {
-            host: Host::new(host.os().or(self.host.os()), host.cpu().or(self.host.cpu())),
+            host: host.or(self.host),
             ..self
         }
     }
 
-    /// Names more libraries that pick among their modules at run time, by globs (`*`, `?`) on file name or path.
+    /// Names more libraries that pick among their modules at run time, by globs (`*`, `?`) on
+    /// the file name or on the end of the path.
     #[must_use]
     pub fn with_selective(mut self, globs: &[String]) -> Self {
         self.selective
@@ -136,56 +141,18 @@ impl Environment {
         self.host
     }
 
-    /// Whether the loader might choose this image, given those before it in its module. A reader uses this to
-    /// leave payloads alone that cannot matter.
-    pub fn may_choose(&self, image: &Image, earlier: &[Image]) -> bool {
-        let sm = self.gpu().and_then(Gpu::sm);
-        let is_usable_cubin = |image: &Image| match (image.requirement(), sm) {
-            (Requirement::Cubin(cubin), Some(sm)) => {
-                cubin.label.cubin_runs_on(sm) && !self.ptx_jit.is_forced()
-            }
-            _ => false,
-        };
-        match (image.requirement(), self.gpu().and_then(Gpu::amd_target)) {
-            (Requirement::Ptx(ptx), _) => {
-                let is_beaten = earlier
-                    .iter()
-                    .rev()
-                    .take(64)
-                    .any(|other| is_usable_cubin(other) && !other.is_grouped());
-                sm.is_some_and(|sm| ptx.label.ptx_runs_on(sm)) && !is_beaten
-            }
-            (Requirement::AmdCodeObject(code), Some(gpu)) => {
-                code.target.processor().runs_on(gpu.processor())
-            }
-            _ => is_usable_cubin(image),
-        }
+    /// The catalog that the GPU was found in. A device is judged by the built-in one.
+    pub fn catalog(&self) -> &'static Catalog {
+        self.gpu().map_or_else(Catalog::builtin, Gpu::catalog)
     }
 
-    /// The selective library that the file is, or is an object of: `libcufft.a` for `libcufft.a!/plan.o`.
-    pub(crate) fn selective_library<'a>(&self, path: &'a str) -> Option<&'a str> {
-        let archive = path.rsplit_once("!/").map(|(archive, _)| archive);
-        let static_library =
-            archive.filter(|archive| archive.ends_with(".a") || archive.ends_with(".lib"));
-        static_library
-            .into_iter()
-            .chain([path])
-            .find(|path| self.selective.iter().any(|glob| matches_end(glob, path)))
+    /// The globs of all selective libraries: the catalog's and the caller's.
+    pub(super) fn selective_globs(&self) -> impl Iterator<Item = &WildMatch> {
+        self.catalog()
+            .selective_libraries
+            .iter()
+            .chain(&self.selective)
     }
-}
-
-/// Whether the glob matches the path from one of its separators on. One without a separator is for the name alone.
-fn matches_end(glob: &WildMatch, path: &str) -> bool {
-    let starts = path
-        .rmatch_indices(['/', '\\'])
-        .map(|(at, _)| at + 1)
-        .chain([0]);
-    let tries = if glob.pattern_chars().contains(&'/') {
-        usize::MAX
-    } else {
-        1
-    };
-    starts.take(tries).any(|start| glob.matches(&path[start..]))
 }
 
 impl From<Gpu> for Environment {
@@ -218,13 +185,33 @@ impl fmt::Display for Environment {
         if let Some(driver) = self.driver {
             write!(f, ", {}", driver.in_words())?;
         }
-        match self.ptx_jit {
-            PtxJit::Force if self.api() == Api::Cuda => f.write_str(", JIT forced"),
-            PtxJit::Disable if self.api() == Api::Cuda => f.write_str(", JIT disabled"),
-            PtxJit::ForceAndDisable if self.api() == Api::Cuda => {
-                f.write_str(", JIT forced and disabled")
-            }
-            _ => Ok(()),
+        if self.api() != Api::Cuda {
+            return Ok(());
         }
+        f.write_str(match self.ptx_jit {
+            PtxJit::Default => "",
+            PtxJit::Force => ", JIT forced",
+            PtxJit::Disable => ", JIT disabled",
+            PtxJit::ForceAndDisable => ", JIT forced and disabled",
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::environment;
+
+    #[test]
+    fn a_named_host_adds_to_what_the_product_implies() {
+        let gh200 = environment("gh200").with_host("linux".parse().unwrap());
+        assert_eq!(gh200.host().to_string(), "linux-aarch64");
+    }
+
+    #[test]
+    fn the_jit_mode_is_shown_only_where_it_applies() {
+        let forced = |text| environment(text).with_ptx_jit(PtxJit::Force).to_string();
+        assert_eq!(forced("t4@535"), "T4 (sm_75), driver 535, JIT forced");
+        assert_eq!(forced("gfx942@rocm6.3"), "gfx942, ROCm 6.3");
     }
 }

@@ -1,9 +1,7 @@
-//! Why a module does not load, and what would fix it.
-
-use crate::Driver;
+//! The stable names of reasons, and of the errors that drivers return.
 
 named_enum! {
-    /// The stable name of a [`Reason`].
+    /// The stable name of a [`Reason`](crate::Reason).
     ReasonCode {
         /// No image is built for the GPU.
         NoCompatibleImage = "no-compatible-image",
@@ -13,15 +11,16 @@ named_enum! {
         InvalidPtx = "invalid-ptx",
         /// Only PTX fits, and compiling it is switched off.
         JitDisabled = "jit-disabled",
-        /// The driver is too old for the artefact.
+        /// The driver is too old for the code.
         DriverTooOld = "driver-too-old",
-        /// The driver is from before or after the GPU's time.
+        /// The driver is older than the GPU, or no longer supports it.
         DriverLacksGpu = "driver-lacks-gpu",
         /// The file is for another CPU or operating system.
         HostMismatch = "host-mismatch",
         /// The file links a runtime of another major version.
         RuntimeMismatch = "runtime-mismatch",
-        /// The image uses a symbol that only linking can supply or place, or that the driver does not know.
+        /// The image uses a symbol that only linking can supply or place, or that the driver does
+        /// not know.
         UnresolvedSymbol = "unresolved-symbol",
         /// The device does not take this SPIR-V version.
         SpirvTooNew = "spirv-too-new",
@@ -82,116 +81,5 @@ impl DriverError {
             Self::JitCompilationDisabled => "PTX JIT compilation was disabled",
             Self::NotFound => "named symbol not found",
         }
-    }
-}
-
-/// One reason why a module fails, or why that is not known.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Reason {
-    code: ReasonCode,
-    subject: Option<String>,
-    message: String,
-    fix: Option<String>,
-    pub(crate) certain: bool,
-    /// Whether it only shows that the module was built for other hardware.
-    pub(crate) excusable: bool,
-    pub(crate) error: Option<DriverError>,
-    /// A driver with which this reason would, or might, go away.
-    pub(crate) better_driver: Option<Driver>,
-}
-
-impl Reason {
-    pub(crate) fn failure(code: ReasonCode, message: impl Into<String>) -> Self {
-        use ReasonCode::{CapabilityMissing, ExtensionMissing, NoCompatibleImage};
-        let excusable = matches!(
-            code,
-            NoCompatibleImage | CapabilityMissing | ExtensionMissing
-        );
-        Self {
-            code,
-            excusable,
-            subject: None,
-            message: message.into(),
-            fix: None,
-            certain: true,
-            error: None,
-            better_driver: None,
-        }
-    }
-
-    pub(crate) fn doubt(code: ReasonCode, message: impl Into<String>) -> Self {
-        Self {
-            certain: false,
-            ..Self::failure(code, message)
-        }
-    }
-
-    pub(crate) fn inexcusable(self) -> Self {
-        Self {
-            excusable: false,
-            ..self
-        }
-    }
-
-    pub(crate) fn about(self, subject: impl ToString) -> Self {
-        Self {
-            subject: Some(subject.to_string()),
-            ..self
-        }
-    }
-
-    pub(crate) fn seen_as(self, error: DriverError) -> Self {
-        Self {
-            error: Some(error),
-            ..self
-        }
-    }
-
-    pub(crate) fn fixed_by(self, fix: impl Into<String>) -> Self {
-        Self {
-            fix: Some(fix.into()),
-            ..self
-        }
-    }
-
-    pub(crate) fn fixed_by_driver(self, driver: Driver) -> Self {
-        Self {
-            better_driver: Some(driver),
-            ..self.fixed_by(format!("use {} or later", driver.in_words()))
-        }
-    }
-
-    pub(crate) fn or_by(self, other: impl AsRef<str>) -> Self {
-        let other = other.as_ref();
-        let fix = self
-            .fix
-            .as_ref()
-            .map_or_else(|| other.into(), |first| format!("{first}, or {other}"));
-        self.fixed_by(fix)
-    }
-
-    /// The stable name.
-    pub fn code(&self) -> ReasonCode {
-        self.code
-    }
-
-    /// The target, capability, extension or instruction that it is about.
-    pub fn subject(&self) -> Option<&str> {
-        self.subject.as_deref()
-    }
-
-    /// The reason in words.
-    pub fn message(&self) -> &str {
-        &self.message
-    }
-
-    /// What would fix it.
-    pub fn fix(&self) -> Option<&str> {
-        self.fix.as_deref()
-    }
-
-    /// Whether it makes the module fail, rather than leaving the outcome unknown.
-    pub fn is_certain(&self) -> bool {
-        self.certain
     }
 }

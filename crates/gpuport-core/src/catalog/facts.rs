@@ -1,0 +1,198 @@
+//! The catalog as a value.
+
+use super::amd::AmdProcessors;
+use super::floors::{Floor, Floors};
+use super::nvidia::NvidiaGpus;
+use super::products::{Chip, Product, ProductLine};
+use super::releases::{CudaRelease, Releases};
+use super::source::Sources;
+use super::table::Row;
+use super::tables::Tables;
+use crate::error::{Error, ErrorKind};
+use crate::model::driver::{Driver, after_prefix};
+use crate::model::version::{CudaVersion, PtxVersion, Toolkit};
+use std::fmt;
+use std::sync::LazyLock;
+use wildmatch::WildMatch;
+
+/// All that gpuport knows of NVIDIA's and AMD's GPUs and drivers.
+///
+/// A [`Gpu`](crate::Gpu) remembers the catalog that it was found in, and is judged by it.
+///
+/// ```
+/// use gpuport_core::Catalog;
+///
+/// let gpu = Catalog::builtin().gpu("RTX 4090")?;
+/// assert_eq!(gpu.generation(), Some("Ada"));
+/// # Ok::<(), gpuport_core::Error>(())
+/// ```
+pub struct Catalog {
+    date: &'static str,
+    pub(crate) releases: Releases,
+    pub(crate) nvidia: NvidiaGpus,
+    pub(crate) amd: AmdProcessors,
+    pub(crate) floors: Floors,
+    pub(crate) selective_libraries: Vec<WildMatch>,
+    product_lines: Vec<ProductLine>,
+}
+
+impl Catalog {
+    /// The catalog that this release of gpuport came with.
+    pub fn builtin() -> &'static Self {
+        static BUILTIN: LazyLock<Catalog> = LazyLock::new(|| {
+            let catalog = Tables::builtin().and_then(|tables| Catalog::from_tables(&tables));
+            catalog.expect("the built-in data files are validated by tests")
+        });
+        &BUILTIN
+    }
+
+    pub(super) fn from_tables(tables: &Tables) -> Result<Self, Error> {
+        let sources = Sources::from_rows(&tables.sources.rows)?;
+        let glob = |row: &Row| row.text("glob").map(WildMatch::new);
+        let catalog = Self {
+            date: tables.date,
+            releases: Releases::from_rows(&tables.cuda_releases.rows, &sources)?,
+            nvidia: NvidiaGpus::from_tables(tables, &sources)?,
+            amd: AmdProcessors::from_table(&tables.amd_gpus, &sources)?,
+            floors: Floors::from_rows(&tables.driver_floors.rows, &sources)?,
+            selective_libraries: tables.selective_libraries.parse(glob)?,
+            product_lines: tables
+                .products
+                .parse(|row| ProductLine::from_row(row, &sources))?,
+        };
+
+        for (line, row) in catalog.product_lines.iter().zip(&tables.products.rows) {
+            if catalog.generation_of(line.chip).is_none() {
+                return Err(row
+                    .place
+                    .error("the catalog has no GPU with this product's chip"));
+            }
+        }
+        Ok(catalog)
+    }
+
+    /// When it was last compared with its sources, as year and month.
+    pub fn date(&self) -> &'static str {
+        self.date
+    }
+
+    /// Every CUDA release, oldest first.
+    pub fn cuda_releases(&self) -> &[CudaRelease] {
+        self.releases.all()
+    }
+
+    /// The oldest Linux driver that compiles PTX of this version; `None` if no known release has
+    /// the version.
+    pub fn first_driver_for_ptx(&self, version: PtxVersion) -> Option<Driver> {
+        self.releases.ptx_floor(version).map(|floor| floor.linux)
+    }
+
+    /// Reads `580.95.05`, `580`, `r580`, `rocm6.3`, or `cuda12.4` for the branch that came with
+    /// that toolkit.
+    pub fn driver(&self, text: &str) -> Result<Driver, Error> {
+        let lower = text.trim().to_ascii_lowercase();
+        let Some(toolkit) = after_prefix(&lower, "cuda") else {
+            return Driver::from_version(text);
+        };
+
+        let toolkit: CudaVersion = toolkit.parse()?;
+        self.releases.branch_of(toolkit).ok_or_else(|| {
+            let message = format!("the catalog has no CUDA {toolkit}; name a driver version");
+            Error::new(ErrorKind::InvalidValue, message)
+        })
+    }
+
+    /// The first driver for a cubin or a runtime library from this toolkit.
+    pub(crate) fn toolkit_floor(&self, toolkit: Toolkit) -> Option<Floor> {
+        const CUDA_11_0: CudaVersion = CudaVersion::new(11, 0);
+
+        // From CUDA 11 on, one driver serves every release of a major version.
+        match toolkit.major() {
+            ..=10 => self.releases.drivers_from(toolkit),
+            11 if toolkit.release() != Some(CUDA_11_0) => Some(self.floors.cuda_11_minor_versions),
+            major => self.releases.drivers_from(Toolkit::any_of(major)),
+        }
+    }
+
+    /// Whether the driver is later than any that the catalog describes.
+    pub(crate) fn ends_before(&self, driver: Driver) -> bool {
+        if driver.rocm().is_some() {
+            return driver > self.floors.newest_rocm;
+        }
+        driver.whole_branch() > self.releases.newest().linux_driver().whole_branch()
+    }
+
+    pub(super) fn generation_of(&self, chip: Chip) -> Option<&'static str> {
+        match chip {
+            Chip::Nvidia(sm) => Some(self.nvidia.find(sm)?.generation),
+            Chip::Amd(gfx) => Some(self.amd.find_gpu(gfx)?.generation),
+        }
+    }
+
+    pub(super) fn products(&'static self) -> impl Iterator<Item = Product> {
+        self.product_lines.iter().flat_map(ProductLine::products)
+    }
+}
+
+impl fmt::Debug for Catalog {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Catalog")
+            .field("date", &self.date)
+            .finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ptx_driver(version: &str) -> Option<String> {
+        let driver = Catalog::builtin().first_driver_for_ptx(version.parse().unwrap());
+        driver.map(|driver| driver.to_string())
+    }
+
+    fn toolkit_driver(toolkit: impl Into<Toolkit>) -> Option<String> {
+        let floor = Catalog::builtin().toolkit_floor(toolkit.into());
+        floor.map(|floor| floor.linux.to_string())
+    }
+
+    #[test]
+    fn ptx_needs_the_driver_of_the_first_toolkit_that_wrote_it() {
+        // CUDA 12.5 and 12.6 both write PTX 8.5.
+        assert_eq!(ptx_driver("8.5").unwrap(), "555.42.02");
+        assert_eq!(ptx_driver("1.4").unwrap(), "195");
+        assert_eq!(ptx_driver("5.1").unwrap(), "384.81");
+    }
+
+    #[test]
+    fn ptx_that_no_toolkit_wrote_has_no_driver() {
+        assert_eq!(ptx_driver("8.9"), None);
+        assert_eq!(ptx_driver("99.0"), None);
+    }
+
+    #[test]
+    fn from_cuda_11_on_one_driver_serves_a_major_version() {
+        assert_eq!(toolkit_driver(CudaVersion::new(10, 2)).unwrap(), "440.33");
+        assert_eq!(
+            toolkit_driver(CudaVersion::new(11, 0)).unwrap(),
+            "450.51.05"
+        );
+        assert_eq!(
+            toolkit_driver(CudaVersion::new(11, 8)).unwrap(),
+            "450.80.02"
+        );
+        assert_eq!(
+            toolkit_driver(CudaVersion::new(12, 9)).unwrap(),
+            "525.60.13"
+        );
+        assert_eq!(toolkit_driver(Toolkit::any_of(13)).unwrap(), "580.65.06");
+        assert_eq!(toolkit_driver(Toolkit::any_of(99)), None);
+    }
+
+    #[test]
+    fn a_toolkit_names_the_branch_that_came_with_it() {
+        let catalog = Catalog::builtin();
+        assert_eq!(catalog.driver("CUDA 12.4"), catalog.driver("550"));
+        assert!(catalog.driver("cuda99.0").is_err());
+    }
+}

@@ -1,0 +1,332 @@
+//! A GPU, named by chip or by product.
+
+use super::facts::Catalog;
+use super::product_names;
+use super::products::{Chip, Product};
+use super::source::Source;
+use crate::error::{Error, ErrorKind};
+use crate::model::amd_target::{AmdTarget, Gfx};
+use crate::model::cuda_target::{CudaTarget, Sm};
+use crate::model::driver::Driver;
+use crate::model::host::Cpu;
+use crate::model::target::{Api, Target};
+use std::hash::{Hash, Hasher};
+use std::{fmt, str::FromStr};
+
+/// An NVIDIA or AMD GPU.
+///
+/// ```
+/// # use gpuport_core::Gpu;
+/// let gpu: Gpu = "NVIDIA H100 80GB HBM3".parse()?;
+/// assert_eq!(gpu.to_string(), "sm_90");
+/// assert_eq!(gpu.product(), Some("H100"));
+/// # Ok::<(), gpuport_core::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Gpu {
+    identity: Identity,
+    catalog: &'static Catalog,
+}
+
+/// What tells two GPUs apart. The catalog that describes them does not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Identity {
+    /// A CUDA target here has no suffix. An AMD one has the modes that the GPU was said to be in.
+    target: Target,
+    product: Option<Product>,
+}
+
+impl Catalog {
+    /// Every GPU: NVIDIA's, then AMD's, each by number.
+    pub fn gpus(&'static self) -> impl Iterator<Item = Gpu> {
+        let nvidia = self.nvidia.all().iter().map(|gpu| Chip::Nvidia(gpu.sm));
+        let amd = self.amd.gpus().map(|gpu| Chip::Amd(gpu.gfx));
+        nvidia.chain(amd).map(|chip| self.gpu_with(chip))
+    }
+
+    /// Reads `sm_86`, `8.6`, `86`, `gfx942`, or a product in any letter case and spacing. The
+    /// error suggests names.
+    pub fn gpu(&'static self, name: &str) -> Result<Gpu, Error> {
+        if let Some(target) = self.chip_named(name) {
+            return Ok(self.gpu_of(target));
+        }
+
+        let products: Vec<Product> = self.products().collect();
+        let Some(product) = product_names::find(name, &products) else {
+            return Err(self.unknown_gpu(name));
+        };
+        let mut gpu = self.gpu_with(product.line.chip);
+        gpu.identity.product = Some(product);
+        Ok(gpu)
+    }
+
+    /// The GPU that a target is named after, whether or not the catalog knows it.
+    pub fn gpu_of(&'static self, target: Target) -> Gpu {
+        let target = match target {
+            Target::Cuda(target) => Target::Cuda(target.sm().into()),
+            Target::Amd(_) => target,
+        };
+        Gpu {
+            identity: Identity {
+                target,
+                product: None,
+            },
+            catalog: self,
+        }
+    }
+
+    fn gpu_with(&'static self, chip: Chip) -> Gpu {
+        self.gpu_of(match chip {
+            Chip::Nvidia(sm) => Target::Cuda(sm.into()),
+            Chip::Amd(gfx) => Target::Amd(AmdTarget::new(gfx)),
+        })
+    }
+
+    fn chip_named(&self, name: &str) -> Option<Target> {
+        // A bare `580` is the GTX 580, not a capability of 58.0.
+        if name.trim().parse::<u16>().is_ok_and(|number| number >= 200) {
+            return None;
+        }
+        let target: Target = name.parse().ok()?;
+        let is_possible = match target {
+            // A number that the catalog lacks is a future GPU from 10.0 on, and a typing mistake
+            // below that.
+            Target::Cuda(cuda) => cuda.sm().major() >= 10 || self.nvidia.find(cuda.sm()).is_some(),
+            Target::Amd(amd) => !amd.processor().is_generic(),
+        };
+        is_possible.then_some(target)
+    }
+
+    fn unknown_gpu(&'static self, name: &str) -> Error {
+        let products = self.products().map(|product| product.name.to_owned());
+        let chips = self.gpus().map(|gpu| gpu.to_string());
+        let suggestions = product_names::suggestions(name, products.chain(chips).collect());
+
+        let advice = if suggestions.is_empty() {
+            "name a product, or a chip such as sm_86 or gfx942".to_owned()
+        } else {
+            format!("did you mean {}?", suggestions.join(", "))
+        };
+        let message = format!("unknown GPU `{}`; {advice}", name.escape_debug());
+        Error::new(ErrorKind::InvalidValue, message)
+    }
+}
+
+impl Gpu {
+    /// Every GPU in the built-in catalog: NVIDIA's, then AMD's, each by number.
+    pub fn all() -> impl Iterator<Item = Self> {
+        Catalog::builtin().gpus()
+    }
+
+    /// The catalog that describes it.
+    pub fn catalog(self) -> &'static Catalog {
+        self.catalog
+    }
+
+    pub(crate) fn target(self) -> Target {
+        self.identity.target
+    }
+
+    fn chip(self) -> Chip {
+        self.identity.target.into()
+    }
+
+    /// [`Api::Cuda`] or [`Api::Rocm`].
+    pub fn api(self) -> Api {
+        self.identity.target.api()
+    }
+
+    /// The compute capability of an NVIDIA GPU.
+    pub fn sm(self) -> Option<Sm> {
+        match self.identity.target {
+            Target::Cuda(target) => Some(target.sm()),
+            Target::Amd(_) => None,
+        }
+    }
+
+    /// The processor of an AMD GPU, with the modes that it was said to be in.
+    pub fn amd_target(self) -> Option<AmdTarget> {
+        match self.identity.target {
+            Target::Cuda(_) => None,
+            Target::Amd(target) => Some(target),
+        }
+    }
+
+    /// The product that this GPU was named by.
+    pub fn product(self) -> Option<&'static str> {
+        self.identity.product.map(|product| product.name)
+    }
+
+    /// A name that parses back to this GPU: its product if it was named by one, or else its chip.
+    /// The chip alone would lose the product's host and first driver.
+    pub fn id(self) -> String {
+        self.product()
+            .map_or_else(|| self.to_string(), String::from)
+    }
+
+    /// Products with this chip, best known first.
+    pub fn products(self) -> impl Iterator<Item = &'static str> {
+        self.catalog
+            .products()
+            .filter(move |product| product.line.chip == self.chip())
+            .map(|product| product.name)
+    }
+
+    /// The generation, such as `Hopper`; `None` for a GPU newer than the catalog.
+    pub fn generation(self) -> Option<&'static str> {
+        self.catalog.generation_of(self.chip())
+    }
+
+    /// Whether this is one of NVIDIA's embedded GPUs, which take no desktop cubins.
+    pub fn is_tegra(self) -> bool {
+        self.sm().is_some_and(|sm| self.catalog.nvidia.is_tegra(sm))
+    }
+
+    /// The first driver that supports it, if known.
+    pub fn first_driver(self) -> Option<Driver> {
+        let of_product = self
+            .identity
+            .product
+            .and_then(|product| product.line.first_driver);
+        of_product.or_else(|| match self.chip() {
+            Chip::Nvidia(sm) => Some(self.catalog.nvidia.find(sm)?.first_driver),
+            Chip::Amd(gfx) => self.catalog.amd.find_gpu(gfx)?.first_rocm.map(Driver::from),
+        })
+    }
+
+    /// The last driver branch that supports it; `None` while it is current.
+    pub fn last_driver(self) -> Option<Driver> {
+        self.catalog.nvidia.find(self.sm()?)?.last_driver
+    }
+
+    /// Whether the driver came after the last one that supports this GPU.
+    pub fn is_dropped_by(self, driver: Driver) -> bool {
+        let Some(last) = self.last_driver() else {
+            return false;
+        };
+        // Windows numbers run above their branch (582 is of branch 580), so a GPU lasts until
+        // the next branch that is known.
+        match self.catalog.releases.branch_after(last) {
+            Some(next) => driver.is_at_least(next),
+            None => driver.api() == last.api() && !last.is_at_least(driver),
+        }
+    }
+
+    /// Where its chip's range of drivers comes from.
+    pub fn source(self) -> Option<Source> {
+        match self.chip() {
+            Chip::Nvidia(sm) => Some(self.catalog.nvidia.find(sm)?.source),
+            Chip::Amd(gfx) => Some(self.catalog.amd.find_gpu(gfx)?.source),
+        }
+    }
+
+    /// Where the facts about the named product come from, such as its own first driver.
+    pub fn product_source(self) -> Option<Source> {
+        self.identity.product.map(|product| product.line.source)
+    }
+
+    /// The only CPU that the named product is sold with.
+    pub fn host_cpu(self) -> Option<Cpu> {
+        self.identity.product?.line.host
+    }
+
+    /// `H100 (sm_90)`, or just `sm_90`.
+    pub(crate) fn in_words(self) -> String {
+        match self.product() {
+            Some(product) => format!("{product} ({self})"),
+            None => self.to_string(),
+        }
+    }
+}
+
+impl PartialEq for Gpu {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity == other.identity
+    }
+}
+
+impl Eq for Gpu {}
+
+impl Hash for Gpu {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity.hash(state);
+    }
+}
+
+impl From<Sm> for Gpu {
+    fn from(sm: Sm) -> Self {
+        Catalog::builtin().gpu_of(Target::Cuda(CudaTarget::from(sm)))
+    }
+}
+
+impl From<Gfx> for Gpu {
+    fn from(processor: Gfx) -> Self {
+        Catalog::builtin().gpu_with(Chip::Amd(processor))
+    }
+}
+
+/// Prints the chip: `sm_90`, `gfx90a`.
+impl fmt::Display for Gpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.identity.target.fmt(f)
+    }
+}
+
+/// Looks the name up in the built-in catalog; see [`Catalog::gpu`].
+impl FromStr for Gpu {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Catalog::builtin().gpu(text)
+    }
+}
+
+serde_as_text!(Gpu, id);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn gpu(name: &str) -> Gpu {
+        name.parse().unwrap()
+    }
+
+    #[test]
+    fn every_product_parses_back_from_its_id() {
+        for product in Catalog::builtin().products() {
+            assert_eq!(gpu(product.name).identity.product, Some(product));
+            assert_eq!(gpu(product.name).id(), product.name);
+        }
+    }
+
+    #[cfg(feature = "serde")]
+    #[test]
+    fn a_saved_gpu_keeps_its_product() {
+        let saved = serde_json::to_string(&gpu("gh200")).unwrap();
+        let restored: Gpu = serde_json::from_str(&saved).unwrap();
+        assert_eq!(restored.host_cpu(), Some(Cpu::Aarch64));
+
+        let by_chip: Gpu = serde_json::from_str(r#""sm_90""#).unwrap();
+        assert_eq!(by_chip, gpu("sm_90"));
+    }
+
+    #[test]
+    fn a_product_may_come_later_than_its_chip() {
+        assert_eq!(gpu("sm_103").first_driver().unwrap().to_string(), "575");
+        assert_eq!(gpu("B300").first_driver().unwrap().to_string(), "580.82.07");
+        assert_ne!(gpu("B300").product_source(), gpu("B300").source());
+    }
+
+    #[test]
+    fn a_gpu_lasts_through_the_windows_numbers_of_its_last_branch() {
+        assert!(!gpu("v100").is_dropped_by("582.16".parse().unwrap()));
+        assert!(gpu("v100").is_dropped_by("591.44".parse().unwrap()));
+        assert!(!gpu("v100").is_dropped_by("rocm7.0".parse().unwrap()));
+    }
+
+    #[test]
+    fn an_unknown_number_is_a_future_gpu_only_from_10_0_on() {
+        assert_eq!(gpu("sm_130").generation(), None);
+        assert!("sm_85".parse::<Gpu>().is_err());
+    }
+}

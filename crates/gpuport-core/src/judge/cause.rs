@@ -1,0 +1,126 @@
+//! Why a module does not load, as facts. A [`Reason`](crate::Reason)'s words are derived from these.
+
+use super::code::{DriverError, ReasonCode};
+use super::cuda_cause::CudaCause;
+use super::explanation::{Explanation, Upgrade};
+use super::holdings::kind_in_words;
+use super::rocm_cause::RocmCause;
+use super::shader_cause::ShaderCause;
+use crate::catalog::gpu::Gpu;
+use crate::model::driver::Driver;
+use crate::model::host::Host;
+use crate::model::requirement::ImageKind;
+use crate::model::target::Api;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Cause {
+    Unreadable,
+    HostMismatch {
+        file: Host,
+        machine: Host,
+    },
+    /// The only image that may fit is of a kind that no rule covers.
+    UnknownKind(ImageKind),
+    OtherVendorsDriver {
+        gpu: Gpu,
+        driver: Driver,
+    },
+    GpuNotInCatalog(Gpu),
+    DriverOlderThanGpu {
+        gpu: Gpu,
+        driver: Driver,
+        first: Driver,
+    },
+    DriverDroppedGpu {
+        gpu: Gpu,
+        driver: Driver,
+        last: Driver,
+    },
+    Cuda(CudaCause),
+    Rocm(RocmCause),
+    Shader(ShaderCause),
+}
+
+impl Cause {
+    pub(super) fn explain(&self) -> Explanation {
+        match *self {
+            Self::Unreadable => Explanation::doubt(
+                ReasonCode::Unreadable,
+                "part of the module could not be read",
+            ),
+            Self::HostMismatch { file, machine } => {
+                let summary = format!("the file is built for {file}, and the host is {machine}");
+                Explanation::failure(ReasonCode::HostMismatch, summary)
+                    .about(file)
+                    .fixed_on_machine(format!("use a build for {machine}"))
+            }
+            Self::UnknownKind(kind) => {
+                let words = kind_in_words(kind);
+                let summary =
+                    format!("it holds {words}, and whether this driver loads that is not known");
+                Explanation::doubt(ReasonCode::NotInCatalog, summary).about(kind)
+            }
+            Self::OtherVendorsDriver { gpu, driver } => {
+                let summary = format!(
+                    "{} is not for the vendor of {}",
+                    driver.in_words(),
+                    gpu.in_words()
+                );
+                Explanation::doubt(ReasonCode::NotInCatalog, summary)
+            }
+            Self::GpuNotInCatalog(gpu) => {
+                let summary = format!("the catalog does not know which drivers support {gpu}");
+                Explanation::doubt(ReasonCode::NotInCatalog, summary).about(gpu)
+            }
+            Self::DriverOlderThanGpu { gpu, driver, first } => {
+                let summary = format!("{} is older than {}", driver.in_words(), gpu.in_words());
+                driver_lacks(gpu, summary).fixed_by_upgrade(Upgrade::To(first))
+            }
+            Self::DriverDroppedGpu { gpu, driver, last } => {
+                let summary = format!("driver {driver} no longer supports {}", gpu.in_words());
+                driver_lacks(gpu, summary).fixed_on_machine(format!("stay on driver {last}"))
+            }
+            Self::Cuda(ref cause) => cause.explain(),
+            Self::Rocm(ref cause) => cause.explain(),
+            Self::Shader(ref cause) => cause.explain(),
+        }
+    }
+
+    /// Whether it says that none of the module's images is known to be built for the GPU.
+    pub(super) fn is_missing_target(&self) -> bool {
+        matches!(
+            self,
+            Self::Cuda(
+                CudaCause::NoImage { .. }
+                    | CudaCause::PtxForOtherGpu { .. }
+                    | CudaCause::DesktopCubinsUntested(_)
+            ) | Self::Rocm(RocmCause::NoImage { .. } | RocmCause::DependsOnModes { .. })
+        )
+    }
+}
+
+fn driver_lacks(gpu: Gpu, summary: String) -> Explanation {
+    let explanation = Explanation::failure(ReasonCode::DriverLacksGpu, summary).about(gpu);
+    match gpu.api() {
+        Api::Cuda => explanation.seen_as(DriverError::NoDevice),
+        _ => explanation,
+    }
+}
+
+impl From<CudaCause> for Cause {
+    fn from(cause: CudaCause) -> Self {
+        Self::Cuda(cause)
+    }
+}
+
+impl From<RocmCause> for Cause {
+    fn from(cause: RocmCause) -> Self {
+        Self::Rocm(cause)
+    }
+}
+
+impl From<ShaderCause> for Cause {
+    fn from(cause: ShaderCause) -> Self {
+        Self::Shader(cause)
+    }
+}

@@ -1,0 +1,104 @@
+//! Libraries that carry modules for one GPU each, and pick among them at run time.
+
+use super::environment::Environment;
+use super::module_verdict::ModuleVerdict;
+use super::verdict::FileVerdict;
+use crate::member_path;
+use indexmap::IndexMap;
+use wildmatch::WildMatch;
+
+/// Marks the failures of selective libraries as expected, where they only show that a module is
+/// for other hardware and the library has others that load.
+pub(super) fn mark_expected(files: &mut [FileVerdict<'_>], environment: &Environment) {
+    if files.iter().all(|file| file.tally.fails == 0) {
+        return;
+    }
+
+    let mut libraries: IndexMap<&str, Vec<&mut FileVerdict<'_>>> = IndexMap::new();
+    for verdict in files {
+        if let Some(library) = selective_library(verdict.file.path(), environment) {
+            libraries.entry(library).or_default().push(verdict);
+        }
+    }
+
+    for members in libraries.into_values() {
+        if members.iter().all(|member| member.tally.loads == 0) {
+            continue;
+        }
+        for member in members {
+            member.is_expected = member.tally.fails > 0
+                && member
+                    .counting_verdicts()
+                    .all(ModuleVerdict::is_for_other_hardware);
+        }
+    }
+}
+
+/// The selective library that the file is, or is an object of: `libcufft.a` for
+/// `libcufft.a!/plan.o`.
+fn selective_library<'a>(path: &'a str, environment: &Environment) -> Option<&'a str> {
+    let is_selective = |path: &str| {
+        environment
+            .selective_globs()
+            .any(|glob| matches_end(glob, path))
+    };
+
+    if let Some(archive) = member_path::archives(path).next()
+        && (archive.ends_with(".a") || archive.ends_with(".lib"))
+        && is_selective(archive)
+    {
+        return Some(archive);
+    }
+    is_selective(path).then_some(path)
+}
+
+/// Whether the glob matches the path from one of its separators on. A glob without a separator is
+/// for the file name alone.
+fn matches_end(glob: &WildMatch, path: &str) -> bool {
+    if !glob.pattern_chars().contains(&'/') {
+        return glob.matches(member_path::file_name(path));
+    }
+    let mut ends = path
+        .match_indices(['/', '\\'])
+        .map(|(at, _)| &path[at + 1..]);
+    glob.matches(path) || ends.any(|end| glob.matches(end))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    fn loads(path: &str, other: crate::Image, machine: &str) -> bool {
+        let file = library(path, [fat_binary([cubin("sm_90")]), fat_binary([other])]);
+        statement([file]).check(&environment(machine)).loads()
+    }
+
+    #[test]
+    fn only_a_selective_library_may_lack_the_gpu_in_some_modules() {
+        assert!(loads("lib/libcufft.so.11", cubin("sm_80"), "h100"));
+        assert!(!loads("libcufft/libk.so", cubin("sm_80"), "h100"));
+    }
+
+    #[test]
+    fn code_for_this_gpu_that_fails_is_never_expected() {
+        assert!(!loads("libcufft.so.11", ptx("sm_80", "9.0"), "h100@570"));
+    }
+
+    #[test]
+    fn the_objects_of_a_static_library_are_one_library() {
+        let objects = statement([
+            library("libcufft_static.a!/a.o", [fat_binary([cubin("sm_80")])]),
+            library("libcufft_static.a!/b.o", [fat_binary([cubin("sm_90")])]),
+        ]);
+        assert!(objects.check(&environment("h100")).loads());
+        assert!(!objects.check(&environment("t4")).loads());
+    }
+
+    #[test]
+    fn a_glob_with_a_separator_matches_the_end_of_the_path() {
+        let glob = WildMatch::new("kernels/*.so");
+        assert!(matches_end(&glob, "site/pkg/kernels/a.so"));
+        assert!(!matches_end(&glob, "site/pkg/mykernels/a.so"));
+    }
+}

@@ -1,0 +1,139 @@
+//! Judges a whole input. Where no driver is named, it searches for the oldest that does best.
+
+use super::environment::Environment;
+use super::machine::DriverUnderTest;
+use super::module_verdict::ModuleVerdict;
+use super::verdict::Verdict;
+use super::{file, selective};
+use crate::catalog::gpu::Gpu;
+use crate::model::driver::Driver;
+use crate::model::statement::Statement;
+use crate::model::target::Api;
+use std::collections::BTreeSet;
+
+impl Statement {
+    /// Can this environment load it?
+    ///
+    /// Where the environment names no driver, the verdict is for the oldest driver that does best.
+    pub fn check(&self, environment: &Environment) -> Verdict<'_> {
+        match (environment.gpu(), environment.driver()) {
+            (Some(gpu), None) => search_drivers(self, gpu, environment),
+            (_, driver) => judge(self, environment, driver.map(DriverUnderTest::Named)),
+        }
+    }
+}
+
+fn judge<'a>(
+    statement: &'a Statement,
+    environment: &Environment,
+    driver: Option<DriverUnderTest>,
+) -> Verdict<'a> {
+    let judge_file = |each| file::judge(each, environment, driver);
+    let mut files: Vec<_> = statement.files().iter().map(judge_file).collect();
+    selective::mark_expected(&mut files, environment);
+    Verdict { files }
+}
+
+/// Starts at the GPU's first driver, and tries each later one on which a module might fare better.
+fn search_drivers<'a>(
+    statement: &'a Statement,
+    gpu: Gpu,
+    environment: &Environment,
+) -> Verdict<'a> {
+    let judge_on = |driver| {
+        judge(
+            statement,
+            environment,
+            Some(DriverUnderTest::Candidate(driver)),
+        )
+    };
+
+    let first = first_driver_to_try(gpu);
+    let mut best = judge_on(first);
+    let mut untried = later_drivers_to_try(&best, first, gpu);
+
+    while let Some(driver) = untried.pop_first() {
+        let verdict = judge_on(driver);
+        untried.append(&mut later_drivers_to_try(&verdict, driver, gpu));
+
+        // Of two that do equally well the later wins: both report the same oldest driver for what
+        // loads, and the later one's reasons are not about its age.
+        if Shortfall::of(&verdict) <= Shortfall::of(&best) {
+            best = verdict;
+        }
+    }
+    best
+}
+
+/// Ordered so that a failure weighs more than any number of doubts.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Shortfall {
+    fails: usize,
+    unknown: usize,
+}
+
+impl Shortfall {
+    fn of(verdict: &Verdict<'_>) -> Self {
+        let tally = verdict.tally();
+        Self {
+            fails: tally.fails,
+            unknown: tally.unknown,
+        }
+    }
+}
+
+fn first_driver_to_try(gpu: Gpu) -> Driver {
+    if let Some(first) = gpu.first_driver() {
+        return first;
+    }
+
+    // A GPU that is newer than the catalog needs a driver that is at least as new.
+    let catalog = gpu.catalog();
+    match gpu.api() {
+        Api::Rocm if gpu.generation().is_some() => catalog.floors.oldest_rocm,
+        Api::Rocm => catalog.floors.newest_rocm,
+        _ => catalog.releases.newest().linux_driver(),
+    }
+}
+
+fn later_drivers_to_try(verdict: &Verdict<'_>, tried: Driver, gpu: Gpu) -> BTreeSet<Driver> {
+    let supports_gpu = |driver| {
+        gpu.last_driver()
+            .is_none_or(|last| last.is_at_least(driver))
+    };
+    verdict
+        .counting_verdicts()
+        .flat_map(ModuleVerdict::drivers_worth_trying)
+        .filter(|&driver| driver > tried && supports_gpu(driver))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::*;
+    use crate::*;
+
+    #[test]
+    fn the_oldest_driver_is_the_one_that_the_newest_module_needs() {
+        let modules = ["7.0", "8.7", "8.2"].map(|version| fat_binary([ptx("sm_80", version)]));
+        let input = statement([library("k.so", modules)]);
+
+        let verdict = input.check(&environment("a100"));
+        assert!(verdict.loads());
+        assert_eq!(verdict.min_driver().unwrap().to_string(), "570.26");
+    }
+
+    #[test]
+    fn the_search_finds_a_driver_that_chooses_another_image() {
+        let module = fat_binary([cubin("sm_90").with_grouped(true), ptx("sm_90", "7.0")]);
+        let verdict = judge(module, "h100");
+        assert_eq!(verdict.route(), Some(Route::Native));
+        assert_eq!(verdict.min_driver().unwrap().to_string(), "595.45.04");
+    }
+
+    #[test]
+    fn the_search_stops_at_the_gpus_last_driver() {
+        let verdict = judge(fat_binary([ptx("sm_70", "9.1")]), "v100");
+        assert_eq!(codes(&verdict), [ReasonCode::PtxTooNew]);
+    }
+}

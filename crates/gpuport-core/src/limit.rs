@@ -1,0 +1,21 @@
+//! The names of the bounds on what an input may cost.
+
+named_enum! {
+    /// One of the [`Limits`](crate::Limits).
+    Limit {
+        /// Bytes of one image, or of anything else that must be held whole. Default: 768 MiB.
+        ImageSize = "max-image-size",
+        /// Bytes decompressed from one file, on top of 200 times the bytes read from it. Default: 6 GiB.
+        DecodedSize = "max-decoded-size",
+        /// Archives within archives. Default: 16.
+        Nesting = "max-nesting",
+        /// Modules, images and kernels found in one file and its members. Default: 2,000,000.
+        Modules = "max-modules",
+        /// Archive members in one file. Default: 2,000,000.
+        Members = "max-members",
+        /// Magic numbers in one file that prove to start nothing. Default: 5,000,000.
+        FalseStarts = "max-false-starts",
+        /// Nested PTX blocks and chained operators; a bracket counts as four. Default: 200.
+        PtxDepth = "max-ptx-depth",
+    }
+}

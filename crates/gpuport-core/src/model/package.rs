@@ -1,0 +1,24 @@
+//! A wheel, a conda package or a Debian package.
+
+use super::host::{Host, Runtime};
+
+/// The package that a file was installed from or found in.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Package {
+    /// Its name, such as `torch`.
+    pub name: String,
+    /// Its version.
+    pub version: String,
+    /// The platform that it is built for.
+    pub host: Host,
+    /// The packages of GPU libraries that it depends on.
+    pub gpu_dependencies: Vec<String>,
+    /// For each vendor, the oldest runtime that its binaries link.
+    pub runtimes: Vec<Runtime>,
+}
+
+/// A package's name in the form that all its spellings share: `Foo_Bar` is `foo-bar`.
+pub(crate) fn normalized_name(name: &str) -> String {
+    name.to_ascii_lowercase().replace(['_', '.'], "-")
+}
