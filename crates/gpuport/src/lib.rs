@@ -34,6 +34,8 @@
 )]
 
 mod archive;
+#[cfg(feature = "settings")]
+mod catalog_file;
 #[cfg(feature = "devices")]
 mod devices;
 mod host;
@@ -46,6 +48,8 @@ mod source;
 mod text;
 mod tools;
 
+#[cfg(feature = "settings")]
+pub use catalog_file::read_catalog;
 #[cfg(feature = "devices")]
 pub use devices::read_devices;
 pub use gpuport_core::*;

@@ -1,58 +1,8 @@
-//! What a gate finds, and how findings are ignored.
+//! What a gate finds.
 
-use crate::{Error, ErrorKind, File, Module};
-use wildmatch::WildMatch;
-
-/// The stable name of a [`Finding`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Rule {
-    /// A module has no machine code that runs on a promised target.
-    MissingTarget,
-    /// A module has no PTX of a promised target.
-    MissingPtx,
-    /// A module needs a later driver than promised.
-    DriverTooOld,
-    /// A module has code for a promised GPU, and still fails there or may.
-    DoesNotLoad,
-    /// A shader needs more than a promised profile guarantees.
-    ProfileNotMet,
-    /// The GPU code is over the size ceiling.
-    TooLarge,
-    /// A module has a target that was not promised.
-    ExtraTarget,
-    /// A module is a debug build.
-    DebugCode,
-    /// There is no code that a promise could be held against.
-    NoGpuCode,
-    /// Part of the input could not be read.
-    Unreadable,
-}
-
-impl Rule {
-    const NAMES: [(Self, &str); 10] = [
-        (Self::MissingTarget, "missing-target"),
-        (Self::MissingPtx, "missing-ptx"),
-        (Self::DriverTooOld, "driver-too-old"),
-        (Self::DoesNotLoad, "does-not-load"),
-        (Self::ProfileNotMet, "profile-not-met"),
-        (Self::TooLarge, "too-large"),
-        (Self::ExtraTarget, "extra-target"),
-        (Self::DebugCode, "debug-code"),
-        (Self::NoGpuCode, "no-gpu-code"),
-        (Self::Unreadable, "unreadable"),
-    ];
-
-    /// The stable name, as printed and as written in settings.
-    pub fn as_str(self) -> &'static str {
-        Self::NAMES[self as usize].1
-    }
-
-    /// Whether a finding shows that the promise is broken, rather than that it could not be checked.
-    pub fn is_certain(self) -> bool {
-        !matches!(self, Self::NoGpuCode | Self::Unreadable)
-    }
-}
+use super::rule::Rule;
+use gpuport_core::{File, Module, Statement};
+use indexmap::IndexMap;
 
 /// One way in which a release falls short, in one file.
 #[derive(Clone, Debug)]
@@ -66,67 +16,93 @@ pub struct Finding<'a> {
     pub modules: Vec<&'a Module>,
     /// What is wrong.
     pub message: String,
-    /// Whether an [`Ignore`] covers it.
+    /// Whether an [`Ignore`](super::Ignore) covers it.
     pub ignored: bool,
 }
 
-/// Findings to let pass: `NAME`, `NAME:GLOB` for some paths only, or `*:GLOB` for all findings there.
-#[derive(Clone, Debug)]
-pub struct Ignore {
-    rule: Option<Rule>,
-    /// The glob as typed, and behind any folders.
-    paths: Option<[WildMatch; 2]>,
-}
-
-impl Ignore {
-    pub(super) fn covers(&self, finding: &Finding<'_>) -> bool {
-        let is_path = |globs: &[WildMatch; 2]| {
-            finding
-                .file
-                .is_some_and(|file| globs.iter().any(|glob| glob.matches(file.path())))
-        };
-        self.rule.is_none_or(|rule| rule == finding.rule) && self.paths.as_ref().is_none_or(is_path)
+impl Finding<'_> {
+    /// Whether it shows that the promise is broken, rather than that it could not be checked.
+    pub fn is_certain(&self) -> bool {
+        self.rule.is_certain()
     }
 }
 
-impl std::str::FromStr for Ignore {
-    type Err = Error;
+/// What makes two findings the same one.
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    /// The file's position in the statement.
+    file: Option<usize>,
+    rule: Rule,
+    message: String,
+}
 
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let (name, glob) = text
-            .split_once(':')
-            .map_or((text, None), |(name, glob)| (name, Some(glob.trim())));
-        let rule = Rule::NAMES
-            .iter()
-            .find(|(_, known)| name.trim().eq_ignore_ascii_case(known))
-            .map(|&(rule, _)| rule);
-        if rule.is_none() && (name != "*" || glob.is_none()) {
-            let names = Rule::NAMES.map(|(_, name)| name).join(", ");
-            return Err(Error::new(
-                ErrorKind::InvalidValue,
-                format!("`{}` is not one of: {names}", name.escape_debug()),
-            ));
+/// Gathers findings, so that one that holds for many modules or GPUs is told once.
+pub(super) struct Findings<'a> {
+    statement: &'a Statement,
+    /// The modules of each finding, by offset.
+    found: IndexMap<Key, IndexMap<u64, &'a Module>>,
+}
+
+impl<'a> Findings<'a> {
+    pub(super) fn new(statement: &'a Statement) -> Self {
+        Self {
+            statement,
+            found: IndexMap::new(),
         }
-        Ok(Self {
-            rule,
-            paths: glob.map(|glob| [WildMatch::new(glob), WildMatch::new(&format!("*/{glob}"))]),
-        })
     }
-}
 
-impl std::fmt::Display for Rule {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(self.as_str())
+    pub(super) fn add_for_input(&mut self, rule: Rule, message: String) {
+        self.found
+            .entry(Key {
+                file: None,
+                rule,
+                message,
+            })
+            .or_default();
     }
-}
 
-impl std::str::FromStr for Rule {
-    type Err = Error;
+    pub(super) fn add_for_file(&mut self, file: usize, rule: Rule, message: String) {
+        self.found
+            .entry(Key {
+                file: Some(file),
+                rule,
+                message,
+            })
+            .or_default();
+    }
 
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let ignore: Ignore = text.parse()?;
-        ignore
-            .rule
-            .ok_or_else(|| Error::new(ErrorKind::InvalidValue, "no rule is named"))
+    pub(super) fn add_for_module(
+        &mut self,
+        file: usize,
+        module: &'a Module,
+        rule: Rule,
+        message: String,
+    ) {
+        let modules = self
+            .found
+            .entry(Key {
+                file: Some(file),
+                rule,
+                message,
+            })
+            .or_default();
+        modules.insert(module.offset(), module);
+    }
+
+    /// Those about the whole input come first, and then each file's, by rule.
+    pub(super) fn into_sorted(mut self) -> Vec<Finding<'a>> {
+        self.found.sort_by_key(|key, _| (key.file, key.rule));
+
+        let mut findings = Vec::new();
+        for (key, modules) in self.found {
+            findings.push(Finding {
+                rule: key.rule,
+                file: key.file.map(|position| &self.statement.files()[position]),
+                modules: modules.into_values().collect(),
+                message: key.message,
+                ignored: false,
+            });
+        }
+        findings
     }
 }

@@ -1,12 +1,19 @@
 //! Lists of targets, as build systems spell them.
 
-use crate::{CudaTarget, Error, ErrorKind, Target};
+use gpuport_core::{CudaTarget, Error, ErrorKind, Target};
 use indexmap::IndexSet;
+use std::ops::Range;
+use std::str::FromStr;
+
+/// Capabilities that a future GPU may have. Below them, a number that no PTX version knows is a
+/// typing mistake.
+const FUTURE_GPUS: Range<u16> = 102..200;
 
 /// The targets that a release promises.
 ///
-/// It reads PyTorch's `8.0;9.0a;12.0+PTX`, CMake's `80-real;90`, nvcc's `-gencode` and `-arch` flags, and AMD target
-/// ids, with any separator and letter case. As in CMake, a bare `90` promises both a cubin and PTX.
+/// It reads PyTorch's `8.0;9.0a;12.0+PTX`, CMake's `80-real;90`, nvcc's `-gencode` and `-arch`
+/// flags, and AMD target ids, with any separator and letter case. As in CMake, a bare `90` promises
+/// both a cubin and PTX.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Promise {
     real: IndexSet<Target>,
@@ -29,74 +36,182 @@ impl Promise {
         self.real.is_empty() && self.ptx.is_empty()
     }
 
-    fn add(&mut self, word: &str, is_shorthand: bool) -> Option<CudaTarget> {
-        let (name, real, ptx) = match word {
-            _ if let Some(name) = word.strip_suffix("+ptx") => (name, true, true),
-            _ if let Some(name) = word.strip_suffix("-real") => (name, true, false),
-            _ if let Some(name) = word.strip_suffix("-virtual") => (name, false, true),
-            _ if word.starts_with("compute") => (word, false, true),
-            _ => (
-                word,
-                true,
-                is_shorthand || !(word.contains('.') || word.starts_with("sm")),
-            ),
-        };
-        // Below 10.0 a number that no PTX version knows is a typing mistake, not a future GPU.
-        let target = name.parse().ok().filter(|it: &CudaTarget| {
-            it.first_ptx_version().is_some() || (102..200).contains(&it.sm().number())
-        })?;
-        self.real.extend(real.then_some(Target::Cuda(target)));
-        self.ptx.extend(ptx.then_some(target));
-        Some(target)
+    fn add(&mut self, target: CudaTarget, code: Code) {
+        if code != Code::Ptx {
+            self.real.insert(Target::Cuda(target));
+        }
+        if code != Code::Cubin {
+            self.ptx.insert(target);
+        }
     }
 }
 
+/// What a word promises for its target.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Code {
+    Cubin,
+    Ptx,
+    Both,
+}
+
+/// What the word before a target says about it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Context {
+    /// Nothing: its own spelling decides.
+    Plain,
+    /// `-arch=sm_90` with no `-code`, which is nvcc's shorthand for a cubin and PTX.
+    Shorthand,
+    /// `arch=compute_90`, which is compiled on the way to what `code=` names, and not kept.
+    Intermediate,
+}
+
+struct Parser {
+    promise: Promise,
+    has_code_flag: bool,
+    context: Context,
+    /// What a `+PTX` that stands alone refers to.
+    last_target: Option<CudaTarget>,
+}
+
+impl Parser {
+    /// `None` if the word is not understood.
+    fn read(&mut self, word: &str) -> Option<()> {
+        let context = std::mem::replace(&mut self.context, Context::Plain);
+        match word {
+            "-gencode" | "--generate-code" | "code" | "-code" | "--offload-arch" => {}
+            "arch" => self.context = Context::Intermediate,
+            "-arch" | "--gpu-architecture" if self.has_code_flag => {
+                self.context = Context::Intermediate
+            }
+            "-arch" | "--gpu-architecture" => self.context = Context::Shorthand,
+            _ if context == Context::Intermediate => {
+                word.parse::<CudaTarget>().ok()?;
+            }
+            "+ptx" => self.promise.add(self.last_target?, Code::Ptx),
+            _ if word.starts_with("gfx") => {
+                self.promise.real.insert(word.parse().ok()?);
+            }
+            _ => self.read_cuda_target(word, context)?,
+        }
+        Some(())
+    }
+
+    fn read_cuda_target(&mut self, word: &str, context: Context) -> Option<()> {
+        let (name, code) = if let Some(name) = word.strip_suffix("+ptx") {
+            (name, Code::Both)
+        } else if let Some(name) = word.strip_suffix("-real") {
+            (name, Code::Cubin)
+        } else if let Some(name) = word.strip_suffix("-virtual") {
+            (name, Code::Ptx)
+        } else {
+            (word, code_of_bare_word(word, context))
+        };
+
+        let target: CudaTarget = name.parse().ok()?;
+        if target.first_ptx_version().is_none() && !FUTURE_GPUS.contains(&target.sm().number()) {
+            return None;
+        }
+        self.promise.add(target, code);
+        self.last_target = Some(target);
+        Some(())
+    }
+}
+
+fn code_of_bare_word(word: &str, context: Context) -> Code {
+    let is_cmake_number = !word.contains('.') && !word.starts_with("sm");
+    if word.starts_with("compute") {
+        Code::Ptx
+    } else if context == Context::Shorthand || is_cmake_number {
+        Code::Both
+    } else {
+        Code::Cubin
+    }
+}
+
+fn is_separator(character: char) -> bool {
+    character.is_whitespace() || ";,|/=[]()\"'\\".contains(character)
+}
+
 /// The error's offset is that of the word that is not understood.
-impl std::str::FromStr for Promise {
+impl FromStr for Promise {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let lower = text.to_ascii_lowercase();
-        let is_separator = |c: char| c.is_whitespace() || ";,|/=[]()\"'\\".contains(c);
-        let words = lower.split(is_separator).filter(|word| !word.is_empty());
-        let (mut promise, mut previous, mut last_target) = (Self::default(), "", None);
-        for word in words {
-            let is_understood = match (word, std::mem::replace(&mut previous, word)) {
-                (
-                    "-gencode" | "--generate-code" | "arch" | "code" | "-code" | "-arch"
-                    | "--gpu-architecture" | "--offload-arch",
-                    _,
-                ) => true,
-                // What `arch=` names is compiled on the way, and not kept.
-                (_, "arch") => word.parse::<CudaTarget>().is_ok(),
-                (_, "-arch" | "--gpu-architecture")
-                    if lower.split(is_separator).any(|word| word == "-code") =>
-                {
-                    word.parse::<CudaTarget>().is_ok()
-                }
-                ("+ptx", _) => last_target
-                    .inspect(|&target| _ = promise.ptx.insert(target))
-                    .is_some(),
-                _ if word.starts_with("gfx") => word
-                    .parse()
-                    .map(|target| promise.real.insert(target))
-                    .is_ok(),
-                (_, before) => promise
-                    .add(word, matches!(before, "-arch" | "--gpu-architecture"))
-                    .inspect(|&t| last_target = Some(t))
-                    .is_some(),
-            };
-            if !is_understood {
-                let at = word.as_ptr() as usize - lower.as_ptr() as usize;
-                let shown = text[at..at + word.len()].escape_debug();
+        let mut parser = Parser {
+            promise: Self::default(),
+            has_code_flag: lower.split(is_separator).any(|word| word == "-code"),
+            context: Context::Plain,
+            last_target: None,
+        };
+
+        let mut offset = 0;
+        for piece in lower.split_inclusive(is_separator) {
+            let word = piece.trim_end_matches(is_separator);
+            if !word.is_empty() && parser.read(word).is_none() {
+                let as_typed = text[offset..offset + word.len()].escape_debug();
                 let message = format!(
-                    "`{shown}` is not a target such as 8.0, 9.0a+PTX, 80-real, sm_80 or gfx942"
+                    "`{as_typed}` is not a target such as 8.0, 9.0a+PTX, 80-real, sm_80 or gfx942"
                 );
-                return Err(Error::new(ErrorKind::InvalidValue, message).at(at as u64));
+                return Err(Error::new(ErrorKind::InvalidValue, message).at(offset as u64));
             }
+            offset += piece.len();
         }
-        Some(promise)
-            .filter(|promise| !promise.is_empty())
-            .ok_or_else(|| Error::new(ErrorKind::InvalidValue, "the list names no target"))
+
+        if parser.promise.is_empty() {
+            return Err(Error::new(
+                ErrorKind::InvalidValue,
+                "the list names no target",
+            ));
+        }
+        Ok(parser.promise)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The promise as nvcc would name its code: `sm_80 compute_80`.
+    fn promised(list: &str) -> String {
+        let promise: Promise = list.parse().unwrap();
+        let real = promise.real().map(|target| target.to_string());
+        let ptx = promise
+            .ptx()
+            .map(|target| target.to_string().replace("sm", "compute"));
+        real.chain(ptx).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn pytorch_promises_ptx_only_where_it_says_so() {
+        assert_eq!(promised("8.0;9.0a+PTX"), "sm_80 sm_90a compute_90a");
+        assert_eq!(promised("8.0 +PTX"), "sm_80 compute_80");
+    }
+
+    #[test]
+    fn a_bare_cmake_number_promises_both() {
+        assert_eq!(
+            promised("75-virtual;80-real;90"),
+            "sm_80 sm_90 compute_75 compute_90"
+        );
+    }
+
+    #[test]
+    fn nvcc_keeps_only_what_code_names() {
+        assert_eq!(promised("-gencode arch=compute_80,code=sm_86"), "sm_86");
+        assert_eq!(promised("-arch=compute_80 -code=sm_86"), "sm_86");
+        assert_eq!(promised("-arch=sm_90"), "sm_90 compute_90");
+    }
+
+    #[test]
+    fn amd_targets_keep_their_modes() {
+        assert_eq!(promised("--offload-arch=gfx90a:xnack+"), "gfx90a:xnack+");
+    }
+
+    #[test]
+    fn an_error_points_at_the_word() {
+        let error = "8.0;\u{a0}8.5".parse::<Promise>().unwrap_err();
+        assert_eq!(error.offset(), Some(6));
+        assert!(error.message().starts_with("`8.5` is not"), "{error}");
     }
 }
