@@ -1,14 +1,21 @@
 #!/usr/bin/env bash
-# fuzz/run.sh SECONDS [TARGET...]  fuzzes each target for that long; needs nightly Rust and cargo-fuzz.
-# fuzz/run.sh replay [TARGET...]   runs each target once over its seeds; needs neither.
+# fuzz/run.sh SECONDS [TARGET...]
+#     Fuzzes each target for that long. Needs nightly Rust and cargo-fuzz.
+# fuzz/run.sh replay [TARGET...]
+#     Runs each target once over its seeds. Needs neither.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+
 mode=$1
 shift
-[ $# -gt 0 ] || set -- $(basename -s .rs fuzz/fuzz_targets/*.rs)
+if [ $# -eq 0 ]; then
+  set -- $(basename -s .rs fuzz/fuzz_targets/*.rs)
+fi
 
 for target in "$@"; do
-  dictionary=binary longest=32768
+  dictionary=binary
+  longest=32768
+  # Seeds are folders of corpus/.
   case $target in
     ptx) seeds=(ptx driver/more) dictionary=ptx longest=4096 ;;
     cubin) seeds=(driver/files driver/more) ;;
@@ -21,13 +28,17 @@ for target in "$@"; do
     *) seeds=(driver/programs field hosts offload spirv) ;;
   esac
   seeds=("${seeds[@]/#/corpus/}" corpus/regressions)
+
   if [ "$mode" = replay ]; then
-    cargo run --quiet --locked --manifest-path fuzz/Cargo.toml --target-dir target --bin "$target" -- \
-      -runs=0 -verbosity=0 "${seeds[@]}"
+    cargo run --quiet --locked --manifest-path fuzz/Cargo.toml --target-dir target \
+      --bin "$target" -- -runs=0 -verbosity=0 "${seeds[@]}"
   else
     mkdir -p "fuzz/corpus/$target"
-    # The only unsafe code is the file mapping, which no target uses; a sanitizer would only slow the search.
-    cargo +nightly fuzz run --sanitizer none --codegen-units 16 "$target" "fuzz/corpus/$target" "${seeds[@]}" -- \
-      -max_total_time="$mode" -max_len="$longest" -timeout=20 -dict="fuzz/dictionaries/$dictionary.dict"
+    # The only unsafe code is the file mapping, which no target uses. A sanitizer would only slow
+    # the search.
+    cargo +nightly fuzz run --sanitizer none --codegen-units 16 \
+      "$target" "fuzz/corpus/$target" "${seeds[@]}" -- \
+      -max_total_time="$mode" -max_len="$longest" -timeout=20 \
+      -dict="fuzz/dictionaries/$dictionary.dict"
   fi
 done

@@ -1,7 +1,9 @@
 //! Archives read alike whole, streamed and from disk, and a member reads as it does alone.
 #![no_main]
 
-use gpuport_fuzz::{limits, read, read_with, wrap};
+use gpuport::Statement;
+use gpuport_fuzz::properties::{read, read_with, reader_for};
+use gpuport_fuzz::wrap;
 
 const MANIFESTS: [&str; 4] = [
     "a-1.dist-info/METADATA",
@@ -13,28 +15,38 @@ const MANIFESTS: [&str; 4] = [
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let alone = read(data);
     if data.starts_with(b"PK") {
-        // On disk, a zip file is read by its directory instead of from front to back.
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, data).unwrap();
-        let reader = gpuport::Reader::new()
-            .with_limits(limits())
-            .with_kernels(data.len().is_multiple_of(3));
-        let on_disk = reader.read_path(&file).unwrap();
-        assert!(
-            on_disk.has_gaps()
-                || alone.has_gaps()
-                || on_disk.modules().count() == alone.modules().count()
-        );
+        assert_same_on_disk(data, &alone);
     }
+
+    // Wrapping is slow, so each kind is tried on an eighth of all inputs.
     match data.len() % 8 {
-        0 if !alone.has_gaps() => {
-            let inside = read_with(
-                &wrap::gzip(&wrap::tar(&["member"], data)),
-                data.len().is_multiple_of(3),
-            );
-            assert!(inside.has_gaps() || inside.modules().eq(alone.modules()));
-        }
-        1 => _ = read(&wrap::tar(&MANIFESTS, data)).unchecked_dependencies(),
+        0 if !alone.has_gaps() => assert_same_as_member(data, &alone),
+        1 => read_as_manifests(data),
         _ => {}
     }
 });
+
+/// On disk, a zip file is read by its directory instead of from front to back.
+fn assert_same_on_disk(data: &[u8], in_memory: &Statement) {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, data).unwrap();
+
+    let on_disk = reader_for(data).read_path(&file).unwrap();
+    if !on_disk.has_gaps() && !in_memory.has_gaps() {
+        assert_eq!(on_disk.modules().count(), in_memory.modules().count());
+    }
+}
+
+fn assert_same_as_member(data: &[u8], alone: &Statement) {
+    let archive = wrap::gzip(&wrap::tar(&["member"], data));
+    let as_member = read_with(&reader_for(data), &archive);
+    if !as_member.has_gaps() {
+        assert!(as_member.modules().eq(alone.modules()));
+    }
+}
+
+/// Any answer will do, if it comes without a panic.
+fn read_as_manifests(data: &[u8]) {
+    let package = read(&wrap::tar(&MANIFESTS, data));
+    let _ = package.unchecked_dependencies();
+}

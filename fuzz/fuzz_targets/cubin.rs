@@ -4,21 +4,23 @@
 use gpuport_cubin::{Cubin, Header};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    _ = gpuport_cubin::guess_kernel_name(data);
-    if let Ok(cubin) = Cubin::parse(data) {
-        let header = Header::parse(data).unwrap();
-        assert!(
-            header.size() <= data.len() as u64
-                && header.requirement().target.sm() == cubin.target().sm()
-        );
-        assert!(header.size_with_sections(data) >= header.size());
-        assert!(
-            cubin
-                .kernels()
-                .iter()
-                .flatten()
-                .all(|kernel| kernel.size <= data.len() as u64)
-        );
-        _ = (cubin.requirement(), cubin.is_empty(), cubin.is_debug());
+    let _ = gpuport_cubin::guess_kernel_name(data);
+    let Ok(cubin) = Cubin::parse(data) else {
+        return;
+    };
+    let length = data.len() as u64;
+
+    let header = Header::parse(data).unwrap();
+    assert!(header.size() <= length);
+    assert!(header.size_with_sections(data) >= header.size());
+    assert_eq!(header.requirement().target.sm(), cubin.target().sm());
+
+    for kernel in cubin.kernels().unwrap_or_default() {
+        assert!(kernel.size <= length);
     }
+
+    // Any answer will do, if it comes without a panic.
+    let _ = cubin.requirement();
+    let _ = cubin.is_empty();
+    let _ = cubin.is_debug();
 });

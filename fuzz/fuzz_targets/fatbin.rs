@@ -1,37 +1,45 @@
 //! The start of a payload is the start of the whole, and whole and streamed reads agree.
 #![no_main]
 
+use gpuport_fatbin::Entry;
 use gpuport_fatbin::compression::decode_start;
-use gpuport_fuzz::{limits, read, wrap};
+use gpuport_fuzz::properties::{limits, read};
+use gpuport_fuzz::wrap;
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let wrapped =
-        (!data.starts_with(&gpuport_fatbin::MAGIC)).then(|| wrap::fat_binary(data, data.len() / 8));
-    let input = wrapped.as_deref().unwrap_or(data);
-    for (entry, stored) in gpuport_fatbin::entries(input)
-        .into_iter()
-        .flatten()
-        .flatten()
-    {
-        _ = (
-            entry.image(),
-            entry.members(),
-            entry.identifier(),
-            entry.options(),
-            entry.compat(),
-        );
-        if let Ok(whole) = entry.decode(stored, &limits()) {
-            let half = whole.len() / 2;
-            assert_eq!(
-                *decode_start(
-                    entry.compression(),
-                    &stored[..entry.unpadded_size() as usize],
-                    half
-                )
-                .unwrap(),
-                whole[..half]
-            );
+    if data.starts_with(&gpuport_fatbin::MAGIC) {
+        check(data);
+    } else {
+        check(&wrap::fat_binary(data, data.len() / 8));
+    }
+});
+
+fn check(fat_binary: &[u8]) {
+    if let Ok(entries) = gpuport_fatbin::entries(fat_binary) {
+        for (entry, stored) in entries.flatten() {
+            read_header(&entry);
+            assert_start_matches_whole(&entry, stored);
         }
     }
-    read(input);
-});
+    read(fat_binary);
+}
+
+/// Any answer will do, if it comes without a panic.
+fn read_header(entry: &Entry<'_>) {
+    let _ = entry.image();
+    let _ = entry.members();
+    let _ = entry.identifier();
+    let _ = entry.options();
+    let _ = entry.compat();
+}
+
+fn assert_start_matches_whole(entry: &Entry<'_>, stored: &[u8]) {
+    let Ok(whole) = entry.decode(stored, &limits()) else {
+        return;
+    };
+    let half = whole.len() / 2;
+    let unpadded = &stored[..entry.unpadded_size() as usize];
+
+    let start = decode_start(entry.compression(), unpadded, half).unwrap();
+    assert_eq!(*start, whole[..half]);
+}

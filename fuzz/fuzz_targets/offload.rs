@@ -1,20 +1,26 @@
 //! Offload containers, plain and behind compression: whole and streamed reads agree.
 #![no_main]
 
-use gpuport_fuzz::{read, wrap};
+use gpuport_fuzz::properties::read;
+use gpuport_fuzz::wrap;
+use gpuport_offload::{CodeObject, binary_entries, binary_size, bundle_entries};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    _ = gpuport_offload::CodeObject::parse(data).map(|object| object.kernels());
-    if let Ok(entries) = gpuport_offload::binary_entries(data) {
-        let total = gpuport_offload::binary_size(data).unwrap();
-        assert!(
-            entries
-                .iter()
-                .all(|entry| entry.offset() + entry.size() <= total)
-        );
+    if let Ok(object) = CodeObject::parse(data) {
+        // Any answer will do, if it comes without a panic.
+        let _ = object.kernels();
     }
+
+    if let Ok(entries) = binary_entries(data) {
+        let size = binary_size(data).unwrap();
+        for entry in entries {
+            assert!(entry.offset() + entry.size() <= size);
+        }
+    }
+
     read(data);
-    if gpuport_offload::bundle_entries(data).is_ok() {
-        assert!(!read(&wrap::compressed_bundle(data)).files().is_empty());
+    if bundle_entries(data).is_ok() {
+        let compressed = read(&wrap::compressed_bundle(data));
+        assert!(!compressed.files().is_empty());
     }
 });

@@ -1,37 +1,53 @@
 //! Printed PTX parses to the same tree, and spans lie inside the text.
 #![no_main]
 
-use gpuport_ptx::{Source, ast::Statement};
+use gpuport_ptx::ast::Statement;
+use gpuport_ptx::{Analysis, Source};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let source = Source::new(data);
+    assert_positions_lie_inside(&source);
+    assert_printing_keeps_the_tree(&source);
+
+    let analysis = source.analyze();
+    assert_lowest_header_allows_everything(&analysis);
+    // Any answer will do, if it comes without a panic.
+    let _ = analysis.requirement();
+});
+
+fn assert_positions_lie_inside(source: &Source<'_>) {
     for statement in source.statements() {
-        match statement {
-            Err(error) => _ = source.locate(error.offset().unwrap() as usize),
-            Ok(statement) => {
-                assert!(source.text().get(statement.span()).is_some());
-                if let Statement::Instruction(instruction) = &statement.node {
-                    assert!(
-                        instruction
-                            .operands
-                            .iter()
-                            .all(|operand| operand.span().end <= statement.span().end)
-                    );
-                }
+        let statement = match statement {
+            Ok(statement) => statement,
+            Err(error) => {
+                let _ = source.locate(error.offset().unwrap() as usize);
+                continue;
+            }
+        };
+
+        assert!(source.text().get(statement.span()).is_some());
+        if let Statement::Instruction(instruction) = &statement.node {
+            for operand in &instruction.operands {
+                assert!(operand.span().end <= statement.span().end);
             }
         }
     }
-    let (tree, analysis) = (source.tree(), source.analyze());
+}
+
+fn assert_printing_keeps_the_tree(source: &Source<'_>) {
+    let tree = source.tree();
     if tree.errors.is_empty() {
-        assert_eq!(Source::new(tree.to_string().as_bytes()).tree(), tree);
+        let printed = tree.to_string();
+        assert_eq!(Source::new(printed.as_bytes()).tree(), tree);
     }
-    _ = analysis.requirement();
-    if let Some(lowest) = analysis.lowest_header() {
-        assert!(
-            analysis
-                .features()
-                .iter()
-                .all(|each| each.is_allowed(lowest.target, lowest.version) == Some(true))
-        );
+}
+
+fn assert_lowest_header_allows_everything(analysis: &Analysis) {
+    let Some(lowest) = analysis.lowest_header() else {
+        return;
+    };
+    for feature in analysis.features() {
+        let is_allowed = feature.is_allowed(lowest.target, lowest.version);
+        assert_eq!(is_allowed, Some(true), "{}", feature.name());
     }
-});
+}

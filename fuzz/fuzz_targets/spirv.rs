@@ -3,25 +3,35 @@
 
 use gpuport_spirv::Module;
 
+const WORD_SIZE: usize = 4;
+const HEADER_WORDS: usize = 5;
+
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     assert!(Module::measure(data, true).unwrap() <= data.len());
-    if let Ok(module) = Module::parse(data) {
-        assert_eq!(
-            20 + module
-                .instructions()
-                .map(|each| 4 + 4 * each.operands().count())
-                .sum::<usize>(),
-            data.len()
-        );
-        let swapped: Vec<u8> = data
-            .chunks(4)
-            .flat_map(|word| word.iter().rev().copied())
-            .collect();
-        let mut other = Module::parse(&swapped).unwrap().requirement();
-        other
-            .iter_mut()
-            .for_each(|requirement| requirement.big_endian = !requirement.big_endian);
-        assert_eq!(module.requirement(), other);
-        _ = other.map(|requirement| requirement.vulkan_needs().len());
+    let Ok(module) = Module::parse(data) else {
+        return;
+    };
+
+    let mut words = HEADER_WORDS;
+    for instruction in module.instructions() {
+        words += 1 + instruction.operands().count();
     }
+    assert_eq!(words * WORD_SIZE, data.len());
+
+    let swapped = swap_byte_order(data);
+    let mut expected = Module::parse(&swapped).unwrap().requirement();
+    if let Ok(requirement) = &mut expected {
+        requirement.big_endian = !requirement.big_endian;
+        // Any answer will do, if it comes without a panic.
+        let _ = requirement.vulkan_needs();
+    }
+    assert_eq!(module.requirement(), expected);
 });
+
+fn swap_byte_order(data: &[u8]) -> Vec<u8> {
+    let mut swapped = data.to_vec();
+    for word in swapped.chunks_mut(WORD_SIZE) {
+        word.reverse();
+    }
+    swapped
+}

@@ -1,19 +1,35 @@
 //! The whole path from bytes to verdicts, findings and sizes.
 #![no_main]
 
-use gpuport::{Device, Image, gate::Gate, size};
+use gpuport::gate::Gate;
+use gpuport::{Device, Image, Statement, size};
+use gpuport_fuzz::properties::{assert_support_agrees_with_check, read};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let statement = gpuport_fuzz::read(data);
-    gpuport_fuzz::judge(&statement);
+    let statement = read(data);
+    assert_support_agrees_with_check(&statement);
+    assert_unreadable_input_fails_the_gate(&statement);
+    assert_sizes_add_up(&statement);
+});
+
+fn assert_unreadable_input_fails_the_gate(statement: &Statement) {
     let mut gate = Gate::default();
     gate.arch = "90;gfx942".parse().unwrap();
     gate.profiles.push(Device::profile("roadmap-2022").unwrap());
-    assert!(!statement.has_gaps() || !gate.run(&statement).is_empty());
-    let total = |sizes: &mut dyn Iterator<Item = u64>| sizes.fold(0, u64::saturating_add);
-    let rows = size::by_target(&statement);
-    assert_eq!(
-        total(&mut rows.iter().map(|row| row.stored_size)),
-        total(&mut statement.images().map(Image::stored_size))
-    );
-});
+
+    if statement.has_gaps() {
+        assert!(!gate.run(statement).is_empty());
+    }
+}
+
+fn assert_sizes_add_up(statement: &Statement) {
+    let rows = size::by_target(statement);
+    let of_rows = total(rows.iter().map(|row| row.stored_size));
+    let of_images = total(statement.images().map(Image::stored_size));
+    assert_eq!(of_rows, of_images);
+}
+
+/// A damaged header can state any size, so the sum can overflow.
+fn total(sizes: impl Iterator<Item = u64>) -> u64 {
+    sizes.fold(0, u64::saturating_add)
+}

@@ -1,51 +1,48 @@
-//! Valid containers around fuzzed bytes, so that mutations reach what lies behind compression and checksums.
+//! Valid containers around fuzzed bytes, so that mutations reach what lies behind compression and
+//! checksums.
 
+use gpuport_fatbin::EntryKind;
+use gpuport_fatbin::assemble::EntryBuilder;
+use gpuport_fatbin::layout::Flags;
 use std::io::Write;
 
-/// A fat binary of one entry, whose kind follows from the payload. `choice` picks the compression and the label.
-pub fn fat_binary(payload: &[u8], choice: usize) -> Vec<u8> {
-    let (flags, mut stored) = match choice % 3 {
-        0 => (0_u64, payload.to_vec()),
-        1 => (0x2000, lz4_flex::compress(payload)),
-        _ => (0x8000, zstd::bulk::compress(payload, 1).unwrap()),
-    };
-    let (length, size) = if flags == 0 {
-        (0, 0)
-    } else {
-        (stored.len() as u32, payload.len() as u64)
-    };
-    stored.resize(stored.len().next_multiple_of(8), 0);
-    let (kind, version) = if payload.starts_with(b"\x7fELF") {
-        (2, [7, 0, 1, 0])
-    } else {
-        (1, [0, 0, 8, 0])
-    };
-    let target = [75_u32, 80, 90, 100, 120][choice / 3 % 5];
-    let parts: [&[u8]; 13] = [
-        b"\x50\xed\x55\xba\x01\0\x10\0",
-        &(64 + stored.len() as u64).to_le_bytes(),
-        &[kind, 0, 1, 1, 64, 0, 0, 0],
-        &(stored.len() as u64).to_le_bytes(),
-        &length.to_le_bytes(),
-        &[0; 4],
-        &version,
-        &target.to_le_bytes(),
-        &[0; 8],
-        &(flags | 0x11).to_le_bytes(),
-        &[0; 8],
-        &size.to_le_bytes(),
-        &stored,
-    ];
-    parts.concat()
+#[derive(Clone, Copy)]
+enum Storage {
+    Plain,
+    Lz4,
+    Zstd,
 }
 
-/// A compressed offload bundle of version 3.
+const STORAGES: [Storage; 3] = [Storage::Plain, Storage::Lz4, Storage::Zstd];
+const TARGETS: [u32; 5] = [75, 80, 90, 100, 120];
+
+/// A fat binary of one entry: a cubin if the payload starts like one, and PTX if not.
+///
+/// `choice` picks the compression and the target. Any number will do.
+pub fn fat_binary(payload: &[u8], choice: usize) -> Vec<u8> {
+    let storage = STORAGES[choice % STORAGES.len()];
+    let sm = TARGETS[choice / STORAGES.len() % TARGETS.len()];
+
+    let entry = if payload.starts_with(b"\x7fELF") {
+        entry(EntryKind::CUBIN, sm, storage, payload).with_code_version(1, 7)
+    } else {
+        entry(EntryKind::PTX, sm, storage, payload).with_code_version(8, 0)
+    };
+    gpuport_fatbin::assemble::fat_binary(&entry.finish())
+}
+
+fn entry(kind: EntryKind, sm: u32, storage: Storage, payload: &[u8]) -> EntryBuilder {
+    let (method, stream) = match storage {
+        Storage::Plain => return EntryBuilder::new(kind, sm, payload),
+        Storage::Lz4 => (Flags::LZ4, lz4_flex::compress(payload)),
+        Storage::Zstd => (Flags::ZSTD, zstd_frame(payload)),
+    };
+    EntryBuilder::compressed(kind, sm, method, &stream, payload.len())
+}
+
+/// A compressed offload bundle.
 pub fn compressed_bundle(plain: &[u8]) -> Vec<u8> {
-    let stream = zstd::bulk::compress(plain, 1).unwrap();
-    let sizes = [32 + stream.len() as u64, plain.len() as u64, 0]
-        .map(u64::to_le_bytes)
-        .concat();
-    [&b"CCOB\x03\0\x01\0"[..], &sizes, &stream].concat()
+    gpuport_offload::assemble::compressed_bundle(&zstd_frame(plain), plain.len())
 }
 
 /// A gzip file.
@@ -64,4 +61,9 @@ pub fn tar(names: &[&str], bytes: &[u8]) -> Vec<u8> {
         archive.append_data(&mut header, name, bytes).unwrap();
     }
     archive.into_inner().unwrap()
+}
+
+fn zstd_frame(bytes: &[u8]) -> Vec<u8> {
+    const FASTEST_LEVEL: i32 = 1;
+    zstd::bulk::compress(bytes, FASTEST_LEVEL).unwrap()
 }
