@@ -2,10 +2,24 @@
 //!
 //! Usage: `count_instructions FILE`
 
-use gpuport_ptx::{Error, Source, ast::Statement};
+use gpuport_ptx::ast::Statement;
+use gpuport_ptx::{Error, Source};
 use std::collections::BTreeMap;
 
-fn count<'a>(source: &'a Source<'_>) -> Result<BTreeMap<&'a str, usize>, Error> {
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let Some(path) = std::env::args().nth(1) else {
+        return Err("usage: count_instructions FILE".into());
+    };
+    let bytes = std::fs::read(path)?;
+
+    let source = Source::new(&bytes);
+    for (opcode, count) in count_by_opcode(&source)? {
+        println!("{count:>8} {opcode}");
+    }
+    Ok(())
+}
+
+fn count_by_opcode<'a>(source: &'a Source<'_>) -> Result<BTreeMap<&'a str, usize>, Error> {
     let mut counts = BTreeMap::new();
     for statement in source.statements() {
         if let Statement::Instruction(instruction) = statement?.node {
@@ -15,24 +29,17 @@ fn count<'a>(source: &'a Source<'_>) -> Result<BTreeMap<&'a str, usize>, Error> 
     Ok(counts)
 }
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let bytes = std::fs::read(
-        std::env::args()
-            .nth(1)
-            .ok_or("usage: count_instructions FILE")?,
-    )?;
-    count(&Source::new(&bytes))?
-        .iter()
-        .for_each(|(opcode, count)| println!("{count:>8} {opcode}"));
-    Ok(())
-}
-
 #[test]
 fn labels_and_directives_are_not_counted() {
-    let source =
-        Source::new(b".entry k() { .reg .b32 a; top: add.s32 a, a, 1; add.u32 a, a, a; bra top; }");
-    assert_eq!(
-        count(&source).unwrap(),
-        BTreeMap::from([("add", 2), ("bra", 1)])
+    let source = Source::new(
+        b".entry k() {
+            .reg .b32 a;
+        top:
+            add.s32 a, a, 1;
+            add.u32 a, a, a;
+            bra top;
+        }",
     );
+    let expected = BTreeMap::from([("add", 2), ("bra", 1)]);
+    assert_eq!(count_by_opcode(&source).unwrap(), expected);
 }
