@@ -1,59 +1,176 @@
-//! The installed CUDA driver, asked in a process of its own: it reads its JIT settings once, at start.
+//! Loads modules with the installed CUDA driver.
+//!
+//! This runs in a process of its own, because the driver reads its JIT settings only once, and
+//! because some modules crash it.
 #![allow(unsafe_code)]
 
 use anyhow::{Context, Result, ensure};
-use std::ffi::{CStr, c_char, c_void};
-use std::io::{BufRead, Read, Seek, SeekFrom};
-use std::ptr::null_mut;
+use libloading::Library;
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ptr;
+use std::str::FromStr;
 
-type Handle = *mut c_void;
-
-/// Reads lines of `offset size path`, loads each, and prints what the driver returned.
+/// Reads one [`Request`] from each line of the standard input, and prints the name of its result.
 pub(crate) fn serve() -> Result<()> {
-    let name = if cfg!(windows) {
-        "nvcuda.dll"
-    } else {
-        "libcuda.so.1"
-    };
-    // SAFETY: these are the driver API's documented signatures, and every pointer outlives its call.
-    unsafe {
-        let driver = libloading::Library::new(name).context("no NVIDIA driver is installed")?;
-        let start = driver.get::<unsafe extern "C" fn(u32) -> i32>("cuInit")?;
-        let retain = driver
-            .get::<unsafe extern "C" fn(*mut Handle, i32) -> i32>("cuDevicePrimaryCtxRetain")?;
-        let enter = driver.get::<unsafe extern "C" fn(Handle) -> i32>("cuCtxSetCurrent")?;
-        let load = driver
-            .get::<unsafe extern "C" fn(*mut Handle, *const u8) -> i32>("cuModuleLoadData")?;
-        let unload = driver.get::<unsafe extern "C" fn(Handle) -> i32>("cuModuleUnload")?;
-        let name_of =
-            driver.get::<unsafe extern "C" fn(i32, *mut *const c_char) -> i32>("cuGetErrorName")?;
-        let mut context = null_mut();
-        ensure!(
-            start(0) == 0 && retain(&mut context, 0) == 0 && enter(context) == 0,
-            "the driver found no GPU"
-        );
-        for line in std::io::stdin().lock().lines() {
-            let (image, mut module, mut text) =
-                (read(&line?)?, null_mut(), c"an unnamed error".as_ptr());
-            let code = load(&mut module, image.as_ptr());
-            ensure!(
-                (code != 0 || unload(module) == 0) && name_of(code, &mut text) == 0,
-                "the driver failed after a load"
-            );
-            println!("{}", CStr::from_ptr(text).to_string_lossy());
-        }
+    let driver = CudaDriver::open()?;
+    for line in io::stdin().lines() {
+        let request: Request = line?.parse()?;
+        println!("{}", driver.load(request.read()?)?);
     }
     Ok(())
 }
 
-/// With the NUL that PTX must end in.
-fn read(line: &str) -> Result<Vec<u8>> {
-    let [offset, size, path] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else {
-        anyhow::bail!("bad request `{line}`")
-    };
-    let (mut file, mut image) = (std::fs::File::open(path)?, Vec::new());
-    file.seek(SeekFrom::Start(offset.parse()?))?;
-    file.take(size.parse()?).read_to_end(&mut image)?;
-    image.push(0);
-    Ok(image)
+/// Where a module lies. As text, it is `OFFSET SIZE PATH`.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Request {
+    pub(crate) path: String,
+    pub(crate) offset: u64,
+    pub(crate) size: u64,
+}
+
+impl Request {
+    fn read(&self) -> Result<Vec<u8>> {
+        let mut file = File::open(&self.path)?;
+        file.seek(SeekFrom::Start(self.offset))?;
+
+        let mut module = Vec::new();
+        file.take(self.size).read_to_end(&mut module)?;
+        Ok(module)
+    }
+}
+
+impl fmt::Display for Request {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} {}", self.offset, self.size, self.path)
+    }
+}
+
+impl FromStr for Request {
+    type Err = anyhow::Error;
+
+    fn from_str(line: &str) -> Result<Self> {
+        let mut fields = line.splitn(3, ' ');
+        let mut next_field = || fields.next().context("a request lacks a field");
+        Ok(Self {
+            offset: next_field()?.parse()?,
+            size: next_field()?.parse()?,
+            path: next_field()?.to_owned(),
+        })
+    }
+}
+
+/// A `CUresult`.
+type Status = c_int;
+/// A `CUcontext` or a `CUmodule`.
+type Handle = *mut c_void;
+
+// The signatures in `cuda.h`.
+type Init = unsafe extern "C" fn(flags: c_uint) -> Status;
+type RetainContext = unsafe extern "C" fn(context: *mut Handle, device: c_int) -> Status;
+type SetContext = unsafe extern "C" fn(context: Handle) -> Status;
+type LoadModule = unsafe extern "C" fn(module: *mut Handle, image: *const u8) -> Status;
+type UnloadModule = unsafe extern "C" fn(module: Handle) -> Status;
+type GetErrorName = unsafe extern "C" fn(status: Status, name: *mut *const c_char) -> Status;
+
+const SUCCESS: Status = 0;
+const LIBRARY_NAME: &str = if cfg!(windows) {
+    "nvcuda.dll"
+} else {
+    "libcuda.so.1"
+};
+
+/// The driver, with a context on the first GPU made current.
+struct CudaDriver(Library);
+
+impl CudaDriver {
+    fn open() -> Result<Self> {
+        // SAFETY: the library is the driver, whose functions have these signatures. `context`
+        // outlives the call that writes to it.
+        unsafe {
+            let library = Library::new(LIBRARY_NAME).context("no NVIDIA driver is installed")?;
+            let init = library.get::<Init>("cuInit")?;
+            let retain_context = library.get::<RetainContext>("cuDevicePrimaryCtxRetain")?;
+            let set_context = library.get::<SetContext>("cuCtxSetCurrent")?;
+
+            let mut context = ptr::null_mut();
+            check(init(0), "find a GPU")?;
+            check(retain_context(&mut context, 0), "make a context")?;
+            check(set_context(context), "enter its context")?;
+            Ok(Self(library))
+        }
+    }
+
+    /// Loads a module and unloads it again. Returns the result's name, such as `CUDA_SUCCESS`.
+    fn load(&self, mut image: Vec<u8>) -> Result<String> {
+        // The driver is not told the length, so PTX must end with a NUL.
+        image.push(0);
+
+        // SAFETY: the functions have these signatures, and `module` and `image` outlive the calls.
+        // A damaged image can still crash the driver, which the parent process is prepared for.
+        unsafe {
+            let load = self.0.get::<LoadModule>("cuModuleLoadData")?;
+            let unload = self.0.get::<UnloadModule>("cuModuleUnload")?;
+
+            let mut module = ptr::null_mut();
+            let status = load(&mut module, image.as_ptr());
+            if status == SUCCESS {
+                check(unload(module), "unload a module")?;
+            }
+            self.name_of(status)
+        }
+    }
+
+    fn name_of(&self, status: Status) -> Result<String> {
+        // SAFETY: the function has this signature. If it succeeds, `name` is a static C string.
+        unsafe {
+            let get_name = self.0.get::<GetErrorName>("cuGetErrorName")?;
+
+            let mut name = ptr::null();
+            check(get_name(status, &mut name), "name a result")?;
+            Ok(CStr::from_ptr(name).to_string_lossy().into_owned())
+        }
+    }
+}
+
+fn check(status: Status, task: &str) -> Result<()> {
+    ensure!(
+        status == SUCCESS,
+        "the driver could not {task} (error {status})"
+    );
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_request_survives_as_text_with_spaces_in_its_path() {
+        let request = Request {
+            path: "my files/a b.so".into(),
+            offset: 4096,
+            size: 72,
+        };
+        assert_eq!(request.to_string().parse::<Request>().unwrap(), request);
+    }
+
+    #[test]
+    fn a_request_needs_a_path() {
+        assert!("4096 72".parse::<Request>().is_err());
+    }
+
+    #[test]
+    fn a_request_reads_its_part_of_the_file() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "host module host").unwrap();
+        let request = Request {
+            path: file.path().display().to_string(),
+            offset: 5,
+            size: 6,
+        };
+        assert_eq!(request.read().unwrap(), b"module");
+    }
 }
