@@ -1,0 +1,105 @@
+//! Chooses, from the head of an ELF file, the parts of it to keep.
+
+use crate::host::binary::file_range;
+use crate::host::kept::HEAD_SIZE;
+use object::Endianness;
+use object::elf::{self, FileHeader32, FileHeader64};
+use object::read::elf::{FileHeader, ProgramHeader};
+use std::ops::Range;
+
+/// The dynamic symbols and the relocations lie near the start of the file.
+const KEPT_START: u64 = 16 << 20;
+/// The names of the sections lie just before the section table, or just after it.
+const KEPT_AROUND_SECTION_TABLE: u64 = 4 << 20;
+/// The registration records of fat binaries lie at the end of the writable data.
+const KEPT_END_OF_SEGMENT: u64 = 4 << 20;
+const MAX_KEPT_SEGMENTS: usize = 6;
+/// The full symbol table and its names lie before the section table.
+const KEPT_SYMBOLS: u64 = 64 << 20;
+
+pub(in crate::host) struct Plan {
+    /// The offset of the section table.
+    pub(in crate::host) section_table: u64,
+    pub(in crate::host) needed: Vec<Range<u64>>,
+}
+
+impl Plan {
+    /// `None` if this is no ELF file, or one that is GPU code itself.
+    pub(in crate::host) fn new(head: &[u8]) -> Option<Self> {
+        Self::read_as::<FileHeader64<Endianness>>(head)
+            .or_else(|| Self::read_as::<FileHeader32<Endianness>>(head))
+    }
+
+    fn read_as<Elf: FileHeader>(head: &[u8]) -> Option<Self> {
+        let header = Elf::parse(head).ok()?;
+        let endian = header.endian().ok()?;
+        if matches!(header.e_machine(endian), elf::EM_CUDA | elf::EM_AMDGPU) {
+            return None;
+        }
+
+        let section_table: u64 = header.e_shoff(endian).into();
+        let before_table = section_table.saturating_sub(KEPT_AROUND_SECTION_TABLE);
+        let after_table = section_table.saturating_add(KEPT_AROUND_SECTION_TABLE);
+        let mut needed = vec![0..KEPT_START, before_table..after_table];
+
+        let segments = header.program_headers(endian, head).unwrap_or_default();
+        let with_tables = segments.iter().filter(|each| holds_tables(*each, endian));
+        for segment in with_tables.take(MAX_KEPT_SEGMENTS) {
+            let Range { start, end } = file_range(segment.file_range(endian));
+            if end > KEPT_START {
+                needed.push(start.max(end - KEPT_END_OF_SEGMENT)..end);
+            }
+        }
+        Some(Self {
+            section_table,
+            needed,
+        })
+    }
+}
+
+/// Where the symbol tables are likely to be.
+pub(in crate::host) fn symbol_tables(section_table: u64) -> Range<u64> {
+    section_table.saturating_sub(KEPT_SYMBOLS)..section_table.saturating_add(HEAD_SIZE)
+}
+
+/// Whether the segment can hold registration records, or the list of needed libraries.
+fn holds_tables<Segment: ProgramHeader>(segment: &Segment, endian: Segment::Endian) -> bool {
+    match segment.p_type(endian) {
+        elf::PT_LOAD => segment.p_flags(endian).contains(elf::PF_W),
+        elf::PT_DYNAMIC => true,
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::host::elf::testing::ElfBuilder;
+
+    const MIB: u64 = 1 << 20;
+
+    fn keeps(flags: elf::ProgramFlags, offset: u64) -> bool {
+        let mut file = ElfBuilder::new(elf::EM_X86_64);
+        file.add_segment(elf::PT_LOAD, 100 * MIB..200 * MIB).p_flags = flags.into();
+
+        let plan = Plan::new(&file.finish()).unwrap();
+        plan.needed.iter().any(|range| range.contains(&offset))
+    }
+
+    #[test]
+    fn only_the_end_of_writable_data_is_kept() {
+        assert!(keeps(elf::PF_W, 199 * MIB));
+        assert!(!keeps(elf::PF_W, 150 * MIB));
+    }
+
+    #[test]
+    fn read_only_data_is_not_kept() {
+        assert!(!keeps(elf::PF_R, 199 * MIB));
+    }
+
+    #[test]
+    fn gpu_code_is_no_host_binary() {
+        assert!(Plan::new(&ElfBuilder::new(elf::EM_CUDA).finish()).is_none());
+        assert!(Plan::new(&ElfBuilder::new(elf::EM_AMDGPU).finish()).is_none());
+    }
+}
