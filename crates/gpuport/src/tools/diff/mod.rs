@@ -6,7 +6,8 @@ mod support;
 
 use crate::tools::size;
 use gpuport_core::{
-    File, Gpu, PtxVersion, Requirement, SpirvRequirement, Statement, Support, VulkanVersion,
+    Catalog, File, Gpu, PtxVersion, Requirement, SpirvRequirement, Statement, Support,
+    VulkanVersion,
 };
 use indexmap::{IndexMap, IndexSet};
 use kernels::KernelChanges;
@@ -70,9 +71,14 @@ pub struct Diff<'a> {
 }
 
 impl<'a> Diff<'a> {
-    /// Compares two statements.
+    /// Compares two statements, on the GPUs of the built-in catalog.
     pub fn between(old: &'a Statement, new: &'a Statement) -> Self {
-        let support = SupportChanges::between(old, new);
+        Self::between_in(Catalog::builtin(), old, new)
+    }
+
+    /// As [`between`](Self::between), on the GPUs of another catalog.
+    pub fn between_in(catalog: &'static Catalog, old: &'a Statement, new: &'a Statement) -> Self {
+        let support = SupportChanges::between(catalog, old, new);
         Self {
             gained: support.gained,
             lost: support.lost,
@@ -168,6 +174,26 @@ mod tests {
         module.capabilities = vec![capability];
         module.extensions = extensions.iter().map(ToString::to_string).collect();
         Image::new(Requirement::Spirv(Arc::new(module)), 100)
+    }
+
+    #[test]
+    #[cfg(feature = "settings")]
+    fn a_gpu_that_only_another_catalog_has_can_be_lost() {
+        let additions = r#"
+            [[nvidia-gpu]]
+            chip = "sm_130"
+            generation = "Future"
+            first-driver = "580"
+            first-toolkit = "13.0"
+            first-ptx = "9.0"
+        "#;
+        let catalog = Catalog::with_additions(additions).unwrap();
+        let old = statement(vec![cubin("sm_90"), cubin("sm_130")]);
+        let new = statement(vec![cubin("sm_90")]);
+
+        let future = catalog.gpu("sm_130").unwrap();
+        assert_eq!(Diff::between_in(catalog, &old, &new).lost, [future]);
+        assert_eq!(Diff::between(&old, &new).lost, []);
     }
 
     #[test]

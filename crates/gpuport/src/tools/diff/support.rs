@@ -1,6 +1,6 @@
 //! Which GPUs load more or less of a new build than of an old one, or load it differently.
 
-use gpuport_core::{Gpu, Outcome, Route, Statement, Support};
+use gpuport_core::{Catalog, Gpu, Outcome, Route, Statement, Support};
 
 /// The GPUs whose support changed. [`Diff`](crate::diff::Diff) describes each field.
 #[derive(Debug, Default, PartialEq)]
@@ -37,9 +37,9 @@ impl Loads {
 }
 
 impl SupportChanges {
-    pub(super) fn between(old: &Statement, new: &Statement) -> Self {
-        let old_rows = old.support();
-        let new_rows = new.support();
+    pub(super) fn between(catalog: &'static Catalog, old: &Statement, new: &Statement) -> Self {
+        let old_rows = old.support_in(catalog, &[]);
+        let new_rows = new.support_in(catalog, &[]);
 
         // A build has no rows for a vendor for which no code was found. Where part of the new
         // build could not be read, that says nothing certain about a loss or a gain.
@@ -54,7 +54,7 @@ impl SupportChanges {
         };
 
         let mut changes = Self::default();
-        for gpu in Gpu::all() {
+        for gpu in catalog.gpus() {
             changes.compare(gpu, look_up(&old_rows, gpu), look_up(&new_rows, gpu));
         }
         changes
@@ -99,6 +99,10 @@ mod tests {
     use crate::tools::fixtures::{cubin, file, gpu, ptx, statement};
     use gpuport_core::{Error, ErrorKind, File};
 
+    fn changes_between(old: &Statement, new: &Statement) -> SupportChanges {
+        SupportChanges::between(Catalog::builtin(), old, new)
+    }
+
     /// A build with one module for each of these targets.
     fn build(targets: &[&str]) -> Statement {
         let files = targets.iter().map(|target| file("k", vec![cubin(target)]));
@@ -119,20 +123,20 @@ mod tests {
     #[test]
     fn a_build_does_not_differ_from_itself() {
         let build = build(&["sm_75", "sm_90"]);
-        let changes = SupportChanges::between(&build, &build);
+        let changes = changes_between(&build, &build);
         assert_eq!(changes, SupportChanges::default());
     }
 
     #[test]
     fn another_target_loses_one_gpu_and_gains_another() {
-        let changes = SupportChanges::between(&build(&["sm_75"]), &build(&["sm_90"]));
+        let changes = changes_between(&build(&["sm_75"]), &build(&["sm_90"]));
         assert_eq!(changes.lost, [gpu("sm_75")]);
         assert_eq!(changes.gained, [gpu("sm_90")]);
     }
 
     #[test]
     fn loading_part_is_between_loading_all_and_nothing() {
-        let changes = SupportChanges::between(&build(&["sm_75"]), &build(&["sm_75", "sm_90"]));
+        let changes = changes_between(&build(&["sm_75"]), &build(&["sm_75", "sm_90"]));
         assert_eq!(changes.lost, [gpu("sm_75")]);
         assert_eq!(changes.gained, [gpu("sm_90")]);
     }
@@ -141,26 +145,26 @@ mod tests {
     fn a_module_that_stops_loading_is_a_loss_even_if_others_failed_before() {
         let old = build(&["sm_75", "sm_75", "sm_90"]);
         let new = build(&["sm_75", "sm_90", "sm_90"]);
-        assert_eq!(SupportChanges::between(&old, &new).lost, [gpu("sm_75")]);
+        assert_eq!(changes_between(&old, &new).lost, [gpu("sm_75")]);
     }
 
     #[test]
     fn removing_one_of_several_modules_is_no_loss() {
         let old = build(&["sm_75", "sm_75", "sm_90"]);
         let new = build(&["sm_75", "sm_90"]);
-        assert_eq!(SupportChanges::between(&old, &new).lost, []);
+        assert_eq!(changes_between(&old, &new).lost, []);
     }
 
     #[test]
     fn a_build_without_gpu_code_loses_every_gpu() {
-        let changes = SupportChanges::between(&build(&["sm_90"]), &build(&[]));
+        let changes = changes_between(&build(&["sm_90"]), &build(&[]));
         assert_eq!(changes.lost, [gpu("sm_90")]);
     }
 
     #[test]
     fn an_unreadable_build_is_in_doubt_and_not_lost() {
         let new = with_unreadable_file(build(&[]));
-        let changes = SupportChanges::between(&build(&["sm_90"]), &new);
+        let changes = changes_between(&build(&["sm_90"]), &new);
         assert_eq!(changes.in_doubt, [gpu("sm_90")]);
         assert_eq!(changes.lost, []);
     }
@@ -168,7 +172,7 @@ mod tests {
     #[test]
     fn a_gpu_that_was_unknown_and_now_loads_is_gained() {
         let old = with_unreadable_file(build(&["sm_90"]));
-        let changes = SupportChanges::between(&old, &build(&["sm_90"]));
+        let changes = changes_between(&old, &build(&["sm_90"]));
         assert_eq!(changes.gained, [gpu("sm_90")]);
     }
 
@@ -176,7 +180,7 @@ mod tests {
     fn dropping_a_cubin_beside_ptx_changes_the_route() {
         let old = statement(vec![cubin("sm_90"), ptx("sm_90", "8.0")]);
         let new = statement(vec![ptx("sm_90", "8.0")]);
-        let changes = SupportChanges::between(&old, &new);
+        let changes = changes_between(&old, &new);
         assert_eq!(gpus_of(&changes.routes), [gpu("sm_90")]);
         assert_eq!(changes.lost, []);
     }
@@ -185,7 +189,7 @@ mod tests {
     fn newer_ptx_raises_the_driver_of_gpus_that_are_older_than_it() {
         let old = statement(vec![ptx("sm_90", "8.0")]);
         let new = statement(vec![ptx("sm_90", "8.5")]);
-        let changes = SupportChanges::between(&old, &new);
+        let changes = changes_between(&old, &new);
         assert_eq!(gpus_of(&changes.floors), [gpu("sm_90")]);
         assert_eq!(gpus_of(&changes.routes), []);
     }
