@@ -63,10 +63,6 @@ impl Load {
     /// The first way in which our verdict differs from the driver's answer.
     fn compare(&self, statement: &Statement) -> Result<(), String> {
         let verdict = statement.check(&self.environment);
-        // ptxas drops shared memory that is never used, so a large declaration may not fail.
-        if self.path == "driver/more/static-shared-300k.ptx" && !verdict.loads() {
-            return Ok(());
-        }
         if verdict.outcome() != self.outcome() {
             return Err(format!("{}, not {}", verdict.outcome(), self.outcome()));
         }
@@ -77,11 +73,23 @@ impl Load {
         }
 
         let error = module.driver_error().map(|error| error.as_str());
-        if error != self.error.as_deref() {
-            return Err(format!("error {error:?}, not {:?}", self.error));
+        let expected = if has_too_much_shared_memory(module) {
+            None
+        } else {
+            self.error.as_deref()
+        };
+        if error != expected {
+            return Err(format!("error {error:?}, not {expected:?}"));
         }
         Ok(())
     }
+}
+
+/// The one failure for which no error may be named: the driver's code varies between runs.
+fn has_too_much_shared_memory(verdict: &ModuleVerdict) -> bool {
+    verdict.reasons().first().is_some_and(|nearest| {
+        nearest.code() == ReasonCode::LimitExceeded && nearest.subject() == Some(".shared")
+    })
 }
 
 /// Lists every difference, since a changed rule is best understood from all that it touches.
