@@ -36,7 +36,7 @@ impl Header {
             return Err(missing(wanted, version_end));
         };
 
-        // Callers may pass only the start of a module, so an error from here on is not the header's.
+        // Callers may pass only the start of a module, so an error from here on is ignored.
         let third = next_statement(&mut statements).ok().flatten();
         let address_size = match third.map(|statement| statement.node) {
             Some(Statement::AddressSize(bits)) => Some(bits),

@@ -211,7 +211,7 @@ impl<'a> Statements<'a> {
     #[cold]
     fn too_deep(&mut self, offset: usize) -> Error {
         self.is_stopped = true;
-        // `Limits` words the error. It is given the depth in force, which `DEEPEST` may have capped.
+        // `Limits` words the error. It gets the depth in force, which `DEEPEST` may have capped.
         let in_force = Limits::default().with(Limit::PtxDepth, self.max_depth.into());
         let error = in_force.check(Limit::PtxDepth, u64::MAX).err();
         let error = error.unwrap_or_else(|| Error::new(ErrorKind::Limit, "nested too deeply"));

@@ -86,7 +86,7 @@ fn is_destination(operand: &Node<'_>) -> bool {
 }
 
 #[inline(always)]
-fn ends_operand(input: &str) -> bool {
+pub(super) fn ends_operand(input: &str) -> bool {
     matches!(
         input.as_bytes().first(),
         Some(b',' | b';' | b']' | b'}' | b')')

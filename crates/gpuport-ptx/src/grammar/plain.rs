@@ -113,16 +113,15 @@ impl PlainInstruction {
     }
 
     /// What the grammar would have built. `operands` is an empty vector to reuse.
+    #[inline]
     pub(crate) fn build<'a>(
         &self,
         text: &'a str,
         mut operands: Vec<Spanned<Operand<'a>>>,
     ) -> Instruction<'a> {
-        operands.extend(
-            self.operands()
-                .iter()
-                .map(|&span| build_operand(text, span)),
-        );
+        for &span in self.operands() {
+            operands.push(build_operand(text, span));
+        }
         Instruction {
             guard: self
                 .guard

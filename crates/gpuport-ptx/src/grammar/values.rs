@@ -5,8 +5,9 @@
 
 use super::context::Grammar;
 use super::failure::Parsed;
+use super::operand::ends_operand;
 use super::scan::{blank, written};
-use super::token::{after, symbol};
+use super::token::{after, integer, symbol};
 use crate::ast::{Operand, Spanned, Values};
 
 impl Grammar {
@@ -25,14 +26,25 @@ impl Grammar {
     #[inline]
     fn skip_initializer(self, input: &str) -> Parsed<'_, ()> {
         let Some(mut rest) = after(b'{', input) else {
-            let (rest, _value) = self.operand(input)?;
-            return Ok((rest, ()));
+            return self.skip_value(input);
         };
         let inner = self.inside(input)?;
         if !rest.starts_with('}') {
             (rest, ()) = inner.skip_values(rest)?;
         }
         symbol(b'}')(rest)
+    }
+
+    /// Nearly every value is a bare integer, which needs none of the grammar of expressions.
+    #[inline]
+    fn skip_value(self, input: &str) -> Parsed<'_, ()> {
+        if let Ok((rest, _)) = integer(input)
+            && ends_operand(rest)
+        {
+            return Ok((rest, ()));
+        }
+        let (rest, _value) = self.operand(input)?;
+        Ok((rest, ()))
     }
 
     fn skip_values(self, mut input: &str) -> Parsed<'_, ()> {

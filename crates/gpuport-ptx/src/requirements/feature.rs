@@ -1,6 +1,6 @@
 //! One thing that a module uses, with the headers that allow it.
 
-use super::form::words_of;
+use super::lookup::gate_of_instruction;
 use super::survey::uses::Used;
 use super::table::forms::{gate_of, widest_gate_of};
 use super::table::gate::Gate;
@@ -31,9 +31,8 @@ impl Feature {
         let mut opcode = None;
         let gate = match used {
             Used::Instruction { mnemonic, shape } => {
-                let first_word = words(mnemonic).next().unwrap_or_default();
-                opcode = Some(first_word.to_owned());
-                gate_of(first_word, &words_of(mnemonic, shape))
+                opcode = words(mnemonic).next().map(String::from);
+                gate_of_instruction(mnemonic, shape)
             }
             Used::UnknownDirective(_) => None,
             Used::Named(_) | Used::Qualifier(_) | Used::TargetOption(_) => gate_of(&name, &[]),

@@ -48,7 +48,7 @@ impl Mark {
     }
 }
 
-/// A shape is hashed for every instruction that is not plain, and marks are too rare to be worth it.
+/// Every instruction that is not plain has its shape hashed, and marks are too rare to include.
 impl Hash for Shape {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.count.hash(state);

@@ -8,6 +8,7 @@ mod faults;
 pub(crate) mod feature;
 mod footprint;
 pub(crate) mod form;
+mod lookup;
 mod shared;
 mod survey;
 mod table;

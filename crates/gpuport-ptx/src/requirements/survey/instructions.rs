@@ -32,7 +32,7 @@ impl Role {
 }
 
 impl<'a> Pass<'a> {
-    /// Does what [`Self::instruction`] does, without building the instruction if its form is recent.
+    /// Does what [`Self::instruction`] does, but builds nothing if the form is a recent one.
     #[inline(always)]
     pub(super) fn plain_instruction(
         &mut self,

@@ -1,4 +1,4 @@
-//! A small cache in front of the map of forms, which would otherwise take a fifth of a survey's time.
+//! A small cache in front of the map of forms, which saves a fifth of a survey's time.
 //!
 //! A mnemonic is loaded as two 128-bit integers, so a hit costs one multiplication and two
 //! comparisons, with no loop over its bytes. Each key has one slot, and a newcomer evicts the
