@@ -20,18 +20,12 @@
 //! | `cuda` | PTX, cubins and fat binaries |
 //! | `spirv` | SPIR-V |
 //! | `offload` | Offload bundles and binaries, AMD code objects |
-//! | `archives` | Zip, tar, conda and Debian packages; without it they are gaps |
+//! | `archives` | Zip, tar, conda and Debian packages; without it they are reported as unreadable |
 //! | `devices` | Reading Vulkan and OpenCL device descriptions |
 //! | `settings` | Reading a [gate]'s settings from TOML |
 //! | `threads`, `mmap` | The [`Reader`] options of those names |
 //! | `zstd` | The C zstd decoder; without it there is no C code |
 //! | `serde` | Serialization of targets, versions, GPUs and the named enums |
-
-// Helpers that several formats share are unused in builds that leave those formats out.
-#![cfg_attr(
-    not(all(feature = "offload", feature = "archives")),
-    allow(dead_code, unused)
-)]
 
 mod archive;
 #[cfg(feature = "settings")]
@@ -43,6 +37,8 @@ mod origin;
 mod packages;
 mod read;
 mod reader;
+// A build with no format of GPU code still finds packages and damage, but never reads an image.
+#[cfg_attr(not(any(feature = "cuda", feature = "spirv")), allow(dead_code))]
 mod scan;
 mod source;
 mod text;
@@ -54,13 +50,15 @@ pub use catalog_file::read_catalog;
 pub use devices::read_devices;
 pub use gpuport_core::*;
 pub use origin::Origin;
-pub use reader::{Progress, Reader};
+pub use read::progress::Progress;
+pub use reader::Reader;
 pub use text::{decode_text, demangle, parse_size};
 pub use tools::*;
 
 /// Reads a file, an archive or a folder with the default options.
 ///
-/// It is an error only if the path cannot be opened. Whatever cannot be read within it is a [gap](File::gaps).
+/// It is an error only if the path cannot be opened. Whatever cannot be read within it is listed
+/// in [`File::gaps`].
 pub fn read(path: impl AsRef<std::path::Path>) -> Result<Statement, Error> {
     Reader::new().read_path(path)
 }

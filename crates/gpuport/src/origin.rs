@@ -1,8 +1,10 @@
 //! Where a tool's input comes from.
 
 use crate::read::visitor::Visitor;
-use crate::{Error, Reader, Statement};
-use std::{io::Read, path::Path};
+use crate::reader::Reader;
+use gpuport_core::{Error, Statement};
+use std::io::Read;
+use std::path::Path;
 
 /// A path or a stream, for the tools that look at whole images while they read.
 #[non_exhaustive]
@@ -14,6 +16,7 @@ pub enum Origin<'a> {
 }
 
 impl Origin<'_> {
+    /// Reads the input, and shows the visitor the images that it wants.
     pub(crate) fn read(
         self,
         reader: &Reader,

@@ -1,35 +1,32 @@
-//! The way in: options, and the three kinds of source.
+//! The way in: the options, and the three kinds of source. Nothing below imports this module.
 
-use crate::archive::{self, Format};
-use crate::read::budget::{Budget, ReadWith};
-use crate::read::found::{Context, Found};
+use crate::archive::format::Format;
+use crate::packages::attach::attach;
+use crate::read::budget::Budget;
+use crate::read::context::Context;
+use crate::read::dispatch;
+use crate::read::found::Found;
+use crate::read::options::Options;
+use crate::read::progress::{Meter, Progress};
 use crate::read::visitor::Visitor;
 use crate::read::workers::Workers;
+use crate::source::adapters::ReadWith;
+use crate::source::disk::{self, Contents};
 use crate::source::input::Input;
 use crate::source::walk;
-use crate::{Environment, Error, ErrorKind, Limits, Statement};
-use std::io::{Read, Seek};
-use std::{fmt, fs, path::Path, sync::Arc};
-
-/// Smaller files are read in one call, which is quicker than mapping them.
-const SMALL_FILE: u64 = 256 << 10;
-
-/// Told of work as it is found and done, in bytes of the files on disk. It may be called from several threads.
-pub trait Progress: Send + Sync {
-    /// There are this many more bytes to read.
-    fn expect(&self, bytes: u64);
-    /// This many more have been read.
-    fn advance(&self, bytes: u64);
-}
+use gpuport_core::{Environment, Error, Limits, Statement};
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+use std::{fmt, fs};
 
 /// Reads GPU code into a [`Statement`].
 ///
-/// By default it uses one thread, maps nothing, and reads no more of an image than a verdict needs.
+/// By default it uses one thread, maps nothing, and reads only the start of a large image.
+/// [`Image::depth`](crate::Image::depth) tells how much of each was read.
 #[derive(Clone, Default)]
 pub struct Reader {
-    pub(crate) limits: Limits,
-    pub(crate) kernels: bool,
-    pub(crate) deep: Vec<Environment>,
+    options: Options,
     jobs: Option<usize>,
     mapping: bool,
     progress: Option<Arc<dyn Progress>>,
@@ -38,8 +35,8 @@ pub struct Reader {
 impl fmt::Debug for Reader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Reader")
-            .field("limits", &self.limits)
-            .field("kernels", &self.kernels)
+            .field("limits", &self.options.limits)
+            .field("kernels", &self.options.kernels)
             .finish_non_exhaustive()
     }
 }
@@ -52,53 +49,54 @@ impl Reader {
 
     /// Replaces the default limits.
     #[must_use]
-    pub fn with_limits(self, limits: Limits) -> Self {
-        Self { limits, ..self }
+    pub fn with_limits(mut self, limits: Limits) -> Self {
+        self.options.limits = limits;
+        self
     }
 
-    /// Reads every image whole, and records its [kernels](Image::kernels).
+    /// Reads every image whole, and records its [kernels](crate::Image::kernels).
     #[must_use]
-    pub fn with_kernels(self, kernels: bool) -> Self {
-        Self { kernels, ..self }
+    pub fn with_kernels(mut self, kernels: bool) -> Self {
+        self.options.kernels = kernels;
+        self
     }
 
-    /// Reads whole each image that one of these environments might choose: its compression is then verified, and
-    /// PTX is held against its own header. A bare PTX file always is.
+    /// Reads whole each image that one of these environments might choose.
+    ///
+    /// That finds damage anywhere in the image, and PTX that uses what its own `.target` and
+    /// `.version` do not allow. Bare PTX, and images of up to 16 KiB, are read whole in any case.
     #[must_use]
-    pub fn with_deep(self, environments: &[Environment]) -> Self {
-        Self {
-            deep: environments.to_vec(),
-            ..self
-        }
+    pub fn with_deep(mut self, environments: &[Environment]) -> Self {
+        self.options.deep = environments.to_vec();
+        self
     }
 
-    /// Uses this many threads, across files, members and images; 0 means one for each core. The statement is the
-    /// same at any count.
+    /// Uses this many threads, across files, members and images; 0 means one for each core.
+    ///
+    /// The statement is the same at any count.
     #[cfg(feature = "threads")]
     #[must_use]
-    pub fn with_jobs(self, jobs: usize) -> Self {
-        Self {
-            jobs: Some(jobs),
-            ..self
-        }
+    pub fn with_jobs(mut self, jobs: usize) -> Self {
+        self.jobs = Some(jobs);
+        self
     }
 
-    /// Maps large files into memory, so that payloads are jumped over rather than read: about ten times sooner.
+    /// Maps large files into memory, so that payloads are jumped over rather than read. That is
+    /// about ten times faster.
     ///
     /// If another program shortens a file while it is mapped, the operating system ends this one.
     #[cfg(feature = "mmap")]
     #[must_use]
-    pub fn with_mapping(self, mapping: bool) -> Self {
-        Self { mapping, ..self }
+    pub fn with_mapping(mut self, mapping: bool) -> Self {
+        self.mapping = mapping;
+        self
     }
 
     /// Reports progress.
     #[must_use]
-    pub fn with_progress(self, progress: Arc<dyn Progress>) -> Self {
-        Self {
-            progress: Some(progress),
-            ..self
-        }
+    pub fn with_progress(mut self, progress: Arc<dyn Progress>) -> Self {
+        self.progress = Some(progress);
+        self
     }
 
     /// Reads a file, an archive or a folder. It is an error only if the path cannot be opened.
@@ -108,37 +106,20 @@ impl Reader {
 
     /// Reads bytes in memory. `name` stands for the path in the statement.
     pub fn read_bytes(&self, name: &str, bytes: &[u8]) -> Statement {
-        let (workers, budget) = (Workers::new(self.jobs), Budget::new(self.limits));
-        budget.earn(bytes.len() as u64);
-        self.context(None, &workers, &budget)
-            .read(name, Input::memory(bytes))
-            .into_statement()
+        self.expect(bytes.len() as u64);
+        attach(Run::new(self, None).bytes(name, bytes, None))
     }
 
-    /// Reads a stream, such as a download, once and in bounded memory. A failure of the stream is a gap.
+    /// Reads a stream, such as a download, once and in bounded memory.
+    ///
+    /// A failure of the stream is recorded among the file's [gaps](crate::File::gaps).
     pub fn read_stream(&self, name: &str, stream: impl Read) -> Statement {
         self.visit_stream(name, stream, None)
     }
 
-    fn context<'a>(
-        &'a self,
-        visitor: Option<&'a dyn Visitor>,
-        workers: &'a Workers,
-        budget: &'a Budget,
-    ) -> Context<'a> {
-        Context {
-            options: self,
-            visitor,
-            workers,
-            budget,
-            depth: 0,
-        }
-    }
-
-    pub(crate) fn advance(&self, bytes: u64) {
-        self.progress
-            .iter()
-            .for_each(|progress| progress.advance(bytes));
+    #[cfg(feature = "cuda")]
+    pub(crate) fn limits(&self) -> Limits {
+        self.options.limits
     }
 
     pub(crate) fn visit_stream(
@@ -147,9 +128,7 @@ impl Reader {
         stream: impl Read,
         visitor: Option<&dyn Visitor>,
     ) -> Statement {
-        let (workers, budget) = (Workers::new(self.jobs), Budget::new(self.limits));
-        self.stream(self.context(visitor, &workers, &budget), name, stream)
-            .into_statement()
+        attach(Run::new(self, visitor).stream(name, stream, None))
     }
 
     pub(crate) fn visit_path(
@@ -157,111 +136,193 @@ impl Reader {
         path: &Path,
         visitor: Option<&dyn Visitor>,
     ) -> Result<Statement, Error> {
-        let (metadata, workers) = (fs::metadata(path)?, Workers::new(self.jobs));
-        let (files, mut found) = if metadata.is_dir() {
-            walk::folder(path)?
-        } else {
-            Default::default()
-        };
-        let total = if metadata.is_dir() {
-            files.iter().map(|(_, size)| size).sum()
-        } else {
-            metadata.len()
-        };
-        self.progress
-            .iter()
-            .for_each(|progress| progress.expect(total));
-        if !metadata.is_dir() {
-            walk::refuse_device(&metadata)?;
-            found = self.file(path, visitor, &workers)?;
+        let run = Run::new(self, visitor);
+        let metadata = fs::metadata(path)?;
+        if metadata.is_dir() {
+            return run.folder(path).map(attach);
         }
-        let read = |(path, _): (std::path::PathBuf, u64)| {
-            self.file(&path, visitor, &workers)
-                .unwrap_or_else(|error| Found::gap(&path.to_string_lossy(), error))
-        };
-        workers
-            .map(files, read)
-            .into_iter()
-            .for_each(|each| found.add(each));
-        Ok(found.into_statement())
+
+        disk::refuse_device(&metadata)?;
+        self.expect(metadata.len());
+        run.file(path).map(attach)
     }
 
-    fn stream(&self, context: Context<'_>, name: &str, mut stream: impl Read) -> Found {
-        let counted = ReadWith(|buffer: &mut [u8]| {
-            let count = stream.read(buffer)?;
-            context.budget.earn(count as u64);
-            self.advance(count as u64);
-            Ok(count)
+    fn expect(&self, bytes: u64) {
+        if let Some(progress) = &self.progress {
+            progress.expect(bytes);
+        }
+    }
+}
+
+/// One call of a [`Reader`]. Its files share the threads, and each has a budget of its own.
+struct Run<'a> {
+    reader: &'a Reader,
+    visitor: Option<&'a dyn Visitor>,
+    workers: Workers,
+}
+
+/// A regular file that an input's bytes come from. A zip file is read faster through it.
+#[derive(Clone, Copy)]
+struct OnDisk<'a> {
+    file: &'a fs::File,
+    length: u64,
+}
+
+impl<'a> Run<'a> {
+    fn new(reader: &'a Reader, visitor: Option<&'a dyn Visitor>) -> Self {
+        Self {
+            reader,
+            visitor,
+            workers: Workers::new(reader.jobs),
+        }
+    }
+
+    fn folder(&self, root: &Path) -> Result<Found, Error> {
+        let listing = walk::folder(root)?;
+        self.reader.expect(listing.total_size);
+
+        let mut found = Found::default();
+        for unlisted in listing.unlisted {
+            let name = unlisted.path.to_string_lossy();
+            found.append(Found::unreadable(&name, unlisted.error));
+        }
+        let results = self.workers.map(listing.files, |path| {
+            self.file(&path)
+                .unwrap_or_else(|error| Found::unreadable(&path.to_string_lossy(), error))
         });
-        context.read(name, Input::stream(counted))
+        for result in results {
+            found.append(result);
+        }
+        Ok(found)
     }
 
-    fn file(
-        &self,
-        path: &Path,
-        visitor: Option<&dyn Visitor>,
-        workers: &Workers,
-    ) -> Result<Found, Error> {
-        let (mut file, name, budget) = (
-            fs::File::open(path)?,
-            path.to_string_lossy(),
-            Budget::new(self.limits),
-        );
-        let (metadata, context) = (file.metadata()?, self.context(visitor, workers, &budget));
+    fn file(&self, path: &Path) -> Result<Found, Error> {
+        let name = path.to_string_lossy();
+        let file = &fs::File::open(path)?;
+        let metadata = file.metadata()?;
         if !metadata.is_file() {
-            return Ok(self.stream(context, &name, file));
+            // A pipe that the caller named.
+            return Ok(self.stream(&name, file, None));
         }
-        let in_memory = |bytes: &[u8]| {
-            budget.earn(bytes.len() as u64);
-            let found = context.read(&name, Input::memory(bytes));
-            self.advance(bytes.len() as u64);
-            found
-        };
-        let is_small = metadata.len() < SMALL_FILE;
-        let mut start = Vec::with_capacity(metadata.len().min(SMALL_FILE) as usize);
-        file.by_ref()
-            .take(if is_small {
-                SMALL_FILE
-            } else {
-                archive::SNIFF_LENGTH
-            })
-            .read_to_end(&mut start)?;
-        file.rewind()?;
-        match Format::of(&start) {
-            // A zip file without a readable directory is salvaged as a stream.
-            #[cfg(feature = "archives")]
-            Some(Format::Zip)
-                if let Some(found) = archive::read_zip_file(context, &name, file.try_clone()?) =>
-            {
-                return Ok(found);
-            }
-            _ if is_small => return Ok(in_memory(&start)),
-            // Archives are read through once, so mapping them would only raise the resident size.
+
+        let length = metadata.len();
+        let should_map = |start: &[u8]| self.reader.mapping && Format::gains_from_mapping(start);
+        let on_disk = Some(OnDisk { file, length });
+        Ok(match disk::load(file, length, should_map)? {
+            Contents::Read(bytes) => self.bytes(&name, &bytes, on_disk),
             #[cfg(feature = "mmap")]
-            None | Some(Format::Ar)
-                if self.mapping
-                    && let Ok(mapped) = map(&file) =>
-            {
-                return Ok(in_memory(&mapped));
-            }
-            _ => {}
-        }
-        file.rewind()?;
-        Ok(self.stream(context, &name, file))
+            Contents::Mapped(bytes) => self.bytes(&name, &bytes, on_disk),
+            Contents::ToStream => self.stream(&name, file, on_disk),
+        })
+    }
+
+    fn bytes(&self, name: &str, bytes: &[u8], on_disk: Option<OnDisk<'_>>) -> Found {
+        let length = bytes.len() as u64;
+        self.in_new_context(Some(length), |context| {
+            context.budget.allow_for_source(length);
+            let input = Input::memory(bytes).with_file(on_disk.map(|on_disk| on_disk.file));
+            dispatch::read(context, name, input)
+        })
+    }
+
+    fn stream(&self, name: &str, mut stream: impl Read, on_disk: Option<OnDisk<'_>>) -> Found {
+        self.in_new_context(on_disk.map(|on_disk| on_disk.length), |context| {
+            let mut total = 0;
+            let counted = ReadWith(|buffer: &mut [u8]| {
+                let count = stream.read(buffer)?;
+                total += count as u64;
+                context.budget.allow_for_source(total);
+                context.meter.advance(count as u64);
+                Ok(count)
+            });
+            let input = Input::stream(counted).with_file(on_disk.map(|on_disk| on_disk.file));
+            dispatch::read(context, name, input)
+        })
+    }
+
+    /// Gives `read` the context for one file or stream, whose length may be known.
+    fn in_new_context(
+        &self,
+        length: Option<u64>,
+        read: impl FnOnce(Context<'_>) -> Found,
+    ) -> Found {
+        let options = &self.reader.options;
+        let meter = Meter::new(self.reader.progress.as_deref(), length);
+        let found = read(Context {
+            options,
+            visitor: self.visitor,
+            workers: &self.workers,
+            budget: &Budget::new(options.limits),
+            meter: &meter,
+            nesting: 0,
+        });
+        meter.finish();
+        found
     }
 }
 
-#[cfg(feature = "mmap")]
-#[allow(unsafe_code)]
-fn map(file: &fs::File) -> std::io::Result<memmap2::Mmap> {
-    // SAFETY: the mapping is only read, through bounds-checked slices. That the file does not change meanwhile is the
-    // caller's risk, which `with_mapping` states.
-    unsafe { memmap2::Mmap::map(file) }
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::read::fixture::{corpus_file, corpus_path};
+    use crate::read::progress::tests::Totals;
 
-pub(crate) fn not_a_file() -> Error {
-    Error::new(
-        ErrorKind::Unsupported,
-        "not a regular file (a pipe, socket or device), so it was not read",
-    )
+    fn progress_of(read: impl FnOnce(Reader)) -> Arc<Totals> {
+        let totals = Arc::new(Totals::default());
+        read(Reader::new().with_progress(totals.clone()));
+        totals
+    }
+
+    #[test]
+    fn bytes_in_memory_report_progress() {
+        let totals = progress_of(|reader| drop(reader.read_bytes("input", &[7; 1000])));
+        assert_eq!(totals.expected(), 1000);
+        assert_eq!(totals.advanced(), 1000);
+    }
+
+    #[test]
+    fn a_stream_reports_what_it_reads_and_expects_nothing() {
+        let totals = progress_of(|reader| drop(reader.read_stream("input", &[7; 1000][..])));
+        assert_eq!(totals.expected(), 0);
+        assert_eq!(totals.advanced(), 1000);
+    }
+
+    #[test]
+    fn the_progress_of_a_zip_file_ends_at_its_length() {
+        let name = "archives/k.zip";
+        let length = corpus_file(name).len() as u64;
+        let totals = progress_of(|reader| drop(reader.read_path(corpus_path(name))));
+        assert_eq!(totals.expected(), length);
+        assert_eq!(totals.advanced(), length);
+    }
+
+    #[test]
+    #[cfg(all(feature = "cuda", feature = "threads", feature = "mmap"))]
+    fn a_mapped_file_reads_as_a_stream_does_on_any_number_of_threads() {
+        // Only a file of over 256 KiB is mapped.
+        let mut bytes = vec![0xaa; 300 << 10];
+        for name in [
+            "driver/more/extern-called.fatbin",
+            "driver/files/packed13.4-concat-all-sass.fatbin",
+            "field/ptx-only-80.fatbin",
+            "hosts/kernels.fatbin",
+            "offload/hip.bundle",
+            "offload/hip-v3.ccob",
+            "spirv/atomics.spv",
+        ] {
+            bytes.extend(corpus_file(name));
+        }
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, &bytes).unwrap();
+
+        let deep = Reader::new().with_deep(&["h100".parse().unwrap()]);
+        for reader in [Reader::new(), deep, Reader::new().with_kernels(true)] {
+            let streamed = reader.read_stream(&file.path().to_string_lossy(), &bytes[..]);
+            assert!(streamed.modules().count() >= 4);
+            for jobs in [1, 3] {
+                let mapping = reader.clone().with_mapping(true).with_jobs(jobs);
+                assert_eq!(mapping.read_path(&file).unwrap(), streamed, "{jobs} jobs");
+            }
+        }
+    }
 }

@@ -1,96 +1,185 @@
 //! tar archives.
 
-use super::{Format, exactly, member_path};
-use crate::read::found::{Context, Found};
-use crate::source::input::{Cursor, Input};
-use crate::{Error, ErrorKind};
-use std::io::Read;
+use super::format::Format;
+use super::members::{Archive, Sink, exactly};
+use crate::source::adapters::ReadWith;
+use crate::source::codec::metered::{decoding_error, metered};
+use crate::source::input::Input;
+use gpuport_core::{Error, ErrorKind};
+use std::cell::Cell;
+use std::io::{self, Read};
 
 const BLOCK: u64 = 512;
+/// The `tar` crate holds long names and attributes in memory, however long they claim to be.
+const MAX_HEADER_BYTES: u64 = 16 << 20;
 
-/// After damage or an end marker it goes on at the next block that is a header, as GNU tar can.
+/// After damage or an end marker, reading goes on at the next block that is a header, as with GNU
+/// tar's `--ignore-zeros`. The error is the first fault.
 pub(super) fn read(
-    context: Context<'_>,
-    path: &str,
+    archive: Archive<'_>,
     input: &mut Input<'_>,
-    found: &mut Found,
+    sink: &mut impl Sink,
 ) -> Result<(), Error> {
-    let (mut at, mut first_error) = (0, None);
-    loop {
-        let mut cursor = input.cursor(at);
-        let read = read_members(context, path, &mut cursor, found);
-        at = cursor.position.max(at + 1).next_multiple_of(BLOCK);
-        context.budget.spend(crate::Limit::Members, 1)?;
-        // An archive that is cut between two members reads as a shorter one, but for its closing blocks of zeros.
-        let unclosed = || {
-            Error::new(
+    let mut first_fault = None;
+    let mut next_run = Some(0);
+    while let Some(start) = next_run {
+        let mut cursor = input.cursor(start);
+        let mut run = read_run(archive, &mut cursor, sink);
+        let end = cursor.position.max(start + 1).next_multiple_of(BLOCK);
+        // A run counts as a member, or a file of nothing but damaged headers would be free.
+        archive.context.budget.count_member()?;
+
+        // An archive that is cut between two members reads as a shorter one, except that it lacks
+        // its closing blocks of zeros. A run reads only the first of those.
+        if run.is_ok() && input.get(end, 1).is_empty() {
+            run = Err(Error::new(
                 ErrorKind::Truncated,
                 "the tar archive lacks its end marker, so members may be missing",
-            )
-        };
-        let error = read
-            .err()
-            .or_else(|| input.get(at, 1).is_empty().then(unclosed));
-        first_error = first_error
-            .or(error.map(|error| Error::new(error.kind(), error.message()).at(at - BLOCK)));
-        loop {
-            match input.get(at, BLOCK) {
-                [] => return first_error.map_or(Ok(()), Err),
-                block if Format::of(block) == Some(Format::Tar) => break,
-                block if first_error.is_none() && block.iter().any(|&byte| byte != 0) => {
-                    first_error = Some(
-                        Error::new(
-                            ErrorKind::Damaged,
-                            "data here belongs to no member of the tar archive",
-                        )
-                        .at(at),
-                    );
-                }
-                _ => {}
-            }
-            at += BLOCK;
+            ));
         }
+        if let Err(fault) = run {
+            first_fault.get_or_insert(fault.placed_at(end - BLOCK));
+        }
+
+        next_run = next_header(input, end, &mut first_fault);
+    }
+    first_fault.map_or(Ok(()), Err)
+}
+
+/// The first header from `offset` on. Anything but zeros before it is a fault.
+fn next_header(
+    input: &mut Input<'_>,
+    mut offset: u64,
+    first_fault: &mut Option<Error>,
+) -> Option<u64> {
+    loop {
+        let block = input.get(offset, BLOCK);
+        if block.is_empty() {
+            return None;
+        }
+        if Format::of(block) == Some(Format::Tar) {
+            return Some(offset);
+        }
+        if first_fault.is_none() && block.iter().any(|&byte| byte != 0) {
+            let message = "data here belongs to no member of the tar archive";
+            *first_fault = Some(Error::new(ErrorKind::Damaged, message).at(offset));
+        }
+        offset += BLOCK;
     }
 }
 
 /// Reads members up to the first end marker or damaged header.
-fn read_members(
-    context: Context<'_>,
-    path: &str,
-    cursor: &mut Cursor<'_, '_>,
-    found: &mut Found,
-) -> Result<(), Error> {
-    const MAX_HEADER_BYTES: u64 = 16 << 20;
-    let damaged = |error| crate::read::budget::decoding_error("tar", error);
-    // The `tar` crate holds long names and attributes in memory, however long they claim to be.
-    let allowed = std::cell::Cell::new(MAX_HEADER_BYTES);
-    let mut archive = tar::Archive::new(crate::read::budget::ReadWith(|buffer: &mut [u8]| {
-        let count = cursor.read(buffer)?;
-        allowed.set(
-            allowed
-                .get()
-                .checked_sub(count as u64)
-                .ok_or_else(|| std::io::Error::other("a header of over 16 MiB"))?,
-        );
-        Ok(count)
-    }));
-    for entry in archive.entries().map_err(damaged)? {
+fn read_run(archive: Archive<'_>, source: impl Read, sink: &mut impl Sink) -> Result<(), Error> {
+    let damaged = |error| decoding_error("tar", error);
+    let allowance = Cell::new(MAX_HEADER_BYTES);
+    let mut tar = tar::Archive::new(rationed(source, &allowance));
+
+    for entry in tar.entries().map_err(damaged)? {
         let entry = entry.map_err(damaged)?;
-        allowed.set(entry.size().saturating_add(MAX_HEADER_BYTES));
-        let (member, size, kind) = (
-            member_path(context, path, &entry.path_bytes())?,
-            entry.size(),
-            entry.header().entry_type(),
-        );
+        let path = archive.admit(&entry.path_bytes())?;
+        let size = entry.size();
+        let kind = entry.header().entry_type();
+
+        allowance.set(size.saturating_add(MAX_HEADER_BYTES));
+        let contents = exactly(entry, size);
         if kind.is_gnu_sparse() {
-            found.add(context.read(
-                &member,
-                Input::stream(context.budget.metered("tar", exactly(entry, size))),
-            ));
+            // Its holes cost the archive nothing, so they count as decompressed data.
+            let contents = metered(archive.context.budget, "tar", contents);
+            sink.member(&path, Input::stream(contents));
         } else if kind.is_file() || kind.is_contiguous() {
-            found.add(context.read(&member, Input::stream(exactly(entry, size))));
+            sink.member(&path, Input::stream(contents));
         }
-        allowed.set(MAX_HEADER_BYTES + if kind.is_file() { 0 } else { size.min(1 << 40) });
+
+        // A file has been read through. The data of any other entry is skipped on the way to the
+        // next header.
+        let to_skip = if kind.is_file() { 0 } else { size };
+        allowance.set(to_skip.saturating_add(MAX_HEADER_BYTES));
     }
     Ok(())
+}
+
+/// A reader that fails once it has given more bytes than `allowance` holds.
+fn rationed(mut source: impl Read, allowance: &Cell<u64>) -> impl Read {
+    ReadWith(move |buffer: &mut [u8]| {
+        let count = source.read(buffer)?;
+        let Some(left) = allowance.get().checked_sub(count as u64) else {
+            return Err(io::Error::other("a header of over 16 MiB"));
+        };
+        allowance.set(left);
+        Ok(count)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::archive::recorder::{Recorder, member};
+    use tar::EntryType;
+
+    const END_MARKER: [u8; 1024] = [0; 1024];
+
+    fn entry(kind: EntryType, name: &str, data: &[u8]) -> Vec<u8> {
+        let mut header = tar::Header::new_gnu();
+        header.set_path(name).unwrap();
+        header.set_entry_type(kind);
+        header.set_size(data.len() as u64);
+        header.set_cksum();
+        let mut bytes = [header.as_bytes(), data].concat();
+        bytes.resize(bytes.len().next_multiple_of(BLOCK as usize), 0);
+        bytes
+    }
+
+    fn file(name: &str) -> Vec<u8> {
+        entry(EntryType::Regular, name, b"code")
+    }
+
+    fn read_parts(parts: &[&[u8]]) -> Recorder {
+        Recorder::run(read, Input::memory(&parts.concat()))
+    }
+
+    #[test]
+    fn only_files_are_handed_over() {
+        let folder = entry(EntryType::Directory, "lib", b"");
+        let read = read_parts(&[&folder, &file("lib/a"), &END_MARKER]);
+        assert_eq!(read.events, [member("lib/a", b"code")]);
+        assert_eq!(read.failure, None);
+    }
+
+    #[test]
+    fn members_after_an_end_marker_are_read_too() {
+        let read = read_parts(&[&file("a"), &END_MARKER, &file("b"), &END_MARKER]);
+        assert_eq!(read.events, [member("a", b"code"), member("b", b"code")]);
+        assert_eq!(read.failure, None);
+    }
+
+    #[test]
+    fn a_missing_end_marker_is_a_fault() {
+        assert_eq!(
+            read_parts(&[&file("a")]).failure,
+            Some(ErrorKind::Truncated)
+        );
+    }
+
+    #[test]
+    fn stray_data_after_the_end_marker_is_a_fault() {
+        let read = read_parts(&[&file("a"), &END_MARKER, b"stray"]);
+        assert_eq!(read.failure, Some(ErrorKind::Damaged));
+    }
+
+    #[test]
+    fn a_damaged_header_loses_only_its_member() {
+        let mut damaged = file("b");
+        // The name starts the header, and is covered by its checksum.
+        damaged[0] = b'x';
+        let read = read_parts(&[&file("a"), &damaged, &file("c"), &END_MARKER]);
+        assert_eq!(read.events, [member("a", b"code"), member("c", b"code")]);
+        assert_eq!(read.failure, Some(ErrorKind::Damaged));
+    }
+
+    #[test]
+    fn a_rationed_reader_fails_beyond_its_allowance() {
+        let read = |allowance| io::read_to_string(rationed(&b"abc"[..], &Cell::new(allowance)));
+        assert!(read(3).is_ok());
+        assert!(read(2).is_err());
+    }
 }

@@ -25,9 +25,9 @@ impl<'a> Kept<'a> {
 
     /// The longest run of kept bytes from `offset` on. Pieces can overlap, and are not joined.
     pub(super) fn bytes_from(self, offset: u64) -> &'a [u8] {
-        let runs = self.0.pieces.iter().filter_map(|(start, bytes)| {
-            let within = usize::try_from(offset.checked_sub(*start)?).ok()?;
-            bytes.get(within..)
+        let runs = self.0.pieces.iter().filter_map(|piece| {
+            let within = usize::try_from(offset.checked_sub(piece.offset)?).ok()?;
+            piece.bytes.get(within..)
         });
         runs.max_by_key(|run| run.len()).unwrap_or_default()
     }

@@ -1,93 +1,79 @@
-//! What reading has turned up so far, and the step that tells what kind of thing an input is.
+//! What reading has turned up, before files are matched with their packages.
 
-use crate::archive::{self, Format};
-use crate::packages::{self, Manifest};
-use crate::read::budget::Budget;
-use crate::read::visitor::Visitor;
-use crate::read::workers::Workers;
-use crate::reader::Reader;
-use crate::source::input::Input;
-use crate::{Error, File, Limit, Runtime, Statement, scan};
-
-/// All that the reading of one file on disk, or one stream, shares.
-#[derive(Clone, Copy)]
-pub(crate) struct Context<'a> {
-    pub(crate) options: &'a Reader,
-    pub(crate) visitor: Option<&'a dyn Visitor>,
-    pub(crate) workers: &'a Workers,
-    pub(crate) budget: &'a Budget,
-    pub(crate) depth: u64,
-}
+use crate::packages::manifest::Manifest;
+use gpuport_core::{Error, File, Runtime};
 
 #[derive(Default)]
 pub(crate) struct Found {
+    /// The files that hold GPU code or could not be read in full.
     pub(crate) files: Vec<File>,
-    pub(crate) manifests: Vec<(String, Manifest)>,
-    /// The runtimes that each host binary links, whether or not it holds GPU code.
-    pub(crate) runtimes: Vec<(String, Runtime)>,
+    pub(crate) manifests: Vec<Manifest>,
+    pub(crate) linked_runtimes: Vec<LinkedRuntime>,
+}
+
+/// A GPU runtime that a host binary links, whether or not that binary holds GPU code.
+pub(crate) struct LinkedRuntime {
+    /// The path of the binary.
+    pub(crate) path: String,
+    pub(crate) runtime: Runtime,
 }
 
 impl Found {
-    pub(crate) fn gap(path: &str, error: Error) -> Self {
+    /// A file of which nothing could be read.
+    pub(crate) fn unreadable(path: &str, error: Error) -> Self {
         Self {
             files: vec![File::new(path, Vec::new(), vec![error])],
             ..Self::default()
         }
     }
 
-    pub(crate) fn add(&mut self, other: Self) {
+    pub(crate) fn append(&mut self, other: Self) {
         self.files.extend(other.files);
         self.manifests.extend(other.manifests);
-        self.runtimes.extend(other.runtimes);
+        self.linked_runtimes.extend(other.linked_runtimes);
     }
 
-    /// Records damage to the file at `path`, which puts its modules in doubt.
-    pub(crate) fn add_gap(&mut self, path: &str, error: Error) {
-        let known = self.files.pop_if(|file| file.path() == path);
-        self.files.push(
-            known
-                .unwrap_or_else(|| File::new(path, Vec::new(), Vec::new()))
-                .with_damage(error),
-        );
-    }
-
-    pub(crate) fn into_statement(mut self) -> Statement {
-        self.files.sort_by(|a, b| a.path().cmp(b.path()));
-        packages::attach(self)
+    /// Records damage that came to light just after `path` was read, such as a wrong checksum.
+    /// It puts the file's modules in doubt.
+    pub(crate) fn add_damage(&mut self, path: &str, error: Error) {
+        let file = self
+            .files
+            .pop_if(|file| file.path() == path)
+            .unwrap_or_else(|| File::new(path, Vec::new(), Vec::new()));
+        self.files.push(file.with_damage(error));
     }
 }
 
-impl Context<'_> {
-    /// Reads one file or member, of whatever kind.
-    pub(crate) fn read(self, path: &str, mut input: Input<'_>) -> Found {
-        let Some(format) = Format::of(input.get(0, archive::SNIFF_LENGTH)) else {
-            let manifest =
-                Manifest::read(path, &mut input).map(|manifest| (path.to_owned(), manifest));
-            let mut found = scan::file(self, path, input);
-            found.manifests.extend(manifest);
-            return found;
-        };
-        let mut found = Found::default();
-        let walked = self
-            .deeper()
-            .and_then(|inner| archive::read(inner, format, path, &mut input, &mut found));
-        // When the source fails, the archive's own complaint is only an echo of that.
-        let failure = if self.budget.is_spent() {
-            None
-        } else {
-            input.finish().error
-        };
-        if let Some(error) = failure.or(walked.err()) {
-            found.add_gap(path, error);
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use gpuport_core::{Container, ErrorKind, Module};
+
+    fn found_in(path: &str) -> Found {
+        let module = Module::new(Container::Bare, 0, 64, Vec::new());
+        Found {
+            files: vec![File::new(path, vec![module], Vec::new())],
+            ..Found::default()
         }
-        found
     }
 
-    pub(crate) fn deeper(self) -> Result<Self, Error> {
-        self.budget.limits.check(Limit::Nesting, self.depth + 1)?;
-        Ok(Self {
-            depth: self.depth + 1,
-            ..self
-        })
+    fn damage() -> Error {
+        Error::new(ErrorKind::Damaged, "wrong checksum")
+    }
+
+    #[test]
+    fn damage_puts_the_modules_of_its_file_in_doubt() {
+        let mut found = found_in("a");
+        found.add_damage("a", damage());
+        assert_eq!(found.files.len(), 1);
+        assert!(!found.files[0].modules()[0].is_complete());
+    }
+
+    #[test]
+    fn damage_to_a_file_without_gpu_code_spares_the_one_before() {
+        let mut found = found_in("a");
+        found.add_damage("b", damage());
+        assert!(found.files[0].modules()[0].is_complete());
+        assert_eq!(found.files[1].gaps(), [damage()]);
     }
 }

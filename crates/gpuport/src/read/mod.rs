@@ -1,6 +1,15 @@
-//! What all steps of reading share.
+//! From an input to what was found in it.
+//!
+//! [`dispatch`] is the top of the stack and its only recursion. The other modules are the leaves
+//! that archives and the scanner share.
 
 pub(crate) mod budget;
+pub(crate) mod context;
+pub(crate) mod dispatch;
+#[cfg(test)]
+pub(crate) mod fixture;
 pub(crate) mod found;
+pub(crate) mod options;
+pub(crate) mod progress;
 pub(crate) mod visitor;
 pub(crate) mod workers;

@@ -1,18 +1,28 @@
 //! Threads, if the caller asked for them. They start when there is first more than one thing to do.
 
+#[cfg(feature = "threads")]
+use rayon::prelude::*;
+
+/// As much as a main thread has, since archives and PTX are read recursively.
+#[cfg(feature = "threads")]
+const STACK_SIZE: usize = 8 << 20;
+
 pub(crate) struct Workers {
     /// 0 is one for each core, which rayon counts only when the pool starts.
+    #[cfg_attr(not(feature = "threads"), expect(dead_code))]
     jobs: usize,
+    /// It holds `None` if the system would not start the threads.
     #[cfg(feature = "threads")]
     pool: std::sync::OnceLock<Option<rayon::ThreadPool>>,
 }
 
 impl Workers {
+    /// Without a number of jobs, all work is done on the caller's thread.
     pub(crate) fn new(jobs: Option<usize>) -> Self {
         Self {
             jobs: jobs.unwrap_or(1),
             #[cfg(feature = "threads")]
-            pool: Default::default(),
+            pool: std::sync::OnceLock::new(),
         }
     }
 
@@ -23,19 +33,46 @@ impl Workers {
         work: impl Fn(T) -> U + Send + Sync,
     ) -> Vec<U> {
         #[cfg(feature = "threads")]
-        if self.jobs != 1 && items.len() > 1 {
-            use rayon::prelude::*;
-            let start = || {
-                rayon::ThreadPoolBuilder::new()
-                    .num_threads(self.jobs)
-                    .stack_size(8 << 20)
-                    .build()
-                    .ok()
-            };
-            if let Some(pool) = self.pool.get_or_init(start) {
-                return pool.install(|| items.into_par_iter().with_max_len(1).map(work).collect());
-            }
+        if items.len() > 1
+            && let Some(pool) = self.pool()
+        {
+            // Items differ a thousandfold in size, so each is a task of its own.
+            return pool.install(|| items.into_par_iter().with_max_len(1).map(work).collect());
         }
         items.into_iter().map(work).collect()
+    }
+
+    #[cfg(feature = "threads")]
+    fn pool(&self) -> Option<&rayon::ThreadPool> {
+        if self.jobs == 1 {
+            return None;
+        }
+        let start = || {
+            rayon::ThreadPoolBuilder::new()
+                .num_threads(self.jobs)
+                .stack_size(STACK_SIZE)
+                .build()
+                .ok()
+        };
+        self.pool.get_or_init(start).as_ref()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::thread;
+
+    #[test]
+    fn results_keep_the_order_of_the_items() {
+        let items: Vec<u32> = (0..200).collect();
+        let results = Workers::new(Some(3)).map(items.clone(), |item| item);
+        assert_eq!(results, items);
+    }
+
+    #[test]
+    fn a_single_item_stays_on_the_callers_thread() {
+        let threads = Workers::new(Some(3)).map(vec![()], |()| thread::current().id());
+        assert_eq!(threads, [thread::current().id()]);
     }
 }

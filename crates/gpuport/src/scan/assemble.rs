@@ -1,155 +1,145 @@
 //! Joins the modules that a scan found with what their host binary says of them.
 
-use super::Scan;
+#[cfg(feature = "offload")]
+use super::formats::offload::sections;
+use super::gaps::{Gaps, MAX_GAPS};
+use super::holes::{self, Region};
+use super::scanner::Scanner;
 use crate::host::{HostBinary, Wanted};
-use crate::read::found::Found;
-use crate::source::input::Remains;
-use crate::{Container, Error, ErrorKind, File, Module, Role};
+use crate::read::found::{Found, LinkedRuntime};
+use gpuport_core::{Container, File, Module, Role};
 use std::ops::Range;
+use std::sync::Arc;
 
-/// PE cuts names to eight characters.
+/// Where `nvcc -rdc` puts the units of a device link. PE cuts the name to eight characters.
 const LINK_INPUT_SECTIONS: [&str; 2] = ["__nv_relfatbin", "__nv_rel"];
-/// Sections that hold GPU code and nothing else, with the feature that reads them.
-const GPU_SECTIONS: [(&str, bool); 5] = [
-    (".nv_fatb", cfg!(feature = "cuda")),
-    ("__nv_rel", cfg!(feature = "cuda")),
-    (".hip_fat", cfg!(feature = "offload")),
-    (".llvm.offloading", cfg!(feature = "offload")),
-    ("__CLANG_OFFLOAD_BUNDLE__sycl", cfg!(feature = "offload")),
-];
-/// No container is shorter than this.
-const SMALLEST_CONTAINER: u64 = 16;
 
-pub(super) fn file(scan: Scan<'_, '_>) -> Found {
-    let Scan {
-        input,
-        mut found,
-        host,
-        covered,
-        ..
-    } = scan;
-    let is_stopped = found.context.budget.is_spent();
-    let remains = if is_stopped {
-        Remains {
-            length: 0,
-            pieces: Vec::new(),
-            error: None,
-        }
-    } else {
-        input.finish()
-    };
-    let bare = found
-        .modules
-        .iter()
-        .filter(|module| module.container() == Container::Bare);
-    let wanted = Wanted {
-        symbols_at: bare.map(Module::offset).collect(),
-        links: found
-            .modules
-            .iter()
-            .any(|module| module.container() == Container::FatBinary),
-    };
-    let mut binary = host
-        .map(|host| host.describe(&remains, &wanted))
-        .unwrap_or_default();
-    if let Err(error) = found.context.budget.spend(crate::Limit::Modules, 0)
-        && !found
-            .gaps
-            .iter()
-            .any(|gap| gap.message() == error.message())
-    {
-        found.gaps.push(error);
+pub(super) fn file(scanner: Scanner<'_, '_>) -> Found {
+    let budget = scanner.context().budget;
+    let path = scanner.inventory.path;
+    let modules = scanner.inventory.modules;
+    let mut gaps = scanner.inventory.gaps;
+
+    let mut input = scanner.input;
+    if budget.is_spent() {
+        input.abandon();
     }
-    let damage = binary.damage.take().filter(|_| remains.error.is_none());
-    let is_gpu_section = |name: &str| {
-        GPU_SECTIONS
-            .iter()
-            .any(|&(start, is_read)| is_read && name.starts_with(start))
+    let remains = input.finish();
+    if let Err(limit) = budget.check() {
+        gaps.add_once(limit);
+    }
+
+    let mut binary = match scanner.host {
+        Some(host) => host.describe(&remains, &tables_wanted(&modules)),
+        None => HostBinary::default(),
     };
-    let sections = binary
-        .sections
-        .iter()
-        .filter(|(_, name)| damage.is_none() && is_gpu_section(name));
-    let sections = sections
-        .take(super::MAX_GAPS)
-        .map(|(range, name)| (range.clone(), format!("section {name}")));
-    let is_fat_binary = found
-        .modules
-        .first()
-        .is_some_and(|first| first.offset() == 0 && first.container() == Container::FatBinary);
-    let whole_file = is_fat_binary.then(|| (0..remains.length, "this file of fat binaries".into()));
-    let unread = holes(sections.chain(whole_file), &covered, &found.gaps);
-    unread
-        .into_iter()
-        .chain(damage)
-        .for_each(|gap| found.gap(gap));
-    #[cfg(feature = "offload")]
-    if let Some(module) = super::offload::bitcode_sections(&binary, &found.modules) {
-        found.modules.insert(
-            found
-                .modules
-                .partition_point(|other| other.offset() < module.offset()),
-            module,
-        );
+    // If the source failed, the host's tables are missing only because of that.
+    let host_damage = binary.damage.take().filter(|_| remains.error.is_none());
+
+    let mut regions = match host_damage {
+        Some(_) => Vec::new(),
+        None => gpu_sections(&binary),
+    };
+    regions.extend(whole_file_region(&modules, remains.length));
+    report_holes(regions, &scanner.covered, &mut gaps);
+    if let Some(damage) = host_damage {
+        gaps.add(damage);
+    }
+
+    let mut found = describe_file(path, modules, gaps, binary);
+    if let Some(error) = remains.error {
+        found.add_damage(path, error);
     }
     found
-        .gaps
-        .sort_by(|a, b| (a.offset(), a.message()).cmp(&(b.offset(), b.message())));
-
-    let runtimes = binary
-        .runtimes
-        .iter()
-        .map(|&runtime| (found.path.to_owned(), runtime))
-        .collect();
-    let mut result = Found {
-        runtimes,
-        ..Found::default()
-    };
-    if !found.modules.is_empty() || !found.gaps.is_empty() {
-        let modules: Vec<_> = found
-            .modules
-            .into_iter()
-            .map(|module| place(module, &binary))
-            .collect();
-        // The file does not tell which unit went into which link, so each linked module has them all.
-        let units: Vec<_> = modules
-            .iter()
-            .filter(|module| is_unit(module))
-            .map(Module::offset)
-            .collect();
-        let link = |module: Module| {
-            if binary.linked.contains(&module.offset()) {
-                module.with_units(units.clone())
-            } else {
-                module
-            }
-        };
-        let modules = modules.into_iter().map(link).collect();
-        result.files.push(
-            File::new(found.path, modules, found.gaps).with_host(binary.host, binary.runtimes),
-        );
-    }
-    if let Some(error) = remains.error {
-        result.add_gap(found.path, error);
-    }
-    result
 }
 
-fn place(mut module: Module, binary: &HostBinary) -> Module {
-    let offset = module.offset();
-    let before = &binary.sections[..binary
-        .sections
-        .partition_point(|(range, _)| range.start <= offset)];
-    if let Some((_, name)) = before.last().filter(|(range, _)| range.contains(&offset)) {
-        module = module.with_section(name.clone());
-        if is_unit(&module) && module.role() == Role::Loadable {
-            module = module.with_role(Role::LinkInput);
+/// Which of the host's costlier tables these modules call for.
+fn tables_wanted(modules: &[Module]) -> Wanted {
+    let held_by = |container| {
+        let modules = modules.iter();
+        modules.filter(move |module| module.container() == container)
+    };
+    Wanted {
+        symbols_at: held_by(Container::Bare).map(Module::offset).collect(),
+        links: held_by(Container::FatBinary).next().is_some(),
+    }
+}
+
+fn gpu_sections(binary: &HostBinary) -> Vec<Region> {
+    let sections = binary.sections.iter();
+    sections
+        .filter(|(_, name)| holes::is_gpu_section(name))
+        .take(MAX_GAPS)
+        .map(|(range, name)| Region {
+            range: range.clone(),
+            name: format!("section {name}"),
+        })
+        .collect()
+}
+
+/// A file that starts with a fat binary should hold nothing but fat binaries.
+fn whole_file_region(modules: &[Module], length: u64) -> Option<Region> {
+    let first = modules.first()?;
+    if first.offset() != 0 || first.container() != Container::FatBinary {
+        return None;
+    }
+    Some(Region {
+        range: 0..length,
+        name: "this file of fat binaries".into(),
+    })
+}
+
+fn report_holes(mut regions: Vec<Region>, covered: &[Range<u64>], gaps: &mut Gaps) {
+    // A gap that is already known explains the holes around it.
+    regions.retain(|region| !gaps.offsets().any(|at| region.range.contains(&at)));
+    for region in regions {
+        if let Err(hole) = region.check(covered) {
+            gaps.add(hole);
         }
     }
-    if let Some(name) = binary.symbols.get(&offset) {
+}
+
+/// A file with no module and no gap is left out, but its package learns which runtimes it links.
+fn describe_file(path: &str, modules: Vec<Module>, gaps: Gaps, binary: HostBinary) -> Found {
+    let mut found = Found::default();
+    for &runtime in &binary.runtimes {
+        let path = path.to_owned();
+        found.linked_runtimes.push(LinkedRuntime { path, runtime });
+    }
+
+    #[cfg(feature = "offload")]
+    let modules = sections::with_bitcode_module(modules, &binary);
+    let gaps = gaps.into_sorted();
+    if modules.is_empty() && gaps.is_empty() {
+        return found;
+    }
+
+    let modules = modules.into_iter().map(|module| locate(module, &binary));
+    let modules = link_units(modules.collect(), &binary.linked);
+    let file = File::new(path, modules, gaps).with_host(binary.host, binary.runtimes);
+    found.files.push(file);
+    found
+}
+
+/// Gives a module its section and its symbol's name.
+fn locate(mut module: Module, binary: &HostBinary) -> Module {
+    if let Some(section) = section_at(binary, module.offset()) {
+        module = module.with_section(section.clone());
+    }
+    if is_unit(&module) && module.role() == Role::Loadable {
+        module = module.with_role(Role::LinkInput);
+    }
+    if let Some(name) = binary.symbols.get(&module.offset()) {
         module = module.with_name(name);
     }
     module
+}
+
+fn section_at(binary: &HostBinary, offset: u64) -> Option<&Arc<str>> {
+    let sections = &binary.sections;
+    let started = sections.partition_point(|(range, _)| range.start <= offset);
+    let (range, name) = sections[..started].last()?;
+    range.contains(&offset).then_some(name)
 }
 
 fn is_unit(module: &Module) -> bool {
@@ -158,38 +148,69 @@ fn is_unit(module: &Module) -> bool {
         .is_some_and(|name| LINK_INPUT_SECTIONS.contains(&name))
 }
 
-/// Damage to a magic number hides a whole module from the search. Its section still shows that something is there.
-fn holes(
-    sections: impl Iterator<Item = (Range<u64>, String)>,
-    covered: &[Range<u64>],
-    gaps: &[Error],
-) -> Vec<Error> {
-    let unexplained = sections.filter(|(range, _)| {
-        !gaps
-            .iter()
-            .filter_map(Error::offset)
-            .any(|at| range.contains(&at))
-    });
-    let first_hole = |section: &Range<u64>| {
-        let mut at = section.start;
-        for next in covered[covered.partition_point(|range| range.end <= section.start)..]
-            .iter()
-            .take_while(|r| r.start < section.end)
-        {
-            if next.start >= at.saturating_add(SMALLEST_CONTAINER) {
-                return Some(at..next.start);
-            }
-            at = next.end;
+/// The file does not tell which unit went into which link, so each linked module has them all.
+fn link_units(modules: Vec<Module>, linked_offsets: &[u64]) -> Vec<Module> {
+    let units = modules.iter().filter(|module| is_unit(module));
+    let units: Vec<u64> = units.map(Module::offset).collect();
+    let link = |module: Module| {
+        if linked_offsets.contains(&module.offset()) {
+            module.with_units(units.clone())
+        } else {
+            module
         }
-        (section.end >= at.saturating_add(SMALLEST_CONTAINER)).then_some(at..section.end)
     };
-    let holes = unexplained.filter_map(|(range, name)| Some((first_hole(&range)?, name)));
-    let gap = |(hole, name): (Range<u64>, _)| {
-        let message = format!(
-            "{} bytes of {name} are damaged, or of a kind that gpuport does not know",
-            hole.end - hole.start
-        );
-        Error::new(ErrorKind::Damaged, message).at(hole.start)
-    };
-    holes.map(gap).collect()
+    modules.into_iter().map(link).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use gpuport_core::{Error, ErrorKind};
+
+    fn module_at(offset: u64) -> Module {
+        Module::new(Container::FatBinary, offset, 16, Vec::new()).with_role(Role::Loadable)
+    }
+
+    fn binary() -> HostBinary {
+        HostBinary {
+            sections: vec![
+                (100..200, "__nv_relfatbin".into()),
+                (300..400, ".nv_fatbin".into()),
+            ],
+            linked: vec![300],
+            ..HostBinary::default()
+        }
+    }
+
+    #[test]
+    fn a_module_has_a_section_only_if_it_lies_within_one() {
+        let section = |offset| section_at(&binary(), offset).cloned();
+        assert_eq!(section(99), None);
+        assert_eq!(section(200), None);
+        assert_eq!(section(300).as_deref(), Some(".nv_fatbin"));
+    }
+
+    #[test]
+    fn a_linked_module_is_given_the_units_of_its_file() {
+        let modules = [100, 150, 300, 350].map(module_at).to_vec();
+        let found = describe_file("k.so", modules, Gaps::default(), binary());
+        let [unit, _, linked, ordinary] = found.files[0].modules() else {
+            panic!("expected four modules");
+        };
+        assert_eq!(unit.role(), Role::LinkInput);
+        assert_eq!(linked.units(), [100, 150]);
+        assert!(ordinary.units().is_empty());
+    }
+
+    #[test]
+    fn a_hole_is_not_reported_beside_a_gap_that_explains_it() {
+        let region = |range| Region {
+            range,
+            name: "a section".into(),
+        };
+        let mut gaps = Gaps::default();
+        gaps.add(Error::new(ErrorKind::Damaged, "damaged").at(150));
+        report_holes(vec![region(100..200), region(300..400)], &[], &mut gaps);
+        assert_eq!(gaps.offsets().collect::<Vec<_>>(), [150, 300]);
+    }
 }

@@ -1,4 +1,8 @@
-//! Where bytes come from: memory, streams and folders.
+//! Where bytes come from: memory, streams, files, folders and decompressors.
 
+pub(crate) mod adapters;
+pub(crate) mod codec;
+pub(crate) mod disk;
 pub(crate) mod input;
+mod stream;
 pub(crate) mod walk;

@@ -1,65 +1,152 @@
 //! Lists the files under a folder.
+//!
+//! `walkdir` would name a file after the first link that reaches it. Here links wait until all else
+//! is listed, so `libk.so.1.2` goes by that name and not by `libk.so`.
 
-use crate::read::found::Found;
-use crate::{Error, reader::not_a_file};
+use super::disk::not_a_file;
+use gpuport_core::Error;
 use std::collections::{BTreeMap, HashSet};
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-/// Every file once, with its size, and gaps for whatever cannot be listed.
-///
-/// Links are followed after all else, so a file goes by its own name where it has one under `root`.
-pub(crate) fn folder(root: &Path) -> Result<(Vec<(PathBuf, u64)>, Found), Error> {
-    fs::read_dir(root)?;
-    let (mut files, mut gaps, mut seen) = (Vec::new(), Found::default(), HashSet::new());
-    let mut gap = |path: &Path, error: Error| gaps.add(Found::gap(&path.to_string_lossy(), error));
-    // Keyed by whether it is a link and by the path to show, with the path that all links resolve to.
-    let mut pending = BTreeMap::from([((false, root.to_owned()), root.canonicalize()?)]);
-    while let Some(((_, path), real)) = pending.pop_first() {
-        if real == Path::new("/dev/null") || !seen.insert(real.clone()) {
-            continue;
-        }
-        let listed = fs::metadata(&path).and_then(|metadata| {
-            if metadata.is_file() {
-                files.push((path.clone(), metadata.len()));
-            } else if !metadata.is_dir() {
-                return Err(not_a_file().into());
-            }
-            for entry in metadata
-                .is_dir()
-                .then(|| fs::read_dir(&path))
-                .transpose()?
-                .into_iter()
-                .flatten()
-            {
-                let entry = entry?;
-                if !entry.file_type()?.is_symlink() {
-                    pending.insert((false, entry.path()), real.join(entry.file_name()));
-                    continue;
-                }
-                // A link that leads nowhere hides nothing.
-                match entry.path().canonicalize() {
-                    Ok(target) => _ = pending.insert((true, entry.path()), target),
-                    Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => {
-                        gap(&entry.path(), error.into())
-                    }
-                    Err(_) => {}
-                }
-            }
-            Ok(())
-        });
-        if let Err(error) = listed {
-            gap(&path, error.into());
-        }
-    }
-    Ok((files, gaps))
+#[derive(Default)]
+pub(crate) struct Listing {
+    /// Every regular file, once.
+    pub(crate) files: Vec<PathBuf>,
+    pub(crate) total_size: u64,
+    pub(crate) unlisted: Vec<Unlisted>,
 }
 
-/// A pipe that the caller names is read as a stream. A device may never end.
-pub(crate) fn refuse_device(metadata: &fs::Metadata) -> Result<(), Error> {
-    #[cfg(unix)]
-    if std::os::unix::fs::FileTypeExt::is_char_device(&metadata.file_type()) {
-        return Err(not_a_file());
+/// Something that may hold GPU code and cannot be read, such as a closed folder or a pipe.
+pub(crate) struct Unlisted {
+    pub(crate) path: PathBuf,
+    pub(crate) error: Error,
+}
+
+/// It is an error only if `root` itself cannot be listed.
+pub(crate) fn folder(root: &Path) -> Result<Listing, Error> {
+    fs::read_dir(root)?;
+    let mut walk = Walk::default();
+    walk.add_pending(Reached::ByName, root.to_owned(), root.canonicalize()?);
+
+    let mut seen = HashSet::new();
+    while let Some((pending, real_path)) = walk.pending.pop_first() {
+        // systemd and others switch a file off by linking it to /dev/null.
+        if real_path == Path::new("/dev/null") || !seen.insert(real_path.clone()) {
+            continue;
+        }
+        if let Err(error) = walk.visit(&pending.path, &real_path) {
+            walk.add_unlisted(pending.path, error);
+        }
     }
-    Ok(())
+    Ok(walk.listing)
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Reached {
+    ByName,
+    ByLink,
+}
+
+/// Ordered as it is visited: real names before links, then by path.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Pending {
+    reached: Reached,
+    path: PathBuf,
+}
+
+#[derive(Default)]
+struct Walk {
+    /// What is still to be visited, with the path that it has once all links are resolved.
+    pending: BTreeMap<Pending, PathBuf>,
+    listing: Listing,
+}
+
+impl Walk {
+    fn visit(&mut self, path: &Path, real_path: &Path) -> Result<(), Error> {
+        let metadata = fs::metadata(path)?;
+        if metadata.is_file() {
+            self.listing.files.push(path.to_owned());
+            self.listing.total_size = self.listing.total_size.saturating_add(metadata.len());
+            return Ok(());
+        }
+        if !metadata.is_dir() {
+            return Err(not_a_file());
+        }
+
+        for entry in fs::read_dir(path)? {
+            let entry = entry?;
+            if entry.file_type()?.is_symlink() {
+                self.follow(entry.path());
+            } else {
+                let real_path = real_path.join(entry.file_name());
+                self.add_pending(Reached::ByName, entry.path(), real_path);
+            }
+        }
+        Ok(())
+    }
+
+    fn follow(&mut self, link: PathBuf) {
+        match link.canonicalize() {
+            Ok(target) => self.add_pending(Reached::ByLink, link, target),
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+                self.add_unlisted(link, error.into());
+            }
+            // A link that leads nowhere hides nothing.
+            Err(_) => {}
+        }
+    }
+
+    fn add_pending(&mut self, reached: Reached, path: PathBuf, real_path: PathBuf) {
+        self.pending.insert(Pending { reached, path }, real_path);
+    }
+
+    fn add_unlisted(&mut self, path: PathBuf, error: Error) {
+        self.listing.unlisted.push(Unlisted { path, error });
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+    use std::os::unix::fs::symlink;
+
+    #[test]
+    fn a_file_goes_by_its_own_name_and_not_by_a_link() {
+        let root = tempfile::tempdir().unwrap();
+        let library = root.path().join("libk.so.1");
+        fs::write(&library, "12345").unwrap();
+        symlink(&library, root.path().join("libk.so")).unwrap();
+
+        let listing = folder(root.path()).unwrap();
+        assert_eq!(listing.files, [library]);
+        assert_eq!(listing.total_size, 5);
+    }
+
+    #[test]
+    fn a_link_out_of_the_folder_is_followed() {
+        let root = tempfile::tempdir().unwrap();
+        let outside = tempfile::NamedTempFile::new().unwrap();
+        let link = root.path().join("link");
+        symlink(&outside, &link).unwrap();
+
+        assert_eq!(folder(root.path()).unwrap().files, [link]);
+    }
+
+    #[test]
+    fn loops_and_dead_links_are_passed_over() {
+        let root = tempfile::tempdir().unwrap();
+        symlink(root.path(), root.path().join("loop")).unwrap();
+        symlink("missing", root.path().join("dead")).unwrap();
+
+        let listing = folder(root.path()).unwrap();
+        assert!(listing.files.is_empty());
+        assert!(listing.unlisted.is_empty());
+    }
+
+    #[test]
+    fn a_missing_folder_is_an_error() {
+        let root = tempfile::tempdir().unwrap();
+        assert!(folder(&root.path().join("missing")).is_err());
+    }
 }

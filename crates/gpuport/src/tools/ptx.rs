@@ -47,7 +47,7 @@ pub struct Report {
 /// The reports are ordered by path, offset and index.
 pub fn analyze(reader: &Reader, origin: Origin<'_>) -> Result<(Statement, Vec<Report>), Error> {
     let analyzer = Analyzer {
-        limits: reader.limits,
+        limits: reader.limits(),
         reports: Mutex::default(),
     };
     let statement = origin.read(reader, Some(&analyzer))?;

@@ -1,235 +1,365 @@
-//! A zip file from front to back, by its local headers. This also salvages one that is cut short.
+//! A zip file from front to back, by its local headers.
+//!
+//! This reads downloads and nested archives, and salvages a file that is cut short. The zip
+//! libraries' streaming readers refuse stored members with data descriptors, and stop at damage.
 
-use super::{DEFLATE, Digest, read_member};
-use crate::archive::{cut_member, exactly, member_path};
-use crate::read::budget::ReadWith;
-use crate::read::found::{Context, Found};
+use super::descriptor::{self, Descriptor, UntilDescriptor};
+use super::layout::{
+    self, DirectoryEnd, DirectoryEntry, ExtraHeader, LocalHeader, Zip64Sizes, method,
+};
+use super::member::{Digest, Member};
+use crate::archive::members::{Archive, Sink, exactly};
+use crate::read::budget::Budget;
 use crate::source::input::Input;
-use crate::{Error, ErrorKind, Limit};
-use std::io::{BufReader, Read};
+use gpuport_core::{Error, ErrorKind};
+use std::io::{self, BufReader};
+use zerocopy::FromBytes;
 
-const LOCAL_HEADER: &[u8] = b"PK\x03\x04";
-const DESCRIPTOR: &[u8] = b"PK\x07\x08";
-const DIRECTORY_ENTRY: &[u8] = b"PK\x01\x02";
-const DIRECTORY_END: &[u8] = b"PK\x05\x06";
+/// How much is buffered or searched at a time.
 const WINDOW: u64 = 64 << 10;
+const SIGNATURE_SIZE: u64 = size_of::<layout::Signature>() as u64;
 
-fn field<const WIDTH: usize>(bytes: &[u8], at: usize) -> Option<u64> {
-    let mut value = [0; 8];
-    value[..WIDTH].copy_from_slice(bytes.get(at..at + WIDTH)?);
-    Some(u64::from_le_bytes(value))
+pub(super) fn read(
+    archive: Archive<'_>,
+    input: &mut Input<'_>,
+    sink: &mut impl Sink,
+) -> Result<(), Error> {
+    let mut members_found = 0_u64;
+    let mut members_listed = 0_u64;
+    let mut is_closed = false;
+
+    let mut offset = 0;
+    while let Some((start, record)) = next_record(input, offset) {
+        match record {
+            Record::Member => {
+                offset = read_member(archive, input, start, sink)?.max(input.furthest());
+                members_found += 1;
+                is_closed = false;
+            }
+            Record::DirectoryEntry => {
+                let Some(entry) = parse_at::<DirectoryEntry>(input, start) else {
+                    is_closed = false;
+                    break;
+                };
+                offset = start + entry.full_length();
+                members_listed += 1;
+            }
+            Record::DirectoryEnd => match parse_at::<DirectoryEnd>(input, start) {
+                Some(end) if members_listed == members_found => {
+                    offset = start + end.full_length();
+                    refuse_trailing_data(input, offset)?;
+                    is_closed = true;
+                }
+                Some(_) if members_listed > 0 => {
+                    return Err(miscounted(members_listed, members_found));
+                }
+                // These four bytes are here by chance, or the record is cut short.
+                _ => offset = start + SIGNATURE_SIZE,
+            },
+        }
+        archive.context.budget.check()?;
+    }
+
+    if !is_closed {
+        let message = "the zip archive is cut short, so members may be missing";
+        return Err(Error::new(ErrorKind::Truncated, message));
+    }
+    Ok(())
 }
 
-struct LocalHeader {
+fn miscounted(listed: u64, found: u64) -> Error {
+    let message = format!(
+        "the zip archive lists {listed} members, but {found} were found; some are lost or overlap"
+    );
+    Error::new(ErrorKind::Damaged, message)
+}
+
+/// Zeros or another zip archive may follow an archive's end.
+fn refuse_trailing_data(input: &mut Input<'_>, end: u64) -> Result<(), Error> {
+    let after = input.get(end, WINDOW);
+    if after.starts_with(&LocalHeader::SIGNATURE) || after.iter().all(|&byte| byte == 0) {
+        return Ok(());
+    }
+    let message = "other data follows the zip archive, and was not read";
+    Err(Error::new(ErrorKind::Damaged, message).at(end))
+}
+
+fn parse_at<T: FromBytes>(input: &mut Input<'_>, offset: u64) -> Option<T> {
+    layout::parse(input.get(offset, size_of::<T>() as u64))
+}
+
+enum Record {
+    Member,
+    DirectoryEntry,
+    DirectoryEnd,
+}
+
+impl Record {
+    fn starting(bytes: &[u8]) -> Option<Self> {
+        match *bytes.first_chunk()? {
+            LocalHeader::SIGNATURE => Some(Self::Member),
+            DirectoryEntry::SIGNATURE => Some(Self::DirectoryEntry),
+            DirectoryEnd::SIGNATURE => Some(Self::DirectoryEnd),
+            _ => None,
+        }
+    }
+}
+
+/// The next record and its offset. Padding, an APK's signatures or damage can lie before it.
+fn next_record(input: &mut Input<'_>, mut offset: u64) -> Option<(u64, Record)> {
+    loop {
+        let window = input.get(offset, WINDOW);
+        for within in memchr::memchr_iter(b'P', window) {
+            if let Some(record) = Record::starting(&window[within..]) {
+                return Some((offset + within as u64, record));
+            }
+        }
+        if (window.len() as u64) < WINDOW {
+            return None;
+        }
+        // A signature may straddle the window's end.
+        offset += WINDOW - (SIGNATURE_SIZE - 1);
+    }
+}
+
+/// Reads the member whose header is at `offset`, and gives the offset after it.
+fn read_member(
+    archive: Archive<'_>,
+    input: &mut Input<'_>,
+    offset: u64,
+    sink: &mut impl Sink,
+) -> Result<u64, Error> {
+    let Some(header) = Header::read(input, offset) else {
+        let message = "the zip archive ends inside a member's header";
+        return Err(Error::new(ErrorKind::Truncated, message).at(offset));
+    };
+    let member = Member {
+        path: archive.admit(&header.name)?,
+        method: header.fixed.method.get(),
+        is_encrypted: header.fixed.has(LocalHeader::IS_ENCRYPTED),
+    };
+
+    let mut fork = sink.fork();
+    let data = read_data(archive.context.budget, input, &header, &member, &mut fork);
+
+    let mut end = data.end;
+    let mut stated = Some(header.stated);
+    if header.has_descriptor() {
+        let bytes = input.get(data.end, descriptor::LOOKAHEAD);
+        let descriptor = Descriptor::parse(bytes, data.end - header.data_start);
+        end += descriptor.map_or(0, |descriptor| descriptor.length as u64);
+        stated = descriptor.map(|descriptor| descriptor.stated);
+    }
+
+    if let Some(digest) = data.digest {
+        let missing = || Error::new(ErrorKind::Damaged, "the member's checksum is missing");
+        let stated = stated.ok_or_else(missing);
+        if let Err(error) = stated.and_then(|stated| digest.verify(stated)) {
+            fork.damage(&member.path, error);
+        }
+    }
+    sink.join(fork);
+    Ok(end)
+}
+
+/// What reading a member's data showed.
+struct Data {
+    end: u64,
+    digest: Option<Digest>,
+}
+
+fn read_data(
+    budget: &Budget,
+    input: &mut Input<'_>,
+    header: &Header,
+    member: &Member,
+    sink: &mut impl Sink,
+) -> Data {
+    let start = header.data_start;
+    if !header.has_descriptor() {
+        let capacity = header.stored_size.clamp(1, WINDOW) as usize;
+        let data = exactly(input.cursor(start), header.stored_size);
+        let digest = member.read(budget, BufReader::with_capacity(capacity, data), sink);
+        let end = start.saturating_add(header.stored_size);
+        return Data { end, digest };
+    }
+
+    // Deflate marks its own end.
+    if member.method == method::DEFLATE && !member.is_encrypted {
+        let mut cursor = input.cursor(start);
+        let digest = member.read(budget, &mut cursor, sink);
+        let end = cursor.position;
+        return Data { end, digest };
+    }
+
+    let mut data = BufReader::with_capacity(WINDOW as usize, UntilDescriptor::new(input, start));
+    let digest = member.read(budget, &mut data, sink);
+    // Pass over what was not read. If that fails the archive ends here, which the caller notices.
+    let _ = io::copy(&mut data, &mut io::sink());
+    let end = data.get_ref().position;
+    Data { end, digest }
+}
+
+/// A local header, with what follows its fixed part.
+struct Header {
+    fixed: LocalHeader,
     name: Vec<u8>,
-    method: u16,
-    is_encrypted: bool,
-    /// The checksum and the sizes then follow the data.
-    has_descriptor: bool,
+    /// This and `stated` mean nothing if the member has a descriptor.
     stored_size: u64,
     stated: Digest,
     data_start: u64,
 }
 
-impl LocalHeader {
-    fn read(input: &mut Input<'_>, at: u64) -> Option<Self> {
-        let fixed = input.get(at, 30);
-        let (name_length, extra_length) = (field::<2>(fixed, 26)?, field::<2>(fixed, 28)?);
-        let header = input.get(at, 30 + name_length + extra_length);
-        let (name, mut extra) = header[30..].split_at_checked(name_length as usize)?;
-        let (mut stored_size, mut size) = (field::<4>(header, 18)?, field::<4>(header, 22)?);
-        while let (Some(id), Some(length)) = (field::<2>(extra, 0), field::<2>(extra, 2)) {
-            if let (1, 16.., Some(wide), Some(wide_stored)) =
-                (id, length, field::<8>(extra, 4), field::<8>(extra, 12))
-            {
-                (size, stored_size) = (wide, wide_stored);
-            }
-            extra = extra.get(4 + length as usize..).unwrap_or_default();
-        }
+impl Header {
+    /// `None` if the input ends inside it.
+    fn read(input: &mut Input<'_>, offset: u64) -> Option<Self> {
+        let fixed: LocalHeader = parse_at(input, offset)?;
+        let rest = input.get(offset, fixed.full_length());
+        let rest = rest.get(size_of::<LocalHeader>()..)?;
+        let (name, extra) = rest.split_at_checked(fixed.name_length.get().into())?;
+
+        let sizes = zip64_sizes(extra).unwrap_or(Zip64Sizes {
+            size: fixed.size.into(),
+            stored_size: fixed.stored_size.into(),
+        });
         Some(Self {
             name: name.to_vec(),
-            method: field::<2>(header, 8)? as u16,
-            is_encrypted: header[6] & 1 != 0,
-            has_descriptor: header[6] & 8 != 0,
-            stored_size,
+            stored_size: sizes.stored_size.get(),
             stated: Digest {
-                crc: field::<4>(header, 14)? as u32,
-                size,
+                crc: fixed.crc.get(),
+                size: sizes.size.get(),
             },
-            data_start: at + 30 + name_length + extra_length,
+            data_start: offset + fixed.full_length(),
+            fixed,
         })
     }
-}
 
-/// Reads a descriptor, with or without its signature and narrow or wide, if it states `stored_size`.
-fn descriptor(bytes: &[u8], stored_size: u64) -> Option<(Digest, u64)> {
-    let start = if bytes.starts_with(DESCRIPTOR) { 4 } else { 0 };
-    let crc = field::<4>(bytes, start)? as u32;
-    let narrow = (
-        field::<4>(bytes, start + 4),
-        field::<4>(bytes, start + 8),
-        start + 12,
-    );
-    let wide = (
-        field::<8>(bytes, start + 4),
-        field::<8>(bytes, start + 12),
-        start + 20,
-    );
-    let is_followed_by_header = |length: usize| bytes.get(length..length + 2) == Some(b"PK");
-    let fitting = [narrow, wide]
-        .into_iter()
-        .filter(|&(stored, ..)| stored == Some(stored_size));
-    let (_, size, length) = fitting.min_by_key(|&(.., length)| !is_followed_by_header(length))?;
-    Some((Digest { crc, size: size? }, length as u64))
-}
-
-/// Data of unstated length ends at the first signed descriptor that states the length so far.
-fn until_descriptor<'i>(
-    input: &'i mut Input<'_>,
-    start: u64,
-    position: &'i mut u64,
-) -> impl Read + 'i {
-    ReadWith(move |buffer: &mut [u8]| {
-        let wanted = buffer.len().min(WINDOW as usize);
-        let window = input.get(*position, wanted as u64 + 32);
-        let is_end =
-            |&at: &usize| descriptor(&window[at..], *position + at as u64 - start).is_some();
-        let end = memchr::memmem::find_iter(window, DESCRIPTOR)
-            .take_while(|&at| at < wanted)
-            .find(is_end);
-        if window.is_empty() {
-            return Err(cut_member().into());
-        }
-        let count = end.unwrap_or(window.len()).min(wanted);
-        buffer[..count].copy_from_slice(&window[..count]);
-        *position += count as u64;
-        Ok(count)
-    })
-}
-
-/// Reads the member at `at`, and gives the offset after it.
-fn member(
-    context: Context<'_>,
-    path: &str,
-    input: &mut Input<'_>,
-    at: u64,
-    found: &mut Found,
-) -> Result<u64, Error> {
-    let cut = || {
-        Error::new(
-            ErrorKind::Truncated,
-            "the zip archive ends inside a member's header",
-        )
-        .at(at)
-    };
-    let LocalHeader {
-        name,
-        method,
-        is_encrypted,
-        has_descriptor,
-        stored_size,
-        stated,
-        data_start,
-    } = LocalHeader::read(input, at).ok_or_else(cut)?;
-    let member = member_path(context, path, &name)?;
-    let mut end = data_start;
-    let (mut contents, digest) = if !has_descriptor {
-        end = data_start.saturating_add(stored_size);
-        let data = BufReader::with_capacity(
-            stored_size.clamp(1, WINDOW) as usize,
-            exactly(input.cursor(data_start), stored_size),
-        );
-        read_member(context, &member, method, is_encrypted, data)
-    } else if method == DEFLATE && !is_encrypted {
-        let mut cursor = input.cursor(data_start);
-        let read = read_member(context, &member, method, false, &mut cursor);
-        end = cursor.position;
-        read
-    } else {
-        let mut data = BufReader::with_capacity(
-            WINDOW as usize,
-            until_descriptor(input, data_start, &mut end),
-        );
-        let read = read_member(context, &member, method, is_encrypted, &mut data);
-        // A failure here is the archive's end, which the caller finds.
-        _ = std::io::copy(&mut data, &mut std::io::sink());
-        read
-    };
-    let trailer = if has_descriptor {
-        descriptor(input.get(end, 32), end - data_start)
-    } else {
-        Some((stated, 0))
-    };
-    let missing = || Error::new(ErrorKind::Damaged, "the member's checksum is missing");
-    if let Some(Err(error)) = digest.map(|digest| digest.verify(trailer.ok_or_else(missing)?.0)) {
-        contents.add_gap(&member, error);
+    fn has_descriptor(&self) -> bool {
+        self.fixed.has(LocalHeader::HAS_DESCRIPTOR)
     }
-    found.add(contents);
-    Ok(end.saturating_add(trailer.map_or(0, |(_, length)| length)))
 }
 
-/// The next header of any kind. Padding, an APK's signatures or damage can lie before it.
-fn next_header(input: &mut Input<'_>, mut at: u64) -> Option<u64> {
+fn zip64_sizes(mut extra: &[u8]) -> Option<Zip64Sizes> {
     loop {
-        let window = input.get(at, WINDOW);
-        let is_header = |&within: &usize| {
-            [LOCAL_HEADER, DIRECTORY_ENTRY, DIRECTORY_END]
-                .iter()
-                .any(|m| window[within..].starts_with(m))
-        };
-        match memchr::memchr_iter(b'P', window).find(is_header) {
-            Some(within) => return Some(at + within as u64),
-            None if (window.len() as u64) < WINDOW => return None,
-            None => at += WINDOW - 3,
+        let (header, rest) = ExtraHeader::read_from_prefix(extra).ok()?;
+        let (field, later) = rest.split_at_checked(header.length.get().into())?;
+        if header.id == Zip64Sizes::ID
+            && let Some(sizes) = layout::parse(field)
+        {
+            return Some(sizes);
         }
+        extra = later;
     }
 }
 
-pub(crate) fn read_stream(
-    context: Context<'_>,
-    path: &str,
-    input: &mut Input<'_>,
-    found: &mut Found,
-) -> Result<(), Error> {
-    let (mut at, mut read, mut listed, mut is_closed) = (0, 0_u64, 0, false);
-    while let Some(next) = next_header(input, at) {
-        let header = input.get(next, 46);
-        if header.starts_with(LOCAL_HEADER) {
-            at = member(context, path, input, next, found)?.max(input.floor());
-            (read, is_closed) = (read + 1, false);
-        } else if header.starts_with(DIRECTORY_ENTRY) {
-            at = next
-                + 46
-                + [28, 30, 32]
-                    .into_iter()
-                    .filter_map(|at| field::<2>(header, at))
-                    .sum::<u64>();
-            listed += 1;
-        } else if listed == read && header.len() >= 22 {
-            // Another archive may follow.
-            (at, is_closed) = (next + 22 + field::<2>(header, 20).unwrap_or(0), true);
-            let after = input.get(at, WINDOW);
-            if !after.starts_with(LOCAL_HEADER) && after.iter().any(|&byte| byte != 0) {
-                return Err(Error::new(
-                    ErrorKind::Damaged,
-                    "data follows the zip archive, and was not read",
-                )
-                .at(at));
-            }
-        } else if listed > 0 && header.len() >= 22 {
-            let message = format!(
-                "the zip archive lists {listed} members, and {read} were found; some are lost or overlap"
-            );
-            return Err(Error::new(ErrorKind::Damaged, message));
-        } else {
-            at = next + 4;
-        }
-        context.budget.spend(Limit::Members, 0)?;
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::archive::recorder::{Recorder, damage, member};
+    use crate::archive::zip::builder::{Builder, Plan};
+    use zerocopy::IntoBytes;
+
+    fn read_bytes(bytes: &[u8]) -> Recorder {
+        Recorder::run(read, Input::stream(bytes))
     }
-    is_closed.then_some(()).ok_or_else(|| {
-        Error::new(
-            ErrorKind::Truncated,
-            "the zip archive is cut short, so members may be missing",
-        )
-    })
+
+    fn archive_of(name: &'static str) -> Vec<u8> {
+        Builder::default().stored(name, b"code").finish()
+    }
+
+    #[test]
+    fn members_are_read_with_or_without_descriptors() {
+        let archive = Builder::default()
+            .member(Plan::stored("a", b"one"))
+            .member(Plan::stored("b", b"two").with_descriptor())
+            .member(Plan::deflated("c", b"three"))
+            .member(Plan::deflated("d", b"four").with_descriptor());
+        let read = read_bytes(&archive.finish());
+        let expected = [
+            member("a", b"one"),
+            member("b", b"two"),
+            member("c", b"three"),
+            member("d", b"four"),
+        ];
+        assert_eq!(read.events, expected);
+        assert_eq!(read.failure, None);
+    }
+
+    #[test]
+    fn a_wrong_checksum_is_reported_after_its_member() {
+        let mut plan = Plan::stored("a", b"code").with_descriptor();
+        plan.crc ^= 1;
+        let read = read_bytes(&Builder::default().member(plan).finish());
+        assert_eq!(
+            read.events,
+            [member("a", b"code"), damage("a", ErrorKind::Damaged)]
+        );
+    }
+
+    #[test]
+    fn an_encrypted_member_is_passed_over() {
+        let mut plan = Plan::stored("a", b"secret").with_descriptor();
+        plan.flags |= LocalHeader::IS_ENCRYPTED;
+        let archive = Builder::default().member(plan).stored("b", b"code");
+        assert_eq!(
+            read_bytes(&archive.finish()).events,
+            [damage("a", ErrorKind::Encrypted), member("b", b"code")]
+        );
+    }
+
+    #[test]
+    fn an_archive_cut_at_any_byte_is_a_fault() {
+        let whole = archive_of("a");
+        for length in 0..whole.len() {
+            let failure = read_bytes(&whole[..length]).failure;
+            assert_eq!(failure, Some(ErrorKind::Truncated), "cut at {length}");
+        }
+    }
+
+    #[test]
+    fn a_listed_member_that_is_missing_is_a_fault() {
+        let lost = Plan::stored("b", b"code");
+        let archive = Builder::default().stored("a", b"code").list(&lost);
+        let read = read_bytes(&archive.finish());
+        assert_eq!(read.failure, Some(ErrorKind::Damaged));
+    }
+
+    #[test]
+    fn archives_end_to_end_are_all_read() {
+        let read = read_bytes(&[archive_of("a"), archive_of("b"), vec![0; 9]].concat());
+        assert_eq!(read.events, [member("a", b"code"), member("b", b"code")]);
+        assert_eq!(read.failure, None);
+    }
+
+    #[test]
+    fn other_data_after_the_archive_is_a_fault() {
+        let read = read_bytes(&[&archive_of("a")[..], b"stray"].concat());
+        assert_eq!(read.failure, Some(ErrorKind::Damaged));
+    }
+
+    #[test]
+    fn a_signature_is_found_across_the_end_of_a_window() {
+        let start = WINDOW - 2;
+        let bytes = [vec![0; start as usize], archive_of("a")].concat();
+        let (found, _) = next_record(&mut Input::memory(&bytes), 0).unwrap();
+        assert_eq!(found, start);
+    }
+
+    #[test]
+    fn zip64_sizes_are_found_among_other_extra_fields() {
+        let field = |id: u16, data: &[u8]| {
+            let header = ExtraHeader {
+                id: id.into(),
+                length: (data.len() as u16).into(),
+            };
+            [header.as_bytes(), data].concat()
+        };
+        let sizes = Zip64Sizes {
+            size: (6 << 30).into(),
+            stored_size: (5 << 30).into(),
+        };
+        let timestamp = field(0x5455, &[0; 5]);
+        let extra = [timestamp, field(Zip64Sizes::ID, sizes.as_bytes())].concat();
+        assert_eq!(zip64_sizes(&extra).unwrap().as_bytes(), sizes.as_bytes());
+    }
 }

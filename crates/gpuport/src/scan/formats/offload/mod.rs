@@ -1,0 +1,9 @@
+//! Clang's offload bundles, LLVM's offload binaries, and AMD code objects.
+
+pub(in crate::scan) mod binary;
+pub(in crate::scan) mod bundle;
+pub(super) mod code_object;
+pub(in crate::scan) mod compressed;
+mod entries;
+mod identify;
+pub(in crate::scan) mod sections;

@@ -1,0 +1,140 @@
+//! The state of one pass over a file, which every probe works on.
+
+use super::inventory::Inventory;
+use crate::host::{self, Kind};
+use crate::read::context::Context;
+use crate::source::input::Input;
+use gpuport_core::{Error, ErrorKind, Limit};
+use std::ops::Range;
+
+/// A binary links few runtimes, so more names than this are not kept.
+const MAX_RUNTIME_NAMES: usize = 256;
+
+pub(super) struct Scanner<'c, 'i> {
+    pub(super) input: Input<'i>,
+    pub(super) inventory: Inventory<'c>,
+    /// What kind of program or library the file is, if it is one.
+    pub(super) host: Option<Kind>,
+    /// What probes have accounted for, in file order, each range with the zeros that follow it.
+    pub(super) covered: Vec<Range<u64>>,
+    runtime_names: usize,
+    #[cfg(feature = "spirv")]
+    keeps_symbols: bool,
+}
+
+/// Whether a probe has been shown all that is left of the file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shown {
+    Part,
+    All,
+}
+
+impl<'c, 'i> Scanner<'c, 'i> {
+    pub(super) fn new(context: Context<'c>, path: &'c str, mut input: Input<'i>) -> Self {
+        Self {
+            host: Kind::prepare(&mut input),
+            input,
+            inventory: Inventory::new(context, path),
+            covered: Vec::new(),
+            runtime_names: 0,
+            #[cfg(feature = "spirv")]
+            keeps_symbols: false,
+        }
+    }
+
+    pub(super) fn context(&self) -> Context<'c> {
+        self.inventory.context
+    }
+
+    /// The most bytes that one image may have.
+    pub(super) fn largest_image(&self) -> u64 {
+        self.context().options.limits.get(Limit::ImageSize)
+    }
+
+    /// Has a stream keep what may be the name of a runtime library, wherever it lies.
+    pub(super) fn keep_runtime_name(&mut self, at: u64) {
+        self.runtime_names += 1;
+        if self.host.is_some() && self.runtime_names <= MAX_RUNTIME_NAMES {
+            self.input.keep(at..at + host::MAX_RUNTIME_NAME);
+        }
+    }
+
+    /// Has a stream keep the host's symbols, now that there is a module that they may name.
+    #[cfg(feature = "spirv")]
+    pub(super) fn keep_symbols(&mut self) {
+        if let Some(host) = self.host
+            && !self.keeps_symbols
+        {
+            host.keep_symbols(&mut self.input);
+            self.keeps_symbols = true;
+        }
+    }
+
+    /// The length of an image that does not state it. `find_end` is shown ever more bytes from
+    /// `at`, until it finds the end in them.
+    pub(super) fn measure(
+        &mut self,
+        at: u64,
+        find_end: impl Fn(&[u8], Shown) -> Option<usize>,
+    ) -> Result<u64, Error> {
+        const FIRST_LOOK: u64 = 64 << 10;
+        const GROWTH: u64 = 4;
+        let context = self.context();
+        let just_too_large = self.largest_image().saturating_add(1);
+
+        let mut length = FIRST_LOOK;
+        loop {
+            let bytes = self.input.get(at, length);
+            let at_hand = bytes.len() as u64;
+            let shown = if at_hand < length {
+                Shown::All
+            } else {
+                Shown::Part
+            };
+            if let Some(end) = find_end(bytes, shown) {
+                return Ok(end as u64);
+            }
+
+            context.check_held(at_hand).map_err(|error| error.at(at))?;
+            if shown == Shown::All {
+                let message = "the file ends inside an image";
+                return Err(Error::new(ErrorKind::Truncated, message).at(at));
+            }
+            length = length.saturating_mul(GROWTH).min(just_too_large);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::read::fixture::Fixture;
+
+    fn length_to_nul(fixture: &Fixture, file: &[u8]) -> Result<u64, ErrorKind> {
+        let mut scanner = Scanner::new(fixture.context(), "input", Input::stream(file));
+        let measured = scanner.measure(0, |bytes, _| memchr::memchr(0, bytes));
+        measured.map_err(|error| error.kind())
+    }
+
+    fn long_string() -> Vec<u8> {
+        [vec![b'x'; 300_000], vec![0]].concat()
+    }
+
+    #[test]
+    fn an_end_is_found_beyond_the_first_look() {
+        assert_eq!(length_to_nul(&Fixture::new(), &long_string()), Ok(300_000));
+    }
+
+    #[test]
+    fn an_image_without_an_end_is_cut_short() {
+        let measured = length_to_nul(&Fixture::new(), b"xxx");
+        assert_eq!(measured, Err(ErrorKind::Truncated));
+    }
+
+    #[test]
+    fn measuring_stops_at_the_largest_image() {
+        let fixture = Fixture::limited(Limit::ImageSize, 100_000);
+        let measured = length_to_nul(&fixture, &long_string());
+        assert_eq!(measured, Err(ErrorKind::Limit));
+    }
+}
