@@ -56,8 +56,7 @@ fn search_drivers<'a>(
         let verdict = judge_on(driver);
         untried.append(&mut later_drivers_to_try(&verdict, driver, gpu));
 
-        // Of two that do equally well the later wins: both report the same oldest driver for what
-        // loads, and the later one's reasons are not about its age.
+        // Of two that do equally well the later wins, since its reasons are not about its age.
         if Shortfall::of(&verdict) <= Shortfall::of(&best) {
             best = verdict;
         }
@@ -65,11 +64,12 @@ fn search_drivers<'a>(
     best
 }
 
-/// Ordered so that a failure weighs more than any number of doubts.
+/// How far a verdict is from the best. Each field weighs more than all that follow it.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Shortfall {
     fails: usize,
     unknown: usize,
+    min_driver: Option<Driver>,
 }
 
 impl Shortfall {
@@ -78,6 +78,7 @@ impl Shortfall {
         Self {
             fails: tally.fails,
             unknown: tally.unknown,
+            min_driver: verdict.min_driver(),
         }
     }
 }
@@ -129,6 +130,15 @@ mod tests {
         let verdict = judge(module, "h100");
         assert_eq!(verdict.route(), Some(Route::Native));
         assert_eq!(verdict.min_driver().unwrap().to_string(), "595.45.04");
+    }
+
+    #[test]
+    fn an_older_driver_that_loads_another_image_is_enough() {
+        let module = fat_binary([cubin("sm_90").with_grouped(true), ptx("sm_90", "8.4")]);
+        assert_eq!(
+            judge(module, "h100").min_driver().unwrap().to_string(),
+            "550.54.14"
+        );
     }
 
     #[test]

@@ -9,6 +9,7 @@ mod driver;
 mod embedded;
 mod extract;
 mod folders;
+mod gate;
 mod hidden;
 mod limits;
 mod progress;
