@@ -1,5 +1,6 @@
 //! Static shared memory. Exact figures are what `ptxas -v -arch sm_80` of CUDA 13.5 reports.
 
+use gpuport_core::PtxFaultKind;
 use gpuport_ptx::{Analysis, Source};
 
 fn analyze_for(target: &str, body: &str) -> Analysis {
@@ -25,6 +26,15 @@ fn largest(analysis: &Analysis) -> u64 {
     analysis.requirement().unwrap().largest_shared
 }
 
+/// Whether it is left unknown if the shared memory fits.
+fn is_in_doubt(analysis: &Analysis) -> bool {
+    let faults = analysis.requirement().unwrap().faults;
+    let mut doubts = faults
+        .iter()
+        .filter(|fault| fault.kind == PtxFaultKind::Unknown);
+    doubts.any(|fault| fault.subject == ".shared")
+}
+
 /// The bytes of each kernel, which must be known exactly.
 fn bytes(body: &str) -> Vec<u64> {
     let analysis = analyze(body);
@@ -33,6 +43,7 @@ fn bytes(body: &str) -> Vec<u64> {
         .map(Option::unwrap)
         .collect();
     assert_eq!(bytes.iter().max(), Some(&largest(&analysis)));
+    assert!(!is_in_doubt(&analysis));
     bytes
 }
 
@@ -226,29 +237,31 @@ fn an_external_array_that_has_a_size_is_static() {
 #[test]
 fn variables_that_are_named_like_registers_or_labels_are_not_missed() {
     let analysis = analyze(
-        ".shared .b8 %r1[100]; .shared .b8 $L1[1000];
+        ".shared .b8 %r1[40000]; .shared .b8 $L1[40000];
         .entry k() { st.volatile.shared.u8 [%r1], 1; st.volatile.shared.u8 [$L1], 1; }",
     );
-    assert_eq!(largest(&analysis), 1100);
+    assert!(is_in_doubt(&analysis));
     assert_eq!(of_kernels(&analysis), [None]);
 }
 
 #[test]
-fn numbered_variables_are_all_counted() {
-    let analysis = analyze(".shared .b32 a<10>; .entry k() { st.volatile.shared.u8 [a9], 1; }");
-    assert_eq!(largest(&analysis), 40);
+fn numbered_variables_are_in_doubt_only_if_all_together_might_not_fit() {
+    let with_count = |count| analyze(&format!(".shared .b32 a<{count}>; .entry k() {{}}"));
+    assert!(!is_in_doubt(&with_count(12288)));
+    assert!(is_in_doubt(&with_count(12289)));
 }
 
 #[test]
 fn a_debug_build_leaves_room_for_what_other_kernels_share() {
-    // With `-g`, ptxas reports 11,100 bytes for `k`, which names only 1,100.
+    // With `-g`, ptxas needs 60,000 bytes for a kernel that names only 40,000.
     let module = "
-        .shared .b8 a[100]; .shared .b8 b[1000]; .shared .b8 c[10000];
+        .shared .b8 a[20000]; .shared .b8 b[20000]; .shared .b8 c[20000];
         .entry k() { st.volatile.shared.u8 [a], 1; st.volatile.shared.u8 [b], 1; ret; }
         .entry l() { st.volatile.shared.u8 [b], 1; st.volatile.shared.u8 [c], 1; ret; }
         .entry m() { st.volatile.shared.u8 [a], 1; st.volatile.shared.u8 [c], 1; ret; }";
     let analysis = analyze_for("sm_80, debug", module);
-    assert_eq!(largest(&analysis), 11100);
+    assert!(is_in_doubt(&analysis));
+    assert_eq!(largest(&analysis), 40000);
     assert_eq!(of_kernels(&analysis), [None; 3]);
 }
 
@@ -258,7 +271,9 @@ fn a_debug_build_does_not_add_up_what_each_kernel_has_alone() {
         .shared .b8 a[40000]; .shared .b8 b[40000];
         .entry k() { st.volatile.shared.u8 [a], 1; ret; }
         .entry l() { st.volatile.shared.u8 [b], 1; ret; }";
-    assert_eq!(largest(&analyze_for("sm_80, debug", module)), 40000);
+    let analysis = analyze_for("sm_80, debug", module);
+    assert_eq!(largest(&analysis), 40000);
+    assert!(!is_in_doubt(&analysis));
 }
 
 /// As many kernels as functions, each calling a chain of all the functions that ends in `last`.
@@ -279,9 +294,10 @@ fn calls_that_lead_to_no_shared_memory_cost_nothing() {
 }
 
 #[test]
-fn a_graph_that_would_take_quadratic_time_gets_the_sum_of_the_module() {
-    let analysis = analyze(&kernels_over_a_chain(1000, ".shared .b8 a[7];"));
-    assert_eq!(largest(&analysis), 1007);
+fn a_graph_that_would_take_quadratic_time_is_left_in_doubt() {
+    let analysis = analyze(&kernels_over_a_chain(1000, ".shared .b8 a[49000];"));
+    assert!(is_in_doubt(&analysis));
+    assert_eq!(largest(&analysis), 0);
     assert_eq!(of_kernels(&analysis), [None; 1000]);
 }
 

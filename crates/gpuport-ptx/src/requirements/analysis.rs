@@ -56,7 +56,7 @@ impl Analysis {
             features: features_of(&survey.uses, text.as_str()),
             kernels: survey.kernels,
             is_empty: !survey.has_definitions && errors.is_empty(),
-            largest_shared: survey.largest_shared,
+            largest_shared: survey.largest_shared.at_least,
             errors,
             text_faults,
         }

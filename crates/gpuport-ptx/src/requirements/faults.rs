@@ -1,6 +1,7 @@
 //! Puts into words what stops a module from compiling, or may stop it.
 
 use super::feature::Feature;
+use super::shared::tracker::Largest;
 use super::survey::functions::Undefined;
 use super::survey::refusals::{Refusal, RefusalKind};
 use super::survey::state::Survey;
@@ -13,6 +14,8 @@ use gpuport_core::{PtxFault, PtxFaultKind};
 const MAX_FAULTS: usize = 20;
 const MAX_CONSTANT_BYTES: u64 = 65_536;
 const MAX_PARAMETER_BYTES: u64 = 32_764;
+/// Every GPU takes this much static shared memory.
+const SAFE_SHARED_BYTES: u64 = 48 << 10;
 
 /// The driver supplies some of NVIDIA's own functions, and does not publish which.
 const PERHAPS_SUPPLIED: [&str; 5] = ["cuda", "__cuda", "cnp", "vfprintf", "__profile"];
@@ -32,6 +35,7 @@ pub(super) fn of_text(text: &Text<'_>, survey: &Survey<'_>) -> Vec<PtxFault> {
         survey.parameter_bytes,
         MAX_PARAMETER_BYTES,
     ));
+    faults.extend(uncertain_shared(survey.largest_shared));
 
     for refusal in survey.refusals.iter() {
         faults.push(refused(text, refusal));
@@ -73,6 +77,20 @@ fn too_large(space: &str, bytes: u64, limit: u64) -> Option<PtxFault> {
     }
     let message = format!("{bytes} bytes of {space} data are over the {limit} that ptxas allows");
     Some(PtxFault::new(PtxFaultKind::Unknown, space, message))
+}
+
+/// The judge fails a module on its figure for shared memory, so it is given only what is certain.
+/// An upper bound that might be too much is a doubt instead.
+fn uncertain_shared(largest: Largest) -> Option<PtxFault> {
+    let Largest { at_least, at_most } = largest;
+    if at_most == at_least || at_most <= SAFE_SHARED_BYTES {
+        return None;
+    }
+    let message = format!(
+        "a kernel may use up to {at_most} bytes of static shared memory, \
+         and only {SAFE_SHARED_BYTES} are sure to load"
+    );
+    Some(PtxFault::new(PtxFaultKind::Unknown, ".shared", message))
 }
 
 fn refused(text: &Text<'_>, refusal: &Refusal<'_>) -> PtxFault {

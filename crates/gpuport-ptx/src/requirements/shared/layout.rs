@@ -47,6 +47,13 @@ pub(super) fn optimised_size(mut variables: Vec<&SharedVariable>) -> u64 {
     end
 }
 
+/// The least that some variables take in any build: those in use, with no padding.
+pub(super) fn used_bytes(variables: &[&SharedVariable]) -> u64 {
+    let used = variables.iter().filter(|each| !each.group.is_unused());
+    let sizes = used.map(|variable| variable.footprint.size);
+    sizes.fold(0, u64::saturating_add)
+}
+
 /// The most that some variables can take, in whatever order they are placed.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Bound {

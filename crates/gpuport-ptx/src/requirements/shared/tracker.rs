@@ -14,8 +14,14 @@ const LEAST_DYNAMIC_ALIGNMENT: u64 = 16;
 pub(crate) struct SharedMemory {
     /// The bytes of each kernel; `None` where only an upper bound is known.
     pub(crate) of_kernels: Vec<Option<u64>>,
-    /// No kernel has more bytes than this.
-    pub(crate) largest: u64,
+    pub(crate) largest: Largest,
+}
+
+/// The most bytes that one kernel has. The two are equal where that is known exactly.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Largest {
+    pub(crate) at_least: u64,
+    pub(crate) at_most: u64,
 }
 
 /// The function whose body is being read.
@@ -189,7 +195,7 @@ impl<'a> Tracker<'a> {
         if self.variable_count == 0 {
             return SharedMemory {
                 of_kernels: vec![Some(0); kernels.len()],
-                largest: 0,
+                largest: Largest::default(),
             };
         }
 
@@ -205,12 +211,16 @@ impl<'a> Tracker<'a> {
     fn measure_optimised(&self, kernels: &[Node], steps: usize) -> Option<SharedMemory> {
         let mut walker = self.graph.walker(steps);
         let mut of_kernels = Vec::with_capacity(kernels.len());
-        let mut largest = 0;
+        let mut most = 0;
         for &kernel in kernels {
             let bytes = self.padded(layout::optimised_size(walker.values_from(kernel)?));
             of_kernels.push(Some(bytes));
-            largest = largest.max(bytes);
+            most = most.max(bytes);
         }
+        let largest = Largest {
+            at_least: most,
+            at_most: most,
+        };
         Some(SharedMemory {
             of_kernels,
             largest,
@@ -230,10 +240,10 @@ impl<'a> Tracker<'a> {
         let is_common = |variable: &SharedVariable| kernel_counts[variable.number] > 1;
 
         // ptxas also refuses a variable that is too large by itself, though no kernel reaches it.
-        let mut largest = 0;
+        let mut largest = Largest::default();
         let mut common = Bound::default();
         for variable in self.graph.values() {
-            largest = largest.max(variable.footprint.size);
+            largest.at_most = largest.at_most.max(variable.footprint.size);
             if is_common(variable) {
                 common.add(variable);
             }
@@ -244,6 +254,7 @@ impl<'a> Tracker<'a> {
         for &kernel in kernels {
             let variables = walker.values_from(kernel)?;
             of_kernels.push(variables.is_empty().then_some(0));
+            largest.at_least = largest.at_least.max(layout::used_bytes(&variables));
 
             let has_common = variables.iter().any(|variable| is_common(variable));
             let mut bound = if has_common { common } else { Bound::default() };
@@ -252,7 +263,7 @@ impl<'a> Tracker<'a> {
                     bound.add(variable);
                 }
             }
-            largest = largest.max(self.padded(bound.bytes()));
+            largest.at_most = largest.at_most.max(self.padded(bound.bytes()));
         }
         Some(SharedMemory {
             of_kernels,
@@ -267,7 +278,10 @@ impl<'a> Tracker<'a> {
         }
         SharedMemory {
             of_kernels: vec![None; kernels.len()],
-            largest: self.padded(bound.bytes()),
+            largest: Largest {
+                at_least: 0,
+                at_most: self.padded(bound.bytes()),
+            },
         }
     }
 

@@ -5,7 +5,7 @@ use super::refusals::Refusals;
 use super::registers::Registers;
 use super::uses::Uses;
 use crate::requirements::shared::Node;
-use crate::requirements::shared::tracker::{Build, Tracker};
+use crate::requirements::shared::tracker::{Build, Largest, Tracker};
 use gpuport_core::{Error, Kernel};
 
 /// What a module holds.
@@ -19,8 +19,7 @@ pub(crate) struct Survey<'a> {
     pub(crate) errors: Vec<Error>,
     /// Whether it defines any function or module-scope variable.
     pub(crate) has_definitions: bool,
-    /// No kernel has more bytes of static shared memory than this.
-    pub(crate) largest_shared: u64,
+    pub(crate) largest_shared: Largest,
     pub(crate) constant_bytes: u64,
     /// The most bytes of parameters that a kernel has.
     pub(crate) parameter_bytes: u64,
