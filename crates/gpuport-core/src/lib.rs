@@ -20,7 +20,6 @@
 mod macros;
 
 pub mod catalog;
-mod device;
 mod error;
 mod judge;
 mod limit;
@@ -32,7 +31,6 @@ mod testing;
 
 pub use catalog::facts::Catalog;
 pub use catalog::gpu::Gpu;
-pub use device::{Coverage, Device};
 pub use error::{Error, ErrorKind};
 pub use judge::code::{DriverError, ReasonCode};
 pub use judge::environment::{Environment, PtxJit};
@@ -49,7 +47,9 @@ pub use model::cuda_requirement::{
     CubinObstacle, CubinRequirement, PtxFault, PtxFaultKind, PtxRequirement,
 };
 pub use model::cuda_target::{CudaTarget, Sm, Suffix};
+pub use model::device::{Coverage, Device};
 pub use model::driver::Driver;
+pub use model::extent::Extent;
 pub use model::file::File;
 pub use model::host::{Cpu, Host, Os, Runtime};
 pub use model::image::{Compression, Depth, Image};
@@ -57,7 +57,7 @@ pub use model::kernel::Kernel;
 pub use model::module::{Container, Module, Role};
 pub use model::package::Package;
 pub use model::requirement::{AmdRequirement, ImageKind, Requirement};
-pub use model::spirv::{Capability, EntryPoint, Extent, SpirvRequirement, Stage, Usage};
+pub use model::spirv::{Capability, EntryPoint, SpirvRequirement, Stage, Usage};
 pub use model::statement::Statement;
 pub use model::target::{Api, Target};
 pub use model::version::{

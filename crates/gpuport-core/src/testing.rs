@@ -74,3 +74,16 @@ pub(crate) fn judge(module: Module, on: &str) -> ModuleVerdict {
 pub(crate) fn codes(verdict: &ModuleVerdict) -> Vec<ReasonCode> {
     verdict.reasons().iter().map(Reason::code).collect()
 }
+
+/// Each reason as its code and its subject, with a `?` at the end if it is not certain.
+pub(crate) fn reasons_in_brief(verdict: &ModuleVerdict) -> Vec<String> {
+    let in_brief = |reason: &Reason| {
+        let code = reason.code();
+        let doubt = if reason.is_certain() { "" } else { "?" };
+        match reason.subject() {
+            Some(subject) => format!("{code} {subject}{doubt}"),
+            None => format!("{code}{doubt}"),
+        }
+    };
+    verdict.reasons().iter().map(in_brief).collect()
+}

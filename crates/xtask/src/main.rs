@@ -7,8 +7,7 @@ mod fetch;
 mod ptx;
 mod record;
 mod shell;
-mod vulkan_check;
-mod vulkan_tables;
+mod vulkan;
 
 use clap::Parser;
 use std::path::PathBuf;
@@ -40,7 +39,7 @@ enum Task {
         #[arg(long)]
         record: bool,
     },
-    /// Hold verdicts against the Khronos validation layer on lavapipe
+    /// Compare verdicts with the Khronos validation layer on lavapipe
     VulkanCheck {
         /// Files that hold SPIR-V [default: the corpus and ggml]
         paths: Vec<PathBuf>,
@@ -59,11 +58,15 @@ enum Task {
     VulkanTables {
         /// spirv.core.grammar.json, from KhronosGroup/SPIRV-Headers
         grammar: PathBuf,
+        /// The commit that the grammar is from, to be recorded in the tables
+        commit: String,
     },
     /// Derive the built-in profiles; run it again after `vulkan-tables`
     VulkanProfiles {
         /// A folder of VP_*.json files, from KhronosGroup/Vulkan-Profiles
         folder: PathBuf,
+        /// The commit that the files are from, to be recorded in the table
+        commit: String,
     },
 }
 
@@ -74,12 +77,12 @@ fn main() -> anyhow::Result<()> {
         Task::Fetch { names } => fetch::run(&names),
         Task::PtxTable => ptx::table::generate(),
         Task::PtxCheck { seed, record } => ptx::check::run(seed, record),
-        Task::VulkanCheck { paths } => vulkan_check::run(paths),
+        Task::VulkanCheck { paths } => vulkan::check::run(paths),
         Task::Record(arguments) => record::run(&arguments),
         Task::Compare(arguments) => compare::run(&arguments),
         Task::WalkHeaders { file } => compare::walk_headers(&file),
         Task::Load => cuda_driver::serve(),
-        Task::VulkanTables { grammar } => vulkan_tables::generate(&grammar),
-        Task::VulkanProfiles { folder } => vulkan_tables::generate_profiles(&folder),
+        Task::VulkanTables { grammar, commit } => vulkan::tables::generate(&grammar, &commit),
+        Task::VulkanProfiles { folder, commit } => vulkan::profiles::generate(&folder, &commit),
     }
 }

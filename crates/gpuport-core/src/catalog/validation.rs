@@ -7,18 +7,27 @@ use super::tables::Tables;
 use crate::model::cuda_target::CudaTarget;
 use std::collections::HashSet;
 use std::fs;
+use std::path::PathBuf;
 
-/// Every data file, found on disk so that a new one cannot be forgotten.
+/// Every data file that names sources, found on disk so that a new one cannot be forgotten.
 fn data_files() -> Vec<DataFile> {
-    let folder = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/data")).unwrap();
-    let read = |entry: fs::DirEntry| DataFile {
-        name: entry.file_name().into_string().unwrap().leak(),
-        text: fs::read_to_string(entry.path()).unwrap().leak(),
-    };
-    folder
-        .map(|entry| read(entry.unwrap()))
-        .filter(|file| file.columns().contains(&"source"))
-        .collect()
+    let mut files = Vec::new();
+    let mut folders = vec![PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/data"))];
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(folder).unwrap() {
+            let path = entry.unwrap().path();
+            if path.is_dir() {
+                folders.push(path);
+                continue;
+            }
+            files.push(DataFile {
+                name: path.display().to_string().leak(),
+                text: fs::read_to_string(&path).unwrap().leak(),
+            });
+        }
+    }
+    files.retain(|file| file.columns().contains(&"source"));
+    files
 }
 
 fn assert_unique(rows: &[Row], column: &str) {

@@ -2,8 +2,8 @@
 
 use crate::catalog::facts::Catalog;
 use crate::catalog::gpu::Gpu;
-use crate::device::Device;
 use crate::error::Error;
+use crate::model::device::Device;
 use crate::model::driver::Driver;
 use crate::model::host::Host;
 use crate::model::target::Api;

@@ -4,6 +4,7 @@
 //! module to the rules of `cuda`, `rocm`, `vulkan` or `opencl`. The rules state their findings as
 //! typed causes, from which each `Reason` derives its words.
 
+mod answer;
 mod cause;
 pub(crate) mod code;
 mod cuda;
@@ -30,3 +31,5 @@ pub(crate) mod support;
 mod targets;
 pub(crate) mod verdict;
 mod vulkan;
+mod vulkan_limits;
+mod vulkan_offers;

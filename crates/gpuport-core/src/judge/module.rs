@@ -7,7 +7,7 @@ use super::module_verdict::{Choice, ModuleVerdict};
 use super::outcome::{Outcome, Route};
 use super::reason::Reason;
 use super::{cuda, opencl, rocm, vulkan};
-use crate::device::Device;
+use crate::model::device::Device;
 use crate::model::file::File;
 use crate::model::image::{Depth, Image};
 use crate::model::module::{Module, Role};

@@ -1,138 +1,205 @@
-//! Whether a kernel module is valid on an OpenCL device, by Khronos's OpenCL SPIR-V Environment specification.
+//! Whether a kernel module is valid on an OpenCL device, by Khronos's OpenCL SPIR-V Environment
+//! specification.
 
-use super::explanation::Explanation;
-use super::reason::Reason;
-use super::shader_cause::ShaderCause;
-use super::vulkan::{not_guaranteed, wrong_byte_order};
-use crate::catalog::vulkan::Enable;
-use crate::device::any;
-use crate::{Device, ModuleVerdict, ReasonCode, SpirvRequirement};
+use super::answer::Answer;
+use super::module_verdict::ModuleVerdict;
+use super::needs::Demand;
+use super::shader_cause::{ADDRESS_BITS_QUERY, Fault, ShaderCause};
+use crate::catalog::opencl::{self, Rule};
+use crate::model::device::Device;
+use crate::model::spirv::{Capability, SpirvRequirement, addressing_model};
 
-/// Capabilities and extensions, then what offers them: any one extension or device query. None: every device.
-#[rustfmt::skip]
-const RULES: &[(&str, &str)] = &[
-    ("Addresses Kernel Linkage Int8 Int16 Vector16 Float16Buffer", ""),
-    ("Int64", "FULL_PROFILE cles_khr_int64"),
-    ("Float64", "CL_DEVICE_DOUBLE_FP_CONFIG cl_khr_fp64"),
-    ("Float16", "cl_khr_fp16"),
-    ("Int64Atomics", "cl_khr_int64_base_atomics cl_khr_int64_extended_atomics"),
-    ("GenericPointer", "CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT"),
-    ("Pipes", "CL_DEVICE_PIPE_SUPPORT"),
-    ("DeviceEnqueue", "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES"),
-    ("Groups", "CL_DEVICE_MAX_NUM_SUB_GROUPS CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT cl_khr_subgroups"),
-    ("SubgroupDispatch", "CL_DEVICE_MAX_NUM_SUB_GROUPS"),
-    ("ImageBasic LiteralSampler Sampled1D Image1D SampledBuffer ImageBuffer", "CL_DEVICE_IMAGE_SUPPORT"),
-    ("ImageReadWrite", "CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS"),
-    ("ImageMipmap", "cl_khr_mipmap_image_writes"),
-    ("GroupNonUniform", "cl_khr_subgroup_non_uniform_vote cl_khr_subgroup_ballot cl_khr_subgroup_shuffle \
-        cl_khr_subgroup_non_uniform_arithmetic cl_khr_subgroup_shuffle_relative cl_khr_subgroup_clustered_reduce"),
-    ("GroupNonUniformVote", "cl_khr_subgroup_non_uniform_vote"),
-    ("GroupNonUniformBallot", "cl_khr_subgroup_ballot"),
-    ("GroupNonUniformArithmetic", "cl_khr_subgroup_non_uniform_arithmetic"),
-    ("GroupNonUniformShuffle", "cl_khr_subgroup_shuffle"),
-    ("GroupNonUniformShuffleRelative", "cl_khr_subgroup_shuffle_relative"),
-    ("GroupNonUniformClustered", "cl_khr_subgroup_clustered_reduce"),
-    ("GroupNonUniformRotateKHR SPV_KHR_subgroup_rotate", "cl_khr_subgroup_rotate"),
-    ("DotProduct DotProductInput4x8BitPacked SPV_KHR_integer_dot_product", "cl_khr_integer_dot_product"),
-    ("BitInstructions SPV_KHR_bit_instructions", "cl_khr_extended_bit_ops"),
-    ("ExpectAssumeKHR SPV_KHR_expect_assume", "cl_khr_expect_assume"),
-    ("GroupUniformArithmeticKHR SPV_KHR_uniform_group_instructions", "cl_khr_work_group_uniform_arithmetic"),
-    ("ShaderClockKHR SPV_KHR_shader_clock", "cl_khr_kernel_clock"),
-    ("AtomicFloat32AddEXT", "CL_DEVICE_SINGLE_FP_ATOMIC_ADD"),
-    ("AtomicFloat64AddEXT", "CL_DEVICE_DOUBLE_FP_ATOMIC_ADD"),
-    ("SPV_EXT_shader_atomic_float_add SPV_EXT_shader_atomic_float_min_max", "cl_ext_float_atomics"),
-    ("SubgroupShuffleINTEL SubgroupBufferBlockIOINTEL SPV_INTEL_subgroups", "cl_intel_spirv_subgroups"),
-    ("SPV_KHR_no_integer_wrap_decoration", "cl_khr_spirv_no_integer_wrap_decoration"),
-    ("SPV_KHR_linkonce_odr", "cl_khr_spirv_linkonce_odr"),
-];
+const ADDRESS_WIDTH: &str = "that the device's addresses are as wide as the module's";
 
 pub(super) fn judge(module: &SpirvRequirement, device: &Device) -> ModuleVerdict {
-    let mut reasons: Vec<_> = [wrong_byte_order(module), version(module, device)]
-        .into_iter()
-        .flatten()
-        .collect();
     let mut verdict = ModuleVerdict::applicable();
-    match (
-        module.addressing_model,
-        device.fact("CL_DEVICE_ADDRESS_BITS"),
-    ) {
-        (1, Some(32)) | (2, Some(64)) => {}
-        (1 | 2, None) => verdict
-            .not_checked
-            .push("that the device's addresses are as wide as the module's"),
-        (model @ (1 | 2), Some(bits)) => {
-            let message = format!(
-                "it has {}-bit addresses, and the device has {bits}",
-                model * 32
-            );
-            reasons.push(
-                Explanation::failure(ReasonCode::CapabilityMissing, message)
-                    .about("CL_DEVICE_ADDRESS_BITS"),
-            );
+
+    if module.big_endian {
+        verdict.add(ShaderCause::Invalid(Fault::BigEndian));
+    }
+    if let Some(cause) = version_not_accepted(module, device) {
+        verdict.add(cause);
+    }
+
+    match (address_bits(module), device.fact(ADDRESS_BITS_QUERY)) {
+        (None, _) => verdict.add(ShaderCause::Invalid(Fault::AddressingNotForOpenCl)),
+        (Some(_), None) => verdict.not_checked.push(ADDRESS_WIDTH),
+        (Some(module_bits), Some(device_bits)) if module_bits != device_bits => {
+            verdict.add(ShaderCause::AddressWidth {
+                module_bits,
+                device_bits,
+            });
         }
-        _ => reasons.push(Explanation::failure(
-            ReasonCode::InvalidSpirv,
-            "OpenCL needs a physical addressing model",
-        )),
+        (Some(_), Some(_)) => {}
     }
-    let capabilities = module
-        .capabilities
-        .iter()
-        .map(|each| (ReasonCode::CapabilityMissing, each.to_string()));
-    let extensions = module
-        .extensions
-        .iter()
-        .map(|name| (ReasonCode::ExtensionMissing, name.clone()));
-    reasons.extend(
-        capabilities
-            .chain(extensions)
-            .filter_map(|(code, name)| Some(unmet(code, &name, device)?.about(name))),
-    );
-    ModuleVerdict {
-        reasons: reasons
-            .into_iter()
-            .map(|each| Reason::new(ShaderCause::Worded(each)))
-            .collect(),
-        ..verdict
+
+    for demand in declarations(module) {
+        if let Some(cause) = unmet(demand, device) {
+            verdict.add(cause);
+        }
+    }
+    verdict
+}
+
+/// The capabilities, then the extensions.
+fn declarations(module: &SpirvRequirement) -> impl Iterator<Item = Demand> {
+    let capabilities = module.capabilities.iter().map(Capability::to_string);
+    let extensions = module.extensions.iter().cloned().map(Demand::Extension);
+    capabilities.map(Demand::Capability).chain(extensions)
+}
+
+/// `None` unless the module's addresses are physical.
+fn address_bits(module: &SpirvRequirement) -> Option<u64> {
+    match module.addressing_model {
+        addressing_model::PHYSICAL_32 => Some(32),
+        addressing_model::PHYSICAL_64 => Some(64),
+        _ => None,
     }
 }
 
-fn version(module: &SpirvRequirement, device: &Device) -> Option<Explanation> {
-    let message = format!("it needs SPIR-V {} in CL_DEVICE_IL_VERSION", module.version);
-    let reason = match device.stated(device.spirv_versions().contains(&module.version)) {
-        Some(true) => return None,
-        Some(false) => Explanation::failure(ReasonCode::SpirvTooNew, message),
-        None => not_guaranteed(&message, device),
-    };
-    Some(reason.about(module.version))
+/// A device lists each version that it accepts. One does not imply the earlier ones.
+fn version_not_accepted(module: &SpirvRequirement, device: &Device) -> Option<ShaderCause> {
+    let spirv = module.version;
+    let is_listed = device.spirv_versions().contains(&spirv);
+    let absence = Answer::as_stated(is_listed, device).absence(device)?;
+    Some(ShaderCause::SpirvNotListed { spirv, absence })
 }
 
-fn unmet(code: ReasonCode, name: &str, device: &Device) -> Option<Explanation> {
-    // Devices with `cl_khr_spirv_queries` list what they take.
-    if device.offers(Enable::Extension(name)) == Some(true) {
+fn unmet(demand: Demand, device: &Device) -> Option<ShaderCause> {
+    let name = demand.spirv_name()?;
+    // A device with `cl_khr_spirv_queries` lists the SPIR-V that it accepts, by these same names.
+    if device.lists_extension(name) {
         return None;
     }
-    let Some((_, ways)) = RULES
-        .iter()
-        .find(|(names, _)| names.split(' ').any(|known| known == name))
-    else {
-        return Some(Explanation::doubt(
-            ReasonCode::NotGuaranteed,
-            format!("OpenCL's specification has no rule for {name}"),
-        ));
+
+    let Some(rule) = opencl::rule(name) else {
+        return Some(ShaderCause::NoOpenClRule(demand));
     };
-    let ways: Vec<_> = ways.split_whitespace().collect();
-    let message = format!("{name} needs {}", ways.join(" or "));
-    let offers = |way: &&str| {
-        device.offers(if way.starts_with("cl") {
-            Enable::Extension(way)
-        } else {
-            Enable::Fact(way)
-        })
-    };
-    match any(ways.iter().map(offers)) {
-        Some(false) if !ways.is_empty() => Some(Explanation::failure(code, message)),
-        None => Some(not_guaranteed(&message, device)),
-        _ => None,
+    let absence = meets(device, rule).absence(device)?;
+    Some(ShaderCause::OpenClRuleNotMet {
+        demand,
+        rule,
+        absence,
+    })
+}
+
+fn meets(device: &Device, rule: &Rule) -> Answer {
+    if rule.is_unconditional() {
+        return Answer::Yes;
+    }
+
+    let by_query = rule.queries.iter().map(|query| match device.fact(query) {
+        Some(value) => Answer::as_stated(value != 0, device),
+        None => Answer::Unknown,
+    });
+    let extensions = rule.extensions.iter();
+    let by_extension = extensions.map(|name| Answer::has_extension(device, name));
+    Answer::any(by_query.chain(by_extension))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::catalog::vulkan::capabilities;
+    use crate::model::device::Coverage;
+    use crate::model::version::SpirvVersion;
+
+    const SPIRV_1_2: SpirvVersion = SpirvVersion::new(1, 2);
+
+    fn kernel() -> SpirvRequirement {
+        let mut module = SpirvRequirement::new(SPIRV_1_2);
+        module.capabilities.push(Capability::KERNEL);
+        module.addressing_model = addressing_model::PHYSICAL_64;
+        module
+    }
+
+    fn device() -> Device {
+        let mut device = Device::new_opencl("", vec![SPIRV_1_2], Coverage::Complete);
+        device.add_fact(ADDRESS_BITS_QUERY, 64);
+        device
+    }
+
+    fn promise(version: &str) -> Device {
+        Device::opencl(version.parse().unwrap()).unwrap()
+    }
+
+    fn reasons(module: &SpirvRequirement, device: &Device) -> Vec<String> {
+        crate::testing::reasons_in_brief(&judge(module, device))
+    }
+
+    #[test]
+    fn a_plain_kernel_loads() {
+        assert_eq!(reasons(&kernel(), &device()), [""; 0]);
+    }
+
+    #[test]
+    fn logical_addressing_and_the_other_byte_order_are_invalid_spirv() {
+        let mut logical = kernel();
+        logical.addressing_model = addressing_model::LOGICAL;
+        let mut big_endian = kernel();
+        big_endian.big_endian = true;
+
+        assert_eq!(reasons(&logical, &device()), ["invalid-spirv"]);
+        assert_eq!(reasons(&big_endian, &device()), ["invalid-spirv"]);
+    }
+
+    #[test]
+    fn the_very_version_must_be_listed() {
+        let mut older = kernel();
+        older.version = SpirvVersion::new(1, 0);
+
+        assert_eq!(reasons(&older, &device()), ["spirv-too-new 1.0"]);
+        assert_eq!(reasons(&older, &promise("3.0")), ["not-guaranteed 1.0?"]);
+    }
+
+    #[test]
+    fn addresses_must_be_as_wide_as_the_devices_where_that_is_known() {
+        let mut narrow = kernel();
+        narrow.addressing_model = addressing_model::PHYSICAL_32;
+
+        let expected = ["capability-missing CL_DEVICE_ADDRESS_BITS"];
+        assert_eq!(reasons(&narrow, &device()), expected);
+        assert_eq!(judge(&narrow, &promise("2.2")).not_checked, [ADDRESS_WIDTH]);
+    }
+
+    #[test]
+    fn a_capability_is_missing_only_when_its_query_and_its_extension_both_say_so() {
+        let mut module = kernel();
+        module
+            .capabilities
+            .push(capabilities::named("Float64").unwrap());
+        let mut device = device();
+        assert_eq!(reasons(&module, &device), ["not-guaranteed Float64?"]);
+
+        device.add_fact("CL_DEVICE_DOUBLE_FP_CONFIG", 0);
+        assert_eq!(reasons(&module, &device), ["capability-missing Float64"]);
+
+        device.add_extension("cl_khr_fp64");
+        assert_eq!(reasons(&module, &device), [""; 0]);
+    }
+
+    #[test]
+    fn a_spirv_extension_is_missing_without_its_opencl_extension() {
+        let mut module = kernel();
+        module.extensions.push("SPV_KHR_linkonce_odr".into());
+        let mut device = device();
+        assert_eq!(
+            reasons(&module, &device),
+            ["extension-missing SPV_KHR_linkonce_odr"]
+        );
+
+        device.add_extension("cl_khr_spirv_linkonce_odr");
+        assert_eq!(reasons(&module, &device), [""; 0]);
+    }
+
+    #[test]
+    fn a_name_without_a_rule_is_not_guaranteed_unless_the_device_lists_it() {
+        let mut module = kernel();
+        module.extensions.push("SPV_INTEL_new".into());
+        let mut device = device();
+        assert_eq!(reasons(&module, &device), ["not-guaranteed SPV_INTEL_new?"]);
+
+        device.add_extension("SPV_INTEL_new");
+        assert_eq!(reasons(&module, &device), [""; 0]);
     }
 }

@@ -1,16 +1,293 @@
-//! Why a SPIR-V module is not valid on a device.
+//! Why a SPIR-V module is not valid on a Vulkan or OpenCL device, or may not be.
 
+use super::answer::Absence;
+use super::code::ReasonCode;
 use super::explanation::Explanation;
+use super::needs::Demand;
+use super::vulkan_limits::DeviceLimit;
+use crate::catalog::opencl;
+use crate::catalog::vulkan::enable::Enable;
+use crate::catalog::vulkan::facts;
+use crate::model::extent::Extent;
+use crate::model::version::{SpirvVersion, VulkanVersion};
+
+pub(super) const ADDRESS_BITS_QUERY: &str = "CL_DEVICE_ADDRESS_BITS";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum ShaderCause {
-    Worded(Explanation),
+    Invalid(Fault),
+
+    // On Vulkan.
+    SpirvTooNew {
+        spirv: SpirvVersion,
+        vulkan: VulkanVersion,
+        remedy: Remedy,
+    },
+    /// Both the module's SPIR-V and the device's Vulkan are newer than the catalog.
+    SpirvNotInCatalog(SpirvVersion),
+    DemandNotInCatalog(Demand),
+    NotAllowedInVulkan(Demand),
+    /// Any one of the enables would do, and the device is not known to have one.
+    NotEnabled {
+        demand: Demand,
+        enables: Vec<Enable>,
+        absence: Absence,
+    },
+    /// The amount is not known to be within the limit.
+    Limit {
+        limit: DeviceLimit,
+        amount: Extent,
+        allowance: Allowance,
+    },
+
+    // On OpenCL.
+    SpirvNotListed {
+        spirv: SpirvVersion,
+        absence: Absence,
+    },
+    AddressWidth {
+        module_bits: u64,
+        device_bits: u64,
+    },
+    NoOpenClRule(Demand),
+    OpenClRuleNotMet {
+        demand: Demand,
+        rule: &'static opencl::Rule,
+        absence: Absence,
+    },
+}
+
+/// What makes a module invalid on every device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Fault {
+    BigEndian,
+    NoShaderCapability,
+    AddressingNotForVulkan,
+    AddressingNotForOpenCl,
+}
+
+/// What a Vulkan device would need in order to accept a newer SPIR-V.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Remedy {
+    Version(VulkanVersion),
+    VersionOrExtension {
+        version: VulkanVersion,
+        extension: &'static str,
+        absence: Absence,
+    },
+    NoneKnown,
+}
+
+/// What a description says of a limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Allowance {
+    Exactly(u64),
+    /// A version or profile guarantees this much, and a device may have more.
+    AtLeast(u64),
+    NotStated(Absence),
 }
 
 impl ShaderCause {
     pub(super) fn explain(&self) -> Explanation {
-        match self {
-            Self::Worded(explanation) => explanation.clone(),
+        match *self {
+            Self::Invalid(fault) => explain_fault(fault),
+
+            Self::SpirvTooNew {
+                spirv,
+                vulkan,
+                remedy,
+            } => explain_too_new(spirv, vulkan, remedy),
+            Self::SpirvNotInCatalog(spirv) => {
+                let summary = format!("which Vulkan versions accept SPIR-V {spirv} is not known");
+                Explanation::doubt(ReasonCode::NotInCatalog, summary)
+            }
+            Self::DemandNotInCatalog(ref demand) => {
+                let summary = format!("{demand} is newer than the catalog, or is not for Vulkan");
+                Explanation::doubt(ReasonCode::NotInCatalog, summary).about(demand)
+            }
+            Self::NotAllowedInVulkan(ref demand) => {
+                let summary = format!("Vulkan does not allow {demand}");
+                Explanation::failure(missing_code(demand), summary).about(demand)
+            }
+            Self::NotEnabled {
+                ref demand,
+                ref enables,
+                absence,
+            } => explain_not_enabled(demand, enables, absence),
+            Self::Limit {
+                limit,
+                amount,
+                allowance,
+            } => explain_limit(limit, amount, allowance).about(limit.name),
+
+            Self::SpirvNotListed { spirv, absence } => {
+                let need = format!("it needs SPIR-V {spirv} in CL_DEVICE_IL_VERSION");
+                explain_absence(&need, absence, ReasonCode::SpirvTooNew).about(spirv)
+            }
+            Self::AddressWidth {
+                module_bits,
+                device_bits,
+            } => {
+                let summary = format!(
+                    "it is built for {module_bits}-bit addresses, and the device has \
+                     {device_bits}-bit addresses"
+                );
+                Explanation::failure(ReasonCode::CapabilityMissing, summary)
+                    .about(ADDRESS_BITS_QUERY)
+            }
+            Self::NoOpenClRule(ref demand) => {
+                let summary = format!("which OpenCL devices accept {demand} is not known");
+                Explanation::doubt(ReasonCode::NotGuaranteed, summary).about(demand)
+            }
+            Self::OpenClRuleNotMet {
+                ref demand,
+                rule,
+                absence,
+            } => {
+                let alternatives = [&rule.queries[..], &rule.extensions].concat();
+                let need = format!("{demand} needs {}", alternatives.join(" or "));
+                explain_absence(&need, absence, missing_code(demand)).about(demand)
+            }
         }
+    }
+}
+
+fn explain_fault(fault: Fault) -> Explanation {
+    let invalid = |summary| Explanation::failure(ReasonCode::InvalidSpirv, summary);
+    match fault {
+        Fault::BigEndian => {
+            invalid("it is big-endian, and drivers accept only the host's byte order")
+                .fixed_in_build("swap the bytes of each word before loading it")
+        }
+        Fault::NoShaderCapability => {
+            invalid("it does not declare the Shader capability, which Vulkan requires")
+        }
+        Fault::AddressingNotForVulkan => {
+            invalid("Vulkan requires the Logical or PhysicalStorageBuffer64 addressing model")
+        }
+        Fault::AddressingNotForOpenCl => {
+            invalid("OpenCL requires the Physical32 or Physical64 addressing model")
+        }
+    }
+}
+
+fn explain_too_new(spirv: SpirvVersion, vulkan: VulkanVersion, remedy: Remedy) -> Explanation {
+    let code = ReasonCode::SpirvTooNew;
+    let mut explanation = match remedy {
+        Remedy::Version(version) => {
+            Explanation::failure(code, format!("SPIR-V {spirv} needs Vulkan {version}"))
+        }
+        Remedy::VersionOrExtension {
+            version,
+            extension,
+            absence,
+        } => {
+            let need = format!("SPIR-V {spirv} needs Vulkan {version} or {extension}");
+            explain_absence(&need, absence, code)
+        }
+        Remedy::NoneKnown => Explanation::failure(
+            code,
+            format!("Vulkan {vulkan} does not accept SPIR-V {spirv}"),
+        ),
+    };
+    if explanation.is_certain {
+        explanation =
+            explanation.fixed_in_build(format!("compile with --target-env vulkan{vulkan}"));
+    }
+    explanation.about(spirv)
+}
+
+fn explain_not_enabled(demand: &Demand, enables: &[Enable], absence: Absence) -> Explanation {
+    let alternatives = Vec::from_iter(enables.iter().map(facts::describe));
+    let need = format!("{demand} needs {}", alternatives.join(" or "));
+    let explanation = explain_absence(&need, absence, missing_code(demand));
+
+    // SPIR-V has no name for, say, writing to a buffer from a fragment shader. So the subject is
+    // the feature that it needs, `fragmentStoresAndAtomics`.
+    match (demand.spirv_name(), enables.first().and_then(Enable::key)) {
+        (None, Some(feature)) => explanation.about(feature),
+        _ => explanation.about(demand),
+    }
+}
+
+fn explain_limit(limit: DeviceLimit, amount: Extent, allowance: Allowance) -> Explanation {
+    let need = match amount {
+        Extent::Fixed(amount) => format!("it needs a {limit} of {amount}"),
+        Extent::Default(amount) => {
+            format!("unless it is specialized, it needs a {limit} of {amount}")
+        }
+        Extent::AtMost(amount) => format!("with padding, it may need a {limit} of {amount}"),
+        Extent::Unknown => {
+            let summary = format!("the {limit} that it needs could not be worked out");
+            return Explanation::doubt(ReasonCode::NotGuaranteed, summary);
+        }
+    };
+
+    match allowance {
+        Allowance::Exactly(allowed) => {
+            let summary = format!("{need}, and the device has {allowed}");
+            match amount {
+                Extent::Fixed(_) => Explanation::failure(ReasonCode::LimitExceeded, summary),
+                _ => Explanation::doubt(ReasonCode::LimitExceeded, summary),
+            }
+        }
+        Allowance::AtLeast(guaranteed) => {
+            let summary = format!("{need}, and only {guaranteed} is guaranteed");
+            Explanation::doubt(ReasonCode::NotGuaranteed, summary)
+        }
+        Allowance::NotStated(absence) => explain_absence(&need, absence, ReasonCode::LimitExceeded),
+    }
+}
+
+/// Completes a sentence about what the module needs. Only a certain absence is a failure, with
+/// `failure_code`.
+fn explain_absence(need: &str, absence: Absence, failure_code: ReasonCode) -> Explanation {
+    let doubt = |summary| Explanation::doubt(ReasonCode::NotGuaranteed, summary);
+    match absence {
+        Absence::Certain => {
+            Explanation::failure(failure_code, format!("{need}, which the device lacks"))
+        }
+        Absence::NotPromised => doubt(format!("{need}, which is not guaranteed")),
+        Absence::NotMentioned => doubt(format!("{need}, which the device file does not mention")),
+    }
+}
+
+fn missing_code(demand: &Demand) -> ReasonCode {
+    match demand {
+        Demand::Extension(_) => ReasonCode::ExtensionMissing,
+        _ => ReasonCode::CapabilityMissing,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::spirv::Usage;
+
+    fn not_enabled(demand: Demand, absence: Absence) -> Explanation {
+        explain_not_enabled(&demand, &[Enable::Fact("aFeature".into())], absence)
+    }
+
+    #[test]
+    fn only_a_certain_absence_is_a_failure() {
+        let certain = not_enabled(Demand::Atomic, Absence::Certain);
+        assert_eq!(certain.code, ReasonCode::CapabilityMissing);
+        assert!(certain.is_certain);
+
+        for absence in [Absence::NotPromised, Absence::NotMentioned] {
+            let doubt = not_enabled(Demand::Atomic, absence);
+            assert_eq!(doubt.code, ReasonCode::NotGuaranteed, "{absence:?}");
+            assert!(!doubt.is_certain, "{absence:?}");
+        }
+    }
+
+    #[test]
+    fn the_subject_is_the_name_in_spirv_or_else_the_feature() {
+        let subject = |demand| not_enabled(demand, Absence::Certain).subject.unwrap();
+
+        assert_eq!(subject(Demand::Capability("Int8".into())), "Int8");
+        assert_eq!(subject(Demand::Usage(Usage::LocalSizeId)), "LocalSizeId");
+        assert_eq!(subject(Demand::Usage(Usage::Quad)), "aFeature");
+        assert_eq!(subject(Demand::Atomic), "aFeature");
     }
 }

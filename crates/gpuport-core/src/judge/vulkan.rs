@@ -1,50 +1,44 @@
-//! Whether a shader is valid usage on a Vulkan device, if the application enables all that the device offers.
+//! Whether a shader is valid usage on a Vulkan device, if the application enables all that the
+//! device offers.
 
-use super::explanation::Explanation;
+use super::answer::{Absence, Answer};
+use super::module_verdict::ModuleVerdict;
 use super::needs::Need;
-use super::reason::Reason;
-use super::shader_cause::ShaderCause;
-use crate::catalog::vulkan::Enable;
-use crate::device::any;
-use crate::{
-    Capability, Coverage, Device, EntryPoint, Extent, ModuleVerdict, ReasonCode, SpirvRequirement,
-};
-use crate::{SpirvVersion, Usage, VulkanVersion};
+use super::shader_cause::{Allowance, Fault, Remedy, ShaderCause};
+use super::vulkan_limits::{self, LimitUse};
+use super::vulkan_offers::{is_inferred_absent, offers_any};
+use crate::catalog::vulkan::enable::Enable;
+use crate::catalog::vulkan::versions;
+use crate::model::device::{Coverage, Device};
+use crate::model::spirv::{Capability, SpirvRequirement, Usage, addressing_model};
+use indexmap::IndexSet;
 
-const LOGICAL: u32 = 0;
-const PHYSICAL_STORAGE_BUFFER: u32 = 5348;
+const NVIDIA_FEATURES_INFERRED: &str = "the device is not NVIDIA's, so it lacks the features of \
+    NVIDIA's extensions that its file does not mention";
 
 pub(super) fn judge(module: &SpirvRequirement, device: &Device) -> ModuleVerdict {
-    let mut reasons = indexmap::IndexSet::new();
-    reasons.extend(invalid(module));
-    reasons.extend(version(module, device));
     let needs = module.vulkan_needs();
-    reasons.extend(needs.iter().filter_map(|need| unmet(need, device)));
-    for entry in &module.entry_points {
-        reasons.extend(
-            limits(entry)
-                .into_iter()
-                .filter_map(|(key, size)| over_limit(&key, size, device)),
-        );
+
+    // Several entry points can be over the same limit by the same amount.
+    let mut causes = IndexSet::new();
+    causes.extend(fault(module).map(ShaderCause::Invalid));
+    causes.extend(version_too_new(module, device));
+    for need in &needs {
+        causes.extend(unmet(need, device));
     }
-    let mut verdict = ModuleVerdict {
-        reasons: reasons
-            .into_iter()
-            .map(|each| Reason::new(ShaderCause::Worded(each)))
-            .collect(),
-        ..ModuleVerdict::applicable()
-    };
-    let mut ways = needs.iter().flat_map(|need| need.ways.iter().flatten());
-    if ways.any(|way| matches!(way, Enable::Fact(key) if device.is_taken_to_lack(key))) {
-        verdict
-            .inferred
-            .push("features of an NVIDIA extension that another vendor's device does not report are absent".into());
+    for used in module.entry_points.iter().flat_map(vulkan_limits::used_by) {
+        causes.extend(over_limit(used, device));
     }
-    if module
-        .entry_points
-        .iter()
-        .any(|entry| entry.usages.contains(&Usage::CooperativeMatrix))
-    {
+
+    let mut verdict = ModuleVerdict::applicable();
+    for cause in causes {
+        verdict.add(cause);
+    }
+    if needs.iter().any(|need| rests_on_inference(need, device)) {
+        verdict.inferred.push(NVIDIA_FEATURES_INFERRED.into());
+    }
+    let mut usages = module.entry_points.iter().flat_map(|entry| &entry.usages);
+    if usages.any(|&usage| usage == Usage::CooperativeMatrix) {
         verdict
             .not_checked
             .push("cooperative matrix shapes and types");
@@ -52,148 +46,271 @@ pub(super) fn judge(module: &SpirvRequirement, device: &Device) -> ModuleVerdict
     verdict
 }
 
-pub(super) fn wrong_byte_order(module: &SpirvRequirement) -> Option<Explanation> {
-    let reason = Explanation::failure(
-        ReasonCode::InvalidSpirv,
-        "its words are big-endian, and drivers take the host's order",
+fn fault(module: &SpirvRequirement) -> Option<Fault> {
+    let is_addressing_allowed = matches!(
+        module.addressing_model,
+        addressing_model::LOGICAL | addressing_model::PHYSICAL_STORAGE_BUFFER_64
     );
-    module
-        .big_endian
-        .then(|| reason.fixed_in_build("swap the bytes of each word before loading it"))
-}
 
-fn invalid(module: &SpirvRequirement) -> Option<Explanation> {
-    let failure = |message| Some(Explanation::failure(ReasonCode::InvalidSpirv, message));
     if !module.all_capabilities().contains(&Capability::SHADER) {
-        failure("Vulkan needs the Shader capability, which it does not declare")
-    } else if ![LOGICAL, PHYSICAL_STORAGE_BUFFER].contains(&module.addressing_model) {
-        failure("Vulkan does not allow its addressing model")
+        Some(Fault::NoShaderCapability)
+    } else if !is_addressing_allowed {
+        Some(Fault::AddressingNotForVulkan)
+    } else if module.big_endian {
+        Some(Fault::BigEndian)
     } else {
-        wrong_byte_order(module)
+        None
     }
 }
 
-fn version(module: &SpirvRequirement, device: &Device) -> Option<Explanation> {
-    let (spirv, vulkan) = (module.version, device.vulkan_version()?);
-    let too_new = |message: String| {
-        let reason = Explanation::failure(ReasonCode::SpirvTooNew, message).about(spirv);
-        reason.fixed_in_build(format!("compile with --target-env vulkan{vulkan}"))
-    };
-    match module.min_vulkan() {
-        Some(needed) if needed <= vulkan => None,
-        Some(_) if spirv == SpirvVersion::new(1, 4) && vulkan == VulkanVersion::new(1, 1) => {
-            let message = "SPIR-V 1.4 needs Vulkan 1.2 or VK_KHR_spirv_1_4";
-            match device.offers(Enable::Extension("VK_KHR_spirv_1_4")) {
-                Some(true) => None,
-                Some(false) => Some(too_new(message.into())),
-                None => Some(not_guaranteed(message, device).about(spirv)),
+/// A SPIR-V version beyond the API version fails even on a profile: the application chooses that
+/// version, whatever more a device may have.
+fn version_too_new(module: &SpirvRequirement, device: &Device) -> Option<ShaderCause> {
+    let spirv = module.version;
+    let vulkan = device.vulkan_version()?;
+
+    let remedy = match module.min_vulkan() {
+        Some(version) if version <= vulkan => return None,
+        Some(version) => match versions::extension_for(spirv, vulkan) {
+            Some(extension) => {
+                let absence = Answer::has_extension(device, extension).absence(device)?;
+                Remedy::VersionOrExtension {
+                    version,
+                    extension,
+                    absence,
+                }
             }
+            None => Remedy::Version(version),
+        },
+        None if versions::is_newer_than_catalog(vulkan) => {
+            return Some(ShaderCause::SpirvNotInCatalog(spirv));
         }
-        Some(needed) => Some(too_new(format!("SPIR-V {spirv} needs Vulkan {needed}"))),
-        None if vulkan <= VulkanVersion::new(1, 4) => {
-            Some(too_new(format!("Vulkan {vulkan} has no SPIR-V {spirv}")))
-        }
-        None => Some(Explanation::doubt(
-            ReasonCode::NotInCatalog,
-            format!("SPIR-V {spirv} is newer than the catalog"),
-        )),
-    }
-}
-
-pub(super) fn not_guaranteed(need: &str, device: &Device) -> Explanation {
-    let silence = if device.coverage() == Coverage::Promise {
-        "is not guaranteed"
-    } else {
-        "the device file does not mention"
+        None => Remedy::NoneKnown,
     };
-    Explanation::doubt(
-        ReasonCode::NotGuaranteed,
-        format!("{need}, which {silence}"),
-    )
-}
-
-fn unmet(need: &Need<'_>, device: &Device) -> Option<Explanation> {
-    let subject = &need.subject;
-    let Some(ways) = &need.ways else {
-        let message = format!("{subject} is newer than the catalog, or not for Vulkan");
-        return Some(Explanation::doubt(ReasonCode::NotInCatalog, message).about(subject));
-    };
-    let message = || format!("{subject} needs {}", need.alternatives().join(" or "));
-    let reason = match any(ways.iter().map(|&way| device.offers(way))) {
-        Some(true) => return None,
-        Some(false) if ways.is_empty() => {
-            Explanation::failure(need.code, format!("Vulkan does not allow {subject}"))
-        }
-        Some(false) => Explanation::failure(need.code, message()),
-        None => not_guaranteed(&message(), device),
-    };
-    // A use has no name of its own, so it goes by the feature that it needs.
-    Some(match ways[..] {
-        [Enable::Fact(key) | Enable::Bits(key, _)] if subject.contains(' ') => reason.about(key),
-        _ => reason.about(subject),
+    Some(ShaderCause::SpirvTooNew {
+        spirv,
+        vulkan,
+        remedy,
     })
 }
 
-/// The device limits that bound the entry point, each with what it uses.
-fn limits(entry: &EntryPoint) -> Vec<(String, Extent)> {
-    let mut limits = vec![
-        ("maxPushConstantsSize".into(), entry.push_constants),
-        ("maxBoundDescriptorSets".into(), entry.descriptor_sets),
-    ];
-    let (stage, vendor) = match entry.stage.name() {
-        Some("GLCompute") => ("Compute", ""),
-        Some("TaskEXT") => ("Task", ""),
-        Some("MeshEXT") => ("Mesh", ""),
-        Some("TaskNV") => ("Task", "NV"),
-        Some("MeshNV") => ("Mesh", "NV"),
-        _ => return limits,
-    };
-    if vendor.is_empty() {
-        limits.push((format!("max{stage}SharedMemorySize"), entry.shared_memory));
+fn unmet(need: &Need<'_>, device: &Device) -> Option<ShaderCause> {
+    match need.enables.as_deref() {
+        None => Some(ShaderCause::DemandNotInCatalog(need.demand.clone())),
+        Some([]) => Some(ShaderCause::NotAllowedInVulkan(need.demand.clone())),
+        Some(enables) => {
+            let absence = offers_any(device, enables).absence(device)?;
+            Some(ShaderCause::NotEnabled {
+                demand: need.demand.clone(),
+                enables: enables.to_vec(),
+                absence,
+            })
+        }
     }
-    if let Some(size) = entry.workgroup_size {
-        limits.extend((0..3).map(|axis| {
-            (
-                format!("max{stage}WorkGroupSize{vendor}[{axis}]"),
-                size[axis],
-            )
-        }));
-        let product = size.into_iter().fold(Extent::Fixed(1), |product, axis| {
-            product.combine(axis, u64::saturating_mul)
-        });
-        limits.push((format!("max{stage}WorkGroupInvocations{vendor}"), product));
-    }
-    if stage == "Mesh" {
-        let outputs = ["Vertices", "Primitives"].iter().zip(entry.mesh_outputs);
-        limits.extend(outputs.map(|(what, count)| {
-            (
-                format!("maxMeshOutput{what}{vendor}"),
-                Extent::Fixed(count.into()),
-            )
-        }));
-    }
-    limits
 }
 
-fn over_limit(key: &str, size: Extent, device: &Device) -> Option<Explanation> {
-    let needs = || format!("it needs {key} of {size}");
-    let reason = match (size.value(), device.fact(key)) {
-        (Some(0), _) => return None,
-        (Some(used), Some(limit)) if used <= limit => return None,
-        (Some(_), Some(limit)) if device.coverage() != Coverage::Promise => {
-            let message = format!("{}, and the device has {limit}", needs());
-            let is_certain = matches!(size, Extent::Fixed(_));
-            (if is_certain {
-                Explanation::failure
-            } else {
-                Explanation::doubt
-            })(ReasonCode::LimitExceeded, message)
-        }
-        (Some(_), _) => not_guaranteed(&needs(), device),
-        (None, _) => Explanation::doubt(
-            ReasonCode::NotGuaranteed,
-            format!("its use of {key} could not be worked out"),
-        ),
+fn rests_on_inference(need: &Need<'_>, device: &Device) -> bool {
+    let mut enables = need.known_enables().iter();
+    enables.any(|enable| matches!(enable, Enable::Fact(key) if is_inferred_absent(device, key)))
+}
+
+fn over_limit(used: LimitUse, device: &Device) -> Option<ShaderCause> {
+    let LimitUse { limit, amount } = used;
+    let stated = limit.value_on(device);
+    // Even a limit that is not stated is at least 0.
+    if amount
+        .value()
+        .is_some_and(|amount| amount <= stated.unwrap_or(0))
+    {
+        return None;
+    }
+
+    let allowance = match stated {
+        Some(value) if device.coverage() == Coverage::Promise => Allowance::AtLeast(value),
+        Some(value) => Allowance::Exactly(value),
+        None => Allowance::NotStated(Absence::uncertain_on(device)),
     };
-    Some(reason.about(key.split('[').next().unwrap_or(key)))
+    Some(ShaderCause::Limit {
+        limit,
+        amount,
+        allowance,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::catalog::vulkan::capabilities;
+    use crate::model::extent::Extent;
+    use crate::model::spirv::{EntryPoint, Stage};
+
+    fn shader(spirv: &str) -> SpirvRequirement {
+        let mut module = SpirvRequirement::new(spirv.parse().unwrap());
+        module.capabilities.push(Capability::SHADER);
+        module
+    }
+
+    fn with_shared_memory(bytes: Extent) -> SpirvRequirement {
+        let mut entry = EntryPoint::new("main", Stage::COMPUTE);
+        entry.shared_memory = bytes;
+        let mut module = shader("1.0");
+        module.entry_points = vec![entry.clone(), entry];
+        module
+    }
+
+    fn device(version: &str) -> Device {
+        Device::new_vulkan("", version.parse().unwrap(), Coverage::Complete)
+    }
+
+    fn promise(version: &str) -> Device {
+        Device::vulkan(version.parse().unwrap()).unwrap()
+    }
+
+    fn reasons(module: &SpirvRequirement, device: &Device) -> Vec<String> {
+        crate::testing::reasons_in_brief(&judge(module, device))
+    }
+
+    #[test]
+    fn a_plain_shader_loads() {
+        assert_eq!(reasons(&shader("1.0"), &device("1.0")), [""; 0]);
+    }
+
+    #[test]
+    fn what_no_device_allows_is_invalid_spirv() {
+        let mut no_capability = shader("1.0");
+        no_capability.capabilities.clear();
+        let mut physical = shader("1.0");
+        physical.addressing_model = addressing_model::PHYSICAL_64;
+        let mut big_endian = shader("1.0");
+        big_endian.big_endian = true;
+
+        for module in [no_capability, physical, big_endian] {
+            assert_eq!(
+                reasons(&module, &promise("1.3")),
+                ["invalid-spirv"],
+                "{module:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn spirv_beyond_the_api_version_fails_even_on_a_promise() {
+        let verdict = judge(&shader("1.5"), &promise("1.1"));
+        let fix = verdict.reasons()[0].fix();
+
+        assert_eq!(
+            reasons(&shader("1.5"), &promise("1.1")),
+            ["spirv-too-new 1.5"]
+        );
+        assert_eq!(fix, Some("compile with --target-env vulkan1.1"));
+    }
+
+    #[test]
+    fn spirv_1_4_on_vulkan_1_1_depends_on_an_extension() {
+        let module = shader("1.4");
+        let mut extended = device("1.1");
+        extended.add_extension("VK_KHR_spirv_1_4");
+
+        assert_eq!(reasons(&module, &extended), [""; 0]);
+        assert_eq!(reasons(&module, &device("1.1")), ["spirv-too-new 1.4"]);
+        assert_eq!(reasons(&module, &promise("1.1")), ["not-guaranteed 1.4?"]);
+    }
+
+    #[test]
+    fn future_spirv_fails_on_a_known_vulkan_and_is_unknown_on_a_future_one() {
+        let module = shader("1.99");
+
+        assert_eq!(reasons(&module, &device("1.4")), ["spirv-too-new 1.99"]);
+        assert_eq!(reasons(&module, &device("1.99")), ["not-in-catalog?"]);
+    }
+
+    #[test]
+    fn an_extension_is_missing_until_a_version_or_an_extension_enables_it() {
+        let mut module = shader("1.0");
+        module.extensions.push("SPV_KHR_8bit_storage".into());
+        let mut extended = device("1.1");
+        extended.add_extension("VK_KHR_8bit_storage");
+
+        let missing = ["extension-missing SPV_KHR_8bit_storage"];
+        assert_eq!(reasons(&module, &device("1.1")), missing);
+        assert_eq!(reasons(&module, &extended), [""; 0]);
+        assert_eq!(reasons(&module, &device("1.2")), [""; 0]);
+    }
+
+    #[test]
+    fn a_capability_that_vulkan_forbids_fails_and_a_future_one_is_unknown() {
+        let mut module = shader("1.0");
+        module
+            .capabilities
+            .extend([Capability::LINKAGE, Capability(60_000)]);
+
+        let expected = [
+            "capability-missing Linkage",
+            "not-in-catalog Capability(60000)?",
+        ];
+        assert_eq!(reasons(&module, &promise("1.4")), expected);
+    }
+
+    #[test]
+    fn a_subgroup_capability_needs_its_own_flag() {
+        const BASIC: u64 = 1;
+        let mut module = shader("1.3");
+        module
+            .capabilities
+            .push(capabilities::named("GroupNonUniformVote").unwrap());
+        let mut device = device("1.1");
+        device.add_fact("subgroupSupportedOperations", BASIC);
+
+        assert_eq!(
+            reasons(&module, &device),
+            ["capability-missing GroupNonUniformVote"]
+        );
+    }
+
+    #[test]
+    fn a_limit_fails_once_and_only_when_the_size_is_fixed() {
+        let mut device = device("1.0");
+        device.add_fact("maxComputeSharedMemorySize", 100);
+        let reasons = |bytes| reasons(&with_shared_memory(bytes), &device);
+        let over = ["limit-exceeded maxComputeSharedMemorySize"];
+        let maybe_over = ["limit-exceeded maxComputeSharedMemorySize?"];
+
+        assert_eq!(reasons(Extent::Fixed(100)), [""; 0]);
+        assert_eq!(reasons(Extent::Fixed(101)), over);
+        assert_eq!(reasons(Extent::Default(101)), maybe_over);
+        assert_eq!(reasons(Extent::AtMost(101)), maybe_over);
+    }
+
+    #[test]
+    fn a_limit_is_not_guaranteed_without_both_a_size_and_a_real_devices_figure() {
+        let large = with_shared_memory(Extent::Fixed(20_000));
+        let unknown = with_shared_memory(Extent::Unknown);
+        let expected = ["not-guaranteed maxComputeSharedMemorySize?"];
+
+        assert_eq!(reasons(&large, &promise("1.0")), expected);
+        assert_eq!(reasons(&large, &device("1.0")), expected);
+        assert_eq!(reasons(&unknown, &promise("1.0")), expected);
+    }
+
+    #[test]
+    fn a_feature_that_is_inferred_to_be_absent_is_noted() {
+        let mut module = shader("1.0");
+        module
+            .capabilities
+            .push(capabilities::named("CooperativeMatrixNV").unwrap());
+        let mut device = device("1.3");
+        device.add_extension("VK_NV_cooperative_matrix");
+        device.add_fact("vendorID", 1);
+
+        assert_eq!(judge(&module, &device).inferred, [NVIDIA_FEATURES_INFERRED]);
+    }
+
+    #[test]
+    fn cooperative_matrices_are_noted_as_not_checked() {
+        let mut module = with_shared_memory(Extent::Fixed(0));
+        module.entry_points[1].usages.push(Usage::CooperativeMatrix);
+
+        let not_checked = judge(&module, &device("1.3")).not_checked;
+        assert_eq!(not_checked, ["cooperative matrix shapes and types"]);
+    }
 }

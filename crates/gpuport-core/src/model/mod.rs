@@ -6,7 +6,9 @@
 pub(crate) mod amd_target;
 pub(crate) mod cuda_requirement;
 pub(crate) mod cuda_target;
+pub(crate) mod device;
 pub(crate) mod driver;
+pub(crate) mod extent;
 pub(crate) mod file;
 pub(crate) mod host;
 pub(crate) mod image;

@@ -1,10 +1,9 @@
 //! What a SPIR-V module asks of a device.
 
-use crate::{SpirvVersion, catalog::vulkan};
-use indexmap::IndexSet;
-use std::fmt;
+use super::extent::Extent;
+use super::version::SpirvVersion;
 
-/// A SPIR-V capability, by number, so that one from the future survives.
+/// A SPIR-V capability. It is a number, so that one that is newer than the catalog is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Capability(pub u32);
 
@@ -15,117 +14,17 @@ impl Capability {
     pub const LINKAGE: Self = Self(5);
     /// Declared by modules for OpenCL.
     pub const KERNEL: Self = Self(6);
-
-    /// Its name in Khronos's grammar, if the catalog has it.
-    pub fn name(self) -> Option<&'static str> {
-        vulkan::capability(self).map(|known| known.name)
-    }
-}
-
-impl fmt::Display for Capability {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.name() {
-            Some(name) => f.pad(name),
-            None => write!(f, "Capability({})", self.0),
-        }
-    }
 }
 
 /// A SPIR-V execution model, by number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Stage(pub u32);
 
-/// Each execution model with its name and its bit of `VkShaderStageFlags`.
-#[rustfmt::skip]
-const STAGES: [(u32, &str, u64); 17] = [
-    (0, "Vertex", 1), (1, "TessellationControl", 2), (2, "TessellationEvaluation", 4), (3, "Geometry", 8),
-    (4, "Fragment", 0x10), (5, "GLCompute", 0x20), (6, "Kernel", 0), (5267, "TaskNV", 0x40), (5268, "MeshNV", 0x80),
-    (5313, "RayGenerationKHR", 0x100), (5314, "IntersectionKHR", 0x1000), (5315, "AnyHitKHR", 0x200),
-    (5316, "ClosestHitKHR", 0x400), (5317, "MissKHR", 0x800), (5318, "CallableKHR", 0x2000), (5364, "TaskEXT", 0x40),
-    (5365, "MeshEXT", 0x80),
-];
-
 impl Stage {
     /// A fragment shader.
     pub const FRAGMENT: Self = Self(4);
     /// A Vulkan compute shader.
     pub const COMPUTE: Self = Self(5);
-
-    /// Its name in Khronos's grammar, if the catalog has it.
-    pub fn name(self) -> Option<&'static str> {
-        STAGES
-            .iter()
-            .find(|stage| stage.0 == self.0)
-            .map(|stage| stage.1)
-    }
-
-    pub(crate) fn vulkan_bit(self) -> u64 {
-        STAGES
-            .iter()
-            .find(|stage| stage.0 == self.0)
-            .map_or(0, |stage| stage.2)
-    }
-}
-
-impl fmt::Display for Stage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.name() {
-            Some(name) => f.pad(name),
-            None => write!(f, "Stage({})", self.0),
-        }
-    }
-}
-
-/// A size that a module states, or suggests.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Extent {
-    /// It is this.
-    Fixed(u64),
-    /// It is this unless specialization constants change it.
-    Default(u64),
-    /// It is this or less.
-    AtMost(u64),
-    /// It could not be worked out.
-    Unknown,
-}
-
-impl Extent {
-    /// The number, however certain it is.
-    pub fn value(self) -> Option<u64> {
-        match self {
-            Self::Fixed(value) | Self::Default(value) | Self::AtMost(value) => Some(value),
-            Self::Unknown => None,
-        }
-    }
-
-    /// Combines two sizes into one that is as uncertain as the less certain of them.
-    #[must_use]
-    pub fn combine(self, other: Self, operation: impl FnOnce(u64, u64) -> u64) -> Self {
-        let Some(value) = self
-            .value()
-            .zip(other.value())
-            .map(|(a, b)| operation(a, b))
-        else {
-            return Self::Unknown;
-        };
-        match (self, other) {
-            (Self::Default(_), _) | (_, Self::Default(_)) => Self::Default(value),
-            (Self::AtMost(_), _) | (_, Self::AtMost(_)) => Self::AtMost(value),
-            _ => Self::Fixed(value),
-        }
-    }
-}
-
-impl fmt::Display for Extent {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Fixed(value) => write!(f, "{value}"),
-            Self::Default(value) => write!(f, "{value} by default"),
-            Self::AtMost(value) => write!(f, "at most {value}"),
-            Self::Unknown => f.write_str("unknown"),
-        }
-    }
 }
 
 named_enum! {
@@ -141,7 +40,7 @@ named_enum! {
         Subgroup = "a subgroup operation",
         /// A quad operation.
         Quad = "a quad operation",
-        /// A subgroup operation on 8, 16 or 64-bit integers or on halves.
+        /// A subgroup operation on 8, 16 or 64-bit integers or on 16-bit floats.
         SubgroupExtendedTypes = "a subgroup operation on an extended type",
         /// Device scope under the Vulkan memory model.
         DeviceScope = "device scope under the Vulkan memory model",
@@ -166,30 +65,28 @@ pub struct EntryPoint {
     pub push_constants: Extent,
     /// How many descriptor sets its pipeline layout must have.
     pub descriptor_sets: Extent,
-    /// The most vertices and primitives that a mesh shader puts out.
+    /// The most vertices, then the most primitives, that a mesh shader emits.
     pub mesh_outputs: [u32; 2],
     /// What it does that needs more than a capability.
     pub usages: Vec<Usage>,
-    /// The Vulkan features that its 64-bit and floating-point atomics need, such as `shaderBufferInt64Atomics`.
+    /// The Vulkan features that its 64-bit and floating-point atomics need, such as
+    /// `shaderBufferInt64Atomics`.
     pub atomic_features: Vec<String>,
 }
 
 impl EntryPoint {
     /// An entry point that uses nothing.
     pub fn new(name: impl Into<String>, stage: Stage) -> Self {
-        let [shared_memory, push_constants, descriptor_sets] = [Extent::Fixed(0); 3];
-        let (workgroup_size, mesh_outputs, usages, atomic_features) = Default::default();
-        let name = name.into();
         Self {
-            name,
+            name: name.into(),
             stage,
-            workgroup_size,
-            shared_memory,
-            push_constants,
-            descriptor_sets,
-            mesh_outputs,
-            usages,
-            atomic_features,
+            workgroup_size: None,
+            shared_memory: Extent::Fixed(0),
+            push_constants: Extent::Fixed(0),
+            descriptor_sets: Extent::Fixed(0),
+            mesh_outputs: [0, 0],
+            usages: Vec::new(),
+            atomic_features: Vec::new(),
         }
     }
 }
@@ -200,7 +97,8 @@ impl EntryPoint {
 pub struct SpirvRequirement {
     /// Its SPIR-V version.
     pub version: SpirvVersion,
-    /// The generator word: Khronos's number for the tool in the high half, its version in the low half.
+    /// The tool that wrote it: Khronos's number for the tool in the high half, and the tool's
+    /// version in the low half.
     pub generator: u32,
     /// Whether its words are stored with the high byte first.
     pub big_endian: bool,
@@ -210,49 +108,62 @@ pub struct SpirvRequirement {
     pub extensions: Vec<String>,
     /// The extended instruction sets that it imports.
     pub instruction_sets: Vec<String>,
-    /// Its addressing model: 0 logical, 1 and 2 physical with 32 and 64 bits, 5348 physical storage buffers.
+    /// Its addressing model: 0 is logical, 1 and 2 are physical with 32 and 64 bits, and 5348 is
+    /// physical storage buffers.
     pub addressing_model: u32,
-    /// Its memory model: 0 simple, 1 GLSL, 2 OpenCL, 3 Vulkan.
+    /// Its memory model: 0 is simple, 1 is GLSL, 2 is OpenCL, and 3 is Vulkan.
     pub memory_model: u32,
     /// Its entry points.
     pub entry_points: Vec<EntryPoint>,
 }
 
+/// The values of [`SpirvRequirement::addressing_model`].
+pub(crate) mod addressing_model {
+    pub(crate) const LOGICAL: u32 = 0;
+    pub(crate) const PHYSICAL_32: u32 = 1;
+    pub(crate) const PHYSICAL_64: u32 = 2;
+    pub(crate) const PHYSICAL_STORAGE_BUFFER_64: u32 = 5348;
+}
+
+const SIMPLE_MEMORY_MODEL: u32 = 0;
+const OPENCL_MEMORY_MODEL: u32 = 2;
+
 impl SpirvRequirement {
     /// A module that declares nothing.
     pub fn new(version: SpirvVersion) -> Self {
-        let (generator, big_endian, addressing_model, memory_model) = Default::default();
-        let (capabilities, extensions, instruction_sets, entry_points) = Default::default();
         Self {
             version,
-            generator,
-            big_endian,
-            capabilities,
-            extensions,
-            instruction_sets,
-            addressing_model,
-            memory_model,
-            entry_points,
+            generator: 0,
+            big_endian: false,
+            capabilities: Vec::new(),
+            extensions: Vec::new(),
+            instruction_sets: Vec::new(),
+            addressing_model: addressing_model::LOGICAL,
+            memory_model: SIMPLE_MEMORY_MODEL,
+            entry_points: Vec::new(),
         }
-    }
-
-    /// The declared capabilities, then those that they imply.
-    pub fn all_capabilities(&self) -> Vec<Capability> {
-        let mut all: IndexSet<_> = self.capabilities.iter().copied().collect();
-        let mut next = 0;
-        while let Some(&capability) = all.get_index(next) {
-            all.extend(
-                vulkan::capability(capability)
-                    .into_iter()
-                    .flat_map(|known| &known.implies),
-            );
-            next += 1;
-        }
-        all.into_iter().collect()
     }
 
     /// Whether it is for OpenCL rather than for Vulkan.
     pub fn is_kernel(&self) -> bool {
-        self.capabilities.contains(&Capability::KERNEL) || self.memory_model == 2
+        self.capabilities.contains(&Capability::KERNEL) || self.memory_model == OPENCL_MEMORY_MODEL
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_capability_or_the_memory_model_makes_a_kernel() {
+        let shader = SpirvRequirement::new(SpirvVersion::new(1, 0));
+        let mut by_capability = shader.clone();
+        by_capability.capabilities.push(Capability::KERNEL);
+        let mut by_memory_model = shader.clone();
+        by_memory_model.memory_model = OPENCL_MEMORY_MODEL;
+
+        assert!(!shader.is_kernel());
+        assert!(by_capability.is_kernel());
+        assert!(by_memory_model.is_kernel());
     }
 }

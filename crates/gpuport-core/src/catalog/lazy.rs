@@ -1,0 +1,38 @@
+//! What the Vulkan and OpenCL tables share. Each is parsed when it is first asked for, so judging
+//! CUDA or ROCm code costs none of them.
+
+use super::table::{DataFile, Row};
+use crate::error::Error;
+
+/// Parses each row of a built-in table.
+pub(super) fn parse_rows<T>(file: DataFile, parse: impl Fn(&Row) -> Result<T, Error>) -> Vec<T> {
+    let rows = file.rows();
+    let parsed = rows.and_then(|rows| rows.iter().map(parse).collect());
+    parsed.expect("the built-in data files are validated by tests")
+}
+
+/// The words in a column, which may be empty.
+pub(super) fn words(row: &Row, column: &str) -> Vec<&'static str> {
+    let text = row.optional_text(column).unwrap_or_default();
+    text.split_whitespace().collect()
+}
+
+/// The value of each word in a column, which may be empty.
+pub(super) fn parse_words<T, E: std::fmt::Display>(
+    row: &Row,
+    column: &str,
+    parse: impl Fn(&'static str) -> Result<T, E>,
+) -> Result<Vec<T>, Error> {
+    let values = row.optional_with(column, |text| text.split_whitespace().map(parse).collect())?;
+    Ok(values.unwrap_or_default())
+}
+
+/// Panics unless each row has a key of its own.
+#[cfg(test)]
+pub(super) fn assert_unique(file: DataFile, column: &str) {
+    let mut seen = std::collections::HashSet::new();
+    for row in file.rows().unwrap() {
+        let key = row.text(column).unwrap();
+        assert!(seen.insert(key), "{} has {key} twice", file.name);
+    }
+}

@@ -1,0 +1,10 @@
+//! The Vulkan tasks: generating the catalog's tables, and comparing with the validation layer.
+
+pub(crate) mod check;
+mod data_file;
+mod facts;
+mod grammar;
+mod lavapipe;
+pub(crate) mod profiles;
+mod registry;
+pub(crate) mod tables;
