@@ -56,7 +56,7 @@ impl Header {
 
         let mut requirement = CubinRequirement::new(build.target);
         requirement.toolkit = build.toolkit;
-        requirement.relocatable = header.e_type(LE) == elf::ET_REL;
+        requirement.relocatable = is_relocatable(header);
         Ok(Self {
             requirement,
             virtual_target: build.virtual_target,
@@ -160,6 +160,11 @@ impl Build {
     }
 }
 
+/// Only the low byte counts, so that damage to the other cannot make the cubin pass for linked.
+fn is_relocatable(header: &FileHeader) -> bool {
+    header.e_type(LE).0 & 0xff == elf::ET_REL.0
+}
+
 fn end_of_tables(header: &FileHeader) -> u64 {
     // A count of 0 means that the real count is in the first entry, so there is at least that one.
     let section_count = header.e_shnum(LE).max(1);
@@ -229,6 +234,13 @@ mod tests {
         assert_eq!(major(SM_100_ABI_8, ".note.nv.cuver"), 12);
         assert_eq!(major(SM_100_ABI_8, ".note.nv.cuinfo"), 13);
         assert_eq!(major(SM_90_ABI_8, ".note.nv.cuver"), 13);
+    }
+
+    #[test]
+    fn a_damaged_type_does_not_hide_that_linking_is_needed() {
+        let mut cubin = CubinBuilder::sm_90();
+        cubin.header.e_type.set(LE, elf::FileType(0x7701));
+        assert!(parse(cubin).requirement().relocatable);
     }
 
     #[test]

@@ -90,7 +90,8 @@ impl<'a> CodeObject<'a> {
 
     /// Whether it must be linked before it can be loaded.
     pub fn is_relocatable(&self) -> bool {
-        self.header.e_type(LE) == elf::ET_REL
+        // Only the low byte counts, so that damage to the other cannot make it pass for linked.
+        self.header.e_type(LE).0 & 0xff == elf::ET_REL.0
     }
 
     /// What it asks of the GPU; [`Requirement::Unknown`] if the catalog lacks its processor.
