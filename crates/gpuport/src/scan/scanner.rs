@@ -18,7 +18,6 @@ pub(super) struct Scanner<'c, 'i> {
     /// What probes have accounted for, in file order, each range with the zeros that follow it.
     pub(super) covered: Vec<Range<u64>>,
     runtime_names: usize,
-    #[cfg(feature = "spirv")]
     keeps_symbols: bool,
 }
 
@@ -37,7 +36,6 @@ impl<'c, 'i> Scanner<'c, 'i> {
             inventory: Inventory::new(context, path),
             covered: Vec::new(),
             runtime_names: 0,
-            #[cfg(feature = "spirv")]
             keeps_symbols: false,
         }
     }
@@ -60,7 +58,7 @@ impl<'c, 'i> Scanner<'c, 'i> {
     }
 
     /// Has a stream keep the host's symbols, now that there is a module that they may name.
-    #[cfg(feature = "spirv")]
+    #[cfg_attr(not(feature = "spirv"), allow(dead_code))]
     pub(super) fn keep_symbols(&mut self) {
         if let Some(host) = self.host
             && !self.keeps_symbols

@@ -119,7 +119,7 @@ impl<'a> Stream<'a> {
     }
 
     /// `end` comes from a length field, which may lie. So the buffer at most doubles, and memory
-    /// follows the bytes that really arrive. It grows by a quarter at least, to keep copying linear.
+    /// follows the bytes that arrive. It grows by a quarter at least, to keep copying linear.
     fn grow_towards(&mut self, end: u64) {
         let asked = usize::try_from(end - self.start).unwrap_or(usize::MAX);
         let useful = asked.max(self.filled + self.filled / 4).max(FULL_BUFFER);
