@@ -1,51 +1,58 @@
-//! The `gpuport` program: arguments and rendering. The logic is in the `gpuport` crate.
+//! The `gpuport` program: arguments and the terminal.
+//!
+//! The `gpuport` crate does the work, and `gpuport-report` puts the results into words and JSON.
 
-mod args;
+mod cli;
 mod commands;
-mod environments;
-mod inputs;
-mod json;
-mod machine;
-mod output;
-mod text;
+mod context;
+mod flags;
+mod progress;
+mod reading;
+mod terminal;
 
-use args::{Cli, Command};
-use output::{Report, Status};
+use clap::CommandFactory;
+use cli::{Cli, Command};
+use context::Context;
+use gpuport_report::{ErrorReport, Report, Status};
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    let arguments: Vec<_> = std::env::args_os().collect();
-    let wants_json = arguments.iter().any(|argument| argument == "--json");
-    let status = match Cli::parse_with_default_command(arguments) {
-        Ok(cli) => run(&cli).unwrap_or_else(|message| output::fail(&message, wants_json)),
-        Err(error) => {
-            // Nothing can be done about a closed standard error.
-            _ = error.print();
-            if error.use_stderr() && wants_json {
-                output::print_json_error(&error.render().to_string());
-            }
-            if error.use_stderr() {
-                Status::Error
-            } else {
-                Status::Success
-            }
-        }
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    let status = match cli::parse(&arguments) {
+        Ok(cli) => run(cli),
+        Err(error) => print_help_or_usage_error(&error, &arguments),
     };
-    status.into()
+    ExitCode::from(status.exit_code())
 }
 
-fn run(cli: &Cli) -> Result<Status, String> {
-    let options = &cli.options;
-    Ok(match &cli.command {
-        Command::Inspect(args) => commands::inspect::run(args, options)?.print(options),
-        Command::Check(args) => commands::check::run(args, options)?,
-        Command::List(args) => commands::list::run(args, options).print(options),
-        Command::Ptx(args) => commands::ptx::run(args, options).print(options),
-        Command::Gate(args) => commands::gate::run(args, options)?,
-        Command::Diff(args) => commands::diff::run(args, options),
-        Command::Size(args) => commands::size::run(args, options).print(options),
-        Command::Extract(args) => commands::extract::run(args, options)?.print(options),
-        Command::Generate(topic) => commands::about::run(topic),
-        Command::Gpus(args) => commands::gpus::run(args)?.print(options),
-    })
+fn run(cli: Cli) -> Status {
+    let context = Context::new(cli.options, Cli::command);
+    let result = match cli.command {
+        Command::Inspect(arguments) => commands::inspect::run(arguments, &context),
+        Command::Check(arguments) => commands::check::run(arguments, &context),
+        Command::List(arguments) => commands::list::run(arguments, &context),
+        Command::Ptx(arguments) => commands::ptx::run(arguments, &context),
+        Command::Gate(arguments) => commands::gate::run(arguments, &context),
+        Command::Diff(arguments) => commands::diff::run(arguments, &context),
+        Command::Size(arguments) => commands::size::run(arguments, &context),
+        Command::Extract(arguments) => commands::extract::run(arguments, &context),
+        Command::Gpus(arguments) => commands::gpus::run(arguments, &context),
+        Command::Generate(arguments) => commands::generate::run(arguments, &context),
+    };
+    result.unwrap_or_else(|error| context.print(&error))
+}
+
+/// To clap, `--help` and `--version` are errors too.
+fn print_help_or_usage_error(error: &clap::Error, arguments: &[OsString]) -> Status {
+    // Nothing can be done about a closed stream.
+    let _ = error.print();
+    if !error.use_stderr() {
+        return Status::Success;
+    }
+    if arguments.iter().any(|argument| argument == "--json") {
+        let report = ErrorReport::new(error.render().to_string());
+        terminal::write_output(|out, _| report.write_json(out));
+    }
+    Status::Error
 }

@@ -13,7 +13,8 @@
 //!
 //! # Features
 //!
-//! All but `serde` are on by default. A format that is switched off is not looked for.
+//! All but `machine` and `serde` are on by default. A format that is switched off is not looked
+//! for.
 //!
 //! | Feature | Adds |
 //! | --- | --- |
@@ -21,8 +22,9 @@
 //! | `spirv` | SPIR-V |
 //! | `offload` | Offload bundles and binaries, AMD code objects |
 //! | `archives` | Zip, tar, conda and Debian packages; without it they are reported as unreadable |
-//! | `devices` | Reading Vulkan and OpenCL device descriptions |
-//! | `settings` | Reading a [gate]'s settings from TOML |
+//! | `devices` | Reading Vulkan and OpenCL device descriptions; lists of environments |
+//! | `machine` | Finding this machine's GPUs, by running `nvidia-smi` and `vulkaninfo` |
+//! | `settings` | Reading settings and catalog files, in TOML |
 //! | `threads`, `mmap` | The [`Reader`] options of those names |
 //! | `zstd` | The C zstd decoder; without it there is no C code |
 //! | `serde` | Serialization of targets, versions, GPUs and the named enums |
@@ -32,7 +34,11 @@ mod archive;
 mod catalog_file;
 #[cfg(feature = "devices")]
 mod devices;
+#[cfg(feature = "devices")]
+pub mod environments;
 mod host;
+#[cfg(feature = "machine")]
+pub mod machine;
 mod origin;
 mod packages;
 mod read;
@@ -40,6 +46,8 @@ mod reader;
 // A build with no format of GPU code still finds packages and damage, but never reads an image.
 #[cfg_attr(not(any(feature = "cuda", feature = "spirv")), allow(dead_code))]
 mod scan;
+#[cfg(feature = "settings")]
+pub mod settings;
 mod source;
 mod text;
 mod tools;

@@ -1,10 +1,12 @@
-//! One module for each command: its arguments, its text and its JSON.
+//! One module for each command, with its `Arguments` and its `run`.
+//!
+//! Each `run` prints its report and returns the status to exit with, or says why it could not run.
 
-pub(crate) mod about;
 pub(crate) mod check;
 pub(crate) mod diff;
 pub(crate) mod extract;
 pub(crate) mod gate;
+pub(crate) mod generate;
 pub(crate) mod gpus;
 pub(crate) mod inspect;
 pub(crate) mod list;

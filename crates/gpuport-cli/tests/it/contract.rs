@@ -1,124 +1,160 @@
-//! What must not change between releases, and the examples in the manual.
+//! Snapshots of the JSON, the schema and the flags, and the examples in the manual.
 //!
-//! `SNAPSHOTS=overwrite cargo test -p gpuport-cli` refreshes the snapshots. A line may be added, never taken away.
+//! `SNAPSHOTS=overwrite cargo test -p gpuport-cli` refreshes them. What a release has promised is
+//! guarded by `tests/released.rs`, which nothing refreshes.
 
-use crate::{Run, command, root, run};
-use std::{collections::BTreeSet, fs};
+use crate::support::{Run, root, run};
+use serde_json::{Value, json};
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-const EXAMPLES: [(&str, &str); 11] = [
-    (
-        "inspect",
-        "corpus/field/half.spv corpus/field/sm120f.fatbin",
-    ),
-    (
-        "check",
-        "corpus/driver/programs/one-unit-sm80 corpus/archives/k.deb --gpu h100 --driver 580",
-    ),
-    (
-        "list",
-        "corpus/hosts/kernels.fatbin corpus/archives/encrypted.zip --kernels",
-    ),
-    ("ptx", "corpus/driver/files/redux-under-75.ptx"),
-    (
-        "gate",
-        "corpus/driver/programs/one-unit-sm80 --arch 90-real",
-    ),
-    ("diff", "corpus/field/lz4.fatbin corpus/field/zstd.fatbin"),
-    ("size", "corpus/driver/files/sass90-ptx90.fatbin"),
-    ("extract", "corpus/field/lz4.fatbin --kind ptx -o target"),
-    ("gpus", "gb10"),
-    ("usage-error", ""),
-    ("check", "missing --vulkan 1.1"),
+const COMMANDS: [&str; 9] = [
+    "inspect", "check", "list", "ptx", "gate", "diff", "size", "extract", "gpus",
 ];
 
-fn snapshot(path: &str, actual: &str) {
-    snapbox::assert_data_eq!(
-        actual,
-        snapbox::Data::read_from(&root().join(path), None).raw()
-    );
+const JSON_EXAMPLES: [&str; 10] = [
+    "inspect corpus/field/half.spv corpus/field/sm120f.fatbin",
+    "check corpus/driver/programs/one-unit-sm80 corpus/archives/k.deb --gpu h100 --driver 580",
+    "list corpus/hosts/kernels.fatbin corpus/archives/encrypted.zip --kernels",
+    "ptx corpus/driver/files/redux-under-75.ptx",
+    "gate corpus/driver/programs/one-unit-sm80 --arch 90-real",
+    "diff corpus/field/lz4.fatbin corpus/field/zstd.fatbin",
+    "size corpus/driver/files/sass90-ptx90.fatbin",
+    "extract corpus/field/lz4.fatbin --kind ptx -o target",
+    "gpus gb10",
+    "check missing --vulkan 1.1",
+];
+const USAGE_ERROR: &str = "gpus nothing";
+
+/// Each such block of the manual is one command and all that it prints.
+const EXAMPLE_START: &str = "```console\n$ ";
+const EXAMPLE_END: &str = "```";
+
+fn run_json(line: &str) -> Run {
+    run(&format!("{line} --json"))
+}
+
+fn assert_snapshot(path: impl AsRef<Path>, actual: &str) {
+    let expected = snapbox::Data::read_from(&root().join(path), None);
+    snapbox::assert_data_eq!(actual, expected.raw());
+}
+
+/// Validates `document` against one definition of the schema.
+fn validate(definition: &str, document: &Value) -> Result<(), String> {
+    let mut schema = run("generate schema").json();
+    schema["anyOf"] = json!([{ "$ref": format!("#/$defs/{definition}") }]);
+    let validator = jsonschema::validator_for(&schema).unwrap();
+    let result = validator.validate(document);
+    result.map_err(|error| error.to_string())
 }
 
 #[test]
-fn json_matches_its_snapshot_and_its_schema() {
-    let schema = run("generate schema");
-    snapshot("docs/schema.json", &schema.stdout);
-    let mut outputs = String::new();
-    for (name, arguments) in EXAMPLES {
-        let result = run(&format!(
-            "{} {arguments} --json",
-            name.replace("usage-error", "gpus nothing")
-        ));
-        let mut own = schema.json();
-        own["anyOf"] = serde_json::json!([{ "$ref": format!("#/$defs/{name}") }]);
-        let validator = jsonschema::validator_for(&own).unwrap();
-        assert_eq!(
-            validator
-                .validate(&result.json())
-                .map_err(|error| error.to_string()),
-            Ok(()),
-            "{name}"
-        );
-        assert!(!validator.is_valid(&serde_json::json!({ "schema": "one" })));
-        outputs += &format!(
-            "# {name} {arguments}: {}\n{:#}\n",
-            result.status,
-            result.json()
-        );
+fn the_schema_in_the_manual_is_current() {
+    assert_snapshot("docs/schema.json", &run("generate schema").stdout);
+}
+
+#[test]
+fn each_document_follows_the_definition_of_its_command() {
+    for line in JSON_EXAMPLES {
+        let command = line.split(' ').next().unwrap();
+        assert_eq!(validate(command, &run_json(line).json()), Ok(()), "{line}");
     }
-    snapshot("crates/gpuport-cli/tests/snapshots/json.txt", &outputs);
+    let usage_error = run_json(USAGE_ERROR).json();
+    assert_eq!(validate("usage-error", &usage_error), Ok(()));
+}
+
+#[test]
+fn a_document_of_another_command_is_invalid() {
+    assert!(validate("check", &run_json("gpus").json()).is_err());
+}
+
+#[test]
+fn a_value_that_is_added_later_is_valid() {
+    let mut document = run_json("check corpus/field/lz4.fatbin --gpu v100").json();
+    document["results"][0]["outcome"] = json!("something-new");
+    assert_eq!(validate("check", &document), Ok(()));
+}
+
+#[test]
+fn json_matches_its_snapshot() {
+    let mut text = String::new();
+    for line in JSON_EXAMPLES.into_iter().chain([USAGE_ERROR]) {
+        let result = run_json(line);
+        text += &format!("# {line}: {}\n{:#}\n", result.status, result.json());
+    }
+    assert_snapshot("crates/gpuport-cli/tests/snapshots/json.txt", &text);
+}
+
+/// The flags at the start of lines, as in `-j, --jobs <N>`.
+fn flags_in(help: &str) -> BTreeSet<&str> {
+    let mut flags = BTreeSet::new();
+    for line in help.lines() {
+        let words = line.split([' ', ',']).filter(|word| !word.is_empty());
+        flags.extend(words.take_while(|word| word.starts_with('-') && *word != "-"));
+    }
+    flags
 }
 
 #[test]
 fn flags_match_their_snapshot() {
-    let mut lines = String::new();
-    for name in [
-        "inspect", "check", "list", "ptx", "gate", "diff", "size", "extract", "gpus",
-    ] {
-        let help = run(&format!("{name} --help")).stdout;
-        let starts = help
-            .lines()
-            .map(str::trim)
-            .filter(|line| line.starts_with('-') && !line.starts_with("- "));
-        let flags: BTreeSet<_> = starts
-            .flat_map(|line| line.split([' ', ',']).filter(|word| word.starts_with('-')))
-            .collect();
-        flags
-            .iter()
-            .for_each(|flag| lines += &format!("{name} {flag}\n"));
+    let mut text = String::new();
+    for command in COMMANDS {
+        let help = run(&format!("{command} --help"));
+        for flag in flags_in(&help.stdout) {
+            text += &format!("{command} {flag}\n");
+        }
     }
-    snapshot("crates/gpuport-cli/tests/snapshots/flags.txt", &lines);
-    run("generate man").says(0, &[".TH gpuport", "\\-\\-min\\-driver"]);
-    run("generate completions bash").says(0, &["--min-driver"]);
+    assert_snapshot("crates/gpuport-cli/tests/snapshots/flags.txt", &text);
 }
 
-/// Each `console` block of the manual is one command and all that it prints.
 #[test]
-fn the_manuals_examples_are_real() {
-    let pages = fs::read_dir(root().join("docs"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    let mut count = 0;
-    for page in pages.chain([root().join("README.md")]) {
-        let text = fs::read_to_string(&page).unwrap();
-        let mut parts: Vec<String> = text.split("```console\n$ ").map(String::from).collect();
-        for part in parts.iter_mut().skip(1) {
-            let (line, rest) = part.split_once('\n').unwrap();
-            let arguments = line
-                .strip_prefix("gpuport ")
-                .or(line.strip_prefix("cargo run -q -- "))
-                .unwrap()
-                .replace('"', "");
-            let Run { stdout, stderr, .. } = Run::from(&mut command(&arguments));
-            *part = format!(
-                "{line}\n{stderr}{stdout}```{}",
-                rest.split_once("```").unwrap().1
-            );
-            count += 1;
+fn the_manual_page_and_the_completions_have_the_flags_of_commands() {
+    let manual = run("generate man");
+    manual.exits(0).says(".TH gpuport").says(r"\-\-min\-driver");
+    let completions = run("generate completions bash");
+    completions.exits(0).says("--min-driver");
+}
+
+fn manual_pages() -> Vec<PathBuf> {
+    let mut pages = vec![root().join("README.md")];
+    for entry in fs::read_dir(root().join("docs")).unwrap() {
+        let path = entry.unwrap().path();
+        if path.extension().is_some_and(|extension| extension == "md") {
+            pages.push(path);
         }
-        snapshot(
-            page.strip_prefix(root()).unwrap().to_str().unwrap(),
-            &parts.join("```console\n$ "),
-        );
     }
-    assert!(count >= 8);
+    pages
+}
+
+/// What the command line of an example prints.
+fn output_of_example(line: &str) -> String {
+    let prefixes = ["gpuport ", "cargo run -q -- "];
+    let arguments = prefixes.iter().find_map(|prefix| line.strip_prefix(prefix));
+    let result = run(&arguments.unwrap().replace('"', ""));
+    result.stderr + &result.stdout
+}
+
+/// The page, with what each example prints now.
+fn with_fresh_examples(page: &str) -> String {
+    let mut parts = page.split(EXAMPLE_START);
+    let mut fresh = parts.next().unwrap().to_owned();
+    for part in parts {
+        let (line, rest) = part.split_once('\n').unwrap();
+        let (_old_output, after) = rest.split_once(EXAMPLE_END).unwrap();
+        let output = output_of_example(line);
+        fresh += &format!("{EXAMPLE_START}{line}\n{output}{EXAMPLE_END}{after}");
+    }
+    fresh
+}
+
+#[test]
+fn the_examples_in_the_manual_are_real() {
+    let mut examples = 0;
+    for path in manual_pages() {
+        let page = fs::read_to_string(&path).unwrap();
+        examples += page.matches(EXAMPLE_START).count();
+        assert_snapshot(&path, &with_fresh_examples(&page));
+    }
+    assert!(examples >= 8, "only {examples} examples were found");
 }

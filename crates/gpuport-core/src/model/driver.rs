@@ -73,7 +73,8 @@ impl Driver {
     }
 
     /// The whole branch that an NVIDIA driver belongs to. A ROCm release stays as it is.
-    pub(crate) fn whole_branch(mut self) -> Self {
+    #[must_use]
+    pub fn whole_branch(mut self) -> Self {
         if let Release::Nvidia { minor, patch, .. } = &mut self.0 {
             *minor = None;
             *patch = None;

@@ -19,8 +19,6 @@ mod ignore;
 mod loads;
 mod promise;
 mod rule;
-#[cfg(feature = "settings")]
-mod settings;
 
 pub use checks::Gate;
 pub use finding::Finding;

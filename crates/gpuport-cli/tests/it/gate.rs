@@ -1,0 +1,126 @@
+//! `gate`, with its promises given as flags.
+
+use crate::support::{Run, command, run};
+
+/// It has a cubin and PTX for sm_80.
+const AMPERE: &str = "driver/files/nvcc13.0-arch80.fatbin";
+
+fn gate(file: &str, arch: &str) -> Run {
+    Run::of(command(&format!("gate corpus/{file} --arch")).arg(arch))
+}
+
+#[test]
+fn lists_are_read_as_build_systems_spell_them() {
+    for list in [
+        "8.0+PTX",
+        "8.0 8.6;8.9",
+        "80",
+        "80-REAL,80-virtual",
+        "-gencode arch=compute_80,code=[sm_80,compute_80]",
+        "-arch=sm_80",
+    ] {
+        gate(AMPERE, list).exits(0).says("passes");
+    }
+}
+
+#[test]
+fn a_mistake_in_the_list_is_pointed_at() {
+    let result = gate(AMPERE, "8.0;9.O");
+    result.exits(2).says("`9.O`").says("--arch:1:5");
+}
+
+#[test]
+fn a_missing_target_differs_from_missing_ptx() {
+    gate(AMPERE, "9.0").exits(1).says("missing-target");
+    gate(AMPERE, "86").exits(1).says("missing-ptx");
+}
+
+#[test]
+fn a_finding_names_its_module_and_a_kernel() {
+    let result = gate("driver/programs/one-unit-sm80", "90-real");
+    result.exits(1).says("module at 0x").says("kb(int*)");
+}
+
+#[test]
+fn a_linked_module_has_its_ptx_in_its_units() {
+    gate("driver/programs/rdc-sm80-with-ptx", "80").exits(0);
+}
+
+#[test]
+fn amd_targets_can_be_promised() {
+    gate("offload/hip.bundle", "gfx90a;gfx1101").exits(0);
+    let lacking = gate("offload/hip.bundle", "gfx1030");
+    lacking.exits(1).says("missing-target");
+}
+
+/// Asserts that `line` passes, and has `finding` once `flag` is added, unless that is ignored.
+#[track_caller]
+fn assert_flag_finds(line: &str, flag: &str, finding: &str) {
+    let with = |more: &str| run(&format!("gate corpus/{line} {more}"));
+    with("").exits(0);
+    with(&format!("{flag} --format github"))
+        .exits(1)
+        .says("::error ")
+        .says(&format!("title=gpuport {finding}::"));
+
+    let ignored = with(&format!("{flag} --ignore {finding}"));
+    ignored.exits(0).says("ignored");
+    let ignored_elsewhere = with(&format!("{flag} --ignore {finding}:elsewhere/*"));
+    ignored_elsewhere.exits(1).says(finding);
+}
+
+#[test]
+fn min_driver_finds_code_that_needs_a_later_one() {
+    let line = "field/zstd.fatbin --arch 7.0";
+    assert_flag_finds(line, "--min-driver 535", "driver-too-old");
+}
+
+#[test]
+fn max_size_finds_too_much_code() {
+    let line = "field/zstd.fatbin --arch 7.0";
+    assert_flag_finds(line, "--max-size 100B", "too-large");
+}
+
+#[test]
+fn no_extra_targets_finds_code_that_was_not_promised() {
+    let line = "field/native-only-80-89-120.fatbin --arch 8.0";
+    assert_flag_finds(line, "--no-extra-targets", "extra-target");
+}
+
+#[test]
+fn no_debug_finds_a_debug_build() {
+    let line = "ptx/nvcc-debug.ptx --arch compute_120";
+    assert_flag_finds(line, "--no-debug", "debug-code");
+}
+
+#[test]
+fn vulkan_finds_a_shader_that_needs_more() {
+    let line = "hosts/embed.dll --max-size 1GB";
+    assert_flag_finds(line, "--vulkan 1.1", "profile-not-met");
+}
+
+#[test]
+fn a_gpu_that_came_after_the_oldest_driver_is_checked_on_its_own_first_one() {
+    let built_with = |toolkit: &str| {
+        let file = format!("corpus/driver/files/cubin-sm_120-cuda{toolkit}.cubin");
+        run(&format!("gate {file} --arch 12.0 --min-driver 535"))
+    };
+    built_with("12.8").exits(0);
+    built_with("13.0").exits(1).says("driver-too-old");
+}
+
+#[test]
+fn a_promise_that_cannot_be_checked_does_not_pass() {
+    gate("text", "8.0").exits(3).says("no-gpu-code");
+    gate("field/half.spv", "8.0").exits(3).says("no-gpu-code");
+    let encrypted = gate("archives/encrypted.zip", "7.0");
+    encrypted.exits(3).says("unreadable");
+}
+
+#[test]
+fn a_gate_without_a_promise_is_bad_usage() {
+    let gate = "gate corpus/field/lz4.fatbin";
+    run(gate).exits(2).says("nothing to check");
+    let no_list = run(&format!("{gate} --no-debug --no-extra-targets"));
+    no_list.exits(2).says("needs the list of targets");
+}

@@ -1,0 +1,174 @@
+//! `check` as JSON.
+
+use crate::check::analysis::{Analysis, Judgement};
+use crate::json::file::FileHead;
+use crate::json::names::Name;
+use crate::json::support::Tally;
+use crate::json::values::Text;
+use gpuport::{
+    Api, Driver, Environment, FileVerdict, Gpu, JudgedModule, Outcome, ReasonCode, Role, Route,
+};
+use schemars::JsonSchema;
+use serde::Serialize;
+use std::borrow::Cow;
+use std::path::Path;
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Check<'a> {
+    /// The date of the catalog of GPUs and drivers that was used.
+    catalog_date: &'a str,
+    /// One for each environment.
+    results: Vec<CheckResult<'a>>,
+    /// GPU packages that the input depends on, and that were not part of it.
+    unchecked_dependencies: Vec<&'a str>,
+    /// Kinds of code in the input for which this machine has no device. Any makes it unknown.
+    missing_apis: Vec<Name<Api>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct CheckResult<'a> {
+    /// The environment in words.
+    environment: Text<&'a Environment>,
+    /// The chip, such as `sm_90`.
+    gpu: Option<Text<Gpu>>,
+    /// The product, if the GPU was named by one. It can imply a host and a first driver.
+    product: Option<&'a str>,
+    /// For an AMD GPU, a ROCm release.
+    driver: Option<Text<Driver>>,
+    /// `driver` as `--driver` takes it: `rocm6.3` for ROCm 6.3.
+    driver_id: Option<String>,
+    device_file: Option<Cow<'a, str>>,
+    outcome: Name<Outcome>,
+    /// Whether modules fail only in libraries that would not pick them here.
+    expected: bool,
+    /// The slowest route among the modules that load.
+    route: Option<Name<Route>>,
+    min_driver: Option<Text<Driver>>,
+    /// `min_driver` as `--driver` takes it.
+    min_driver_id: Option<String>,
+    tally: Tally,
+    /// Facts that the verdict rests on, and that are neither measured nor documented.
+    inferred: Vec<&'a str>,
+    files: Vec<CheckedFile<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct CheckedFile<'a> {
+    #[serde(flatten)]
+    head: FileHead<'a>,
+    outcome: Name<Outcome>,
+    expected: bool,
+    modules: Vec<CheckedModule<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct CheckedModule<'a> {
+    offset: u64,
+    name: Option<&'a str>,
+    /// One of its kernels, mangled.
+    kernel: Option<&'a str>,
+    role: Name<Role>,
+    /// Whether it counts towards the file's outcome.
+    counts: bool,
+    outcome: Name<Outcome>,
+    route: Option<Name<Route>>,
+    /// The index of the image that the driver chooses, even if that image then fails.
+    image: Option<usize>,
+    min_driver: Option<Text<Driver>>,
+    /// `min_driver` as `--driver` takes it.
+    min_driver_id: Option<String>,
+    /// What the driver returns, such as `CUDA_ERROR_NO_BINARY_FOR_GPU`.
+    driver_error: Option<&'a str>,
+    reasons: Vec<Reason<'a>>,
+    /// What could still stop it from loading, and was not checked.
+    not_checked: &'a [&'a str],
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Reason<'a> {
+    code: Name<ReasonCode>,
+    /// The target, capability, extension or instruction that it is about.
+    subject: Option<&'a str>,
+    message: &'a str,
+    fix: Option<&'a str>,
+}
+
+impl<'a> Check<'a> {
+    pub(super) fn new(analysis: &'a Analysis<'_>) -> Self {
+        let missing_apis = analysis.environments.missing_apis();
+        Self {
+            catalog_date: analysis.catalog().date(),
+            results: analysis.results.iter().map(CheckResult::new).collect(),
+            unchecked_dependencies: analysis.inputs.statement().unchecked_dependencies(),
+            missing_apis: missing_apis.iter().copied().map(Name).collect(),
+        }
+    }
+}
+
+impl<'a> CheckResult<'a> {
+    fn new(result: &'a Judgement<'_>) -> Self {
+        let environment = result.environment();
+        let verdict = &result.verdict;
+        let min_driver = verdict.min_driver();
+        Self {
+            environment: Text(environment),
+            gpu: environment.gpu().map(Text),
+            product: environment.gpu().and_then(Gpu::product),
+            driver: environment.driver().map(Text),
+            driver_id: environment.driver().map(Driver::id),
+            device_file: result.entry.device_file().map(Path::to_string_lossy),
+            outcome: Name(verdict.outcome()),
+            expected: verdict.is_expected(),
+            route: verdict.route().map(Name),
+            min_driver: min_driver.map(Text),
+            min_driver_id: min_driver.map(Driver::id),
+            tally: Tally::new(verdict.tally()),
+            inferred: verdict.inferred(),
+            files: verdict.files().iter().map(CheckedFile::new).collect(),
+        }
+    }
+}
+
+impl<'a> CheckedFile<'a> {
+    fn new(verdict: &'a FileVerdict<'_>) -> Self {
+        Self {
+            head: FileHead::new(verdict.file()),
+            outcome: Name(verdict.outcome()),
+            expected: verdict.is_expected(),
+            modules: verdict.modules().map(CheckedModule::new).collect(),
+        }
+    }
+}
+
+impl<'a> CheckedModule<'a> {
+    fn new(judged: JudgedModule<'a>) -> Self {
+        let module = judged.module;
+        let verdict = judged.verdict;
+        Self {
+            offset: module.offset(),
+            name: module.name(),
+            kernel: module.example_kernel(),
+            role: Name(module.role()),
+            counts: judged.counts,
+            outcome: Name(verdict.outcome()),
+            route: verdict.route().map(Name),
+            image: verdict.image(),
+            min_driver: verdict.min_driver().map(Text),
+            min_driver_id: verdict.min_driver().map(Driver::id),
+            driver_error: verdict.driver_error().map(|error| error.as_str()),
+            reasons: verdict.reasons().iter().map(Reason::new).collect(),
+            not_checked: verdict.not_checked(),
+        }
+    }
+}
+
+impl<'a> Reason<'a> {
+    fn new(reason: &'a gpuport::Reason) -> Self {
+        Self {
+            code: Name(reason.code()),
+            subject: reason.subject(),
+            message: reason.message(),
+            fix: reason.fix(),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! `check`: whether given environments load an input and, if not, why.
+
+mod analysis;
+pub(crate) mod json;
+mod text;
+
+use crate::inputs::Inputs;
+use crate::json::document;
+use crate::note::Note;
+use crate::report::{Report, Sealed};
+use crate::status::Status;
+use crate::text::printer::Printer;
+use crate::text::style::Colour;
+use analysis::Analysis;
+use gpuport::environments::Environments;
+use std::io::{self, Write};
+
+/// Whether each environment loads the inputs and, if not, why. Its status is the worst among them.
+#[derive(Debug)]
+pub struct CheckReport<'a>(Analysis<'a>);
+
+impl<'a> CheckReport<'a> {
+    /// Judges the inputs in each environment.
+    pub fn new(inputs: &'a Inputs, environments: &'a Environments) -> Self {
+        Self(Analysis::new(inputs, environments))
+    }
+}
+
+impl Sealed for CheckReport<'_> {}
+
+impl Report for CheckReport<'_> {
+    fn status(&self) -> Status {
+        self.0.status()
+    }
+
+    fn notes(&self) -> Vec<Note> {
+        let skipped = self.0.environments.notes().iter();
+        let mut notes: Vec<Note> = skipped.map(|message| Note::new(message)).collect();
+        notes.extend(self.0.inputs.notes());
+        notes
+    }
+
+    fn write_text(&self, out: &mut dyn Write, colour: Colour) -> io::Result<()> {
+        text::write(&self.0, &mut Printer::new(out, colour))
+    }
+
+    fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+        document::write(out, json::Check::new(&self.0), self.0.inputs.errors())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{assert_contains, corpus, cubin, gpus, json_of, library, text_of};
+    use gpuport::{Driver, Environment};
+
+    #[test]
+    fn the_worst_environment_sets_the_status() {
+        let inputs = library(vec![vec![cubin("sm_80")]]);
+        let status = |names: &[&str]| CheckReport::new(&inputs, &gpus(names)).status();
+        assert_eq!(status(&["a100"]), Status::Success);
+        assert_eq!(status(&["a100", "mi300x"]), Status::Unknown);
+        assert_eq!(status(&["a100", "mi300x", "h100"]), Status::Failure);
+    }
+
+    #[test]
+    fn with_no_environment_nothing_is_known() {
+        let inputs = library(vec![vec![cubin("sm_80")]]);
+        let status = CheckReport::new(&inputs, &gpus(&[])).status();
+        assert_eq!(status, Status::Unknown);
+    }
+
+    #[test]
+    fn a_product_is_named_beside_its_chip() {
+        let inputs = library(vec![vec![cubin("sm_90")]]);
+        let json = json_of(&CheckReport::new(&inputs, &gpus(&["gh200", "sm_90"])));
+        assert_eq!(json["results"][0]["gpu"], "sm_90");
+        assert_eq!(json["results"][0]["product"], "GH200");
+        assert!(json["results"][1]["product"].is_null());
+    }
+
+    #[test]
+    fn a_rocm_release_has_an_id_that_parses_as_a_driver() {
+        let inputs = corpus(&["offload/hip.bundle"]);
+        let rocm: Driver = "rocm6.3".parse().unwrap();
+        let gpu: Environment = "gfx90a".parse().unwrap();
+        let environments = Environments::from_iter([gpu.with_driver(rocm)]);
+
+        let json = json_of(&CheckReport::new(&inputs, &environments));
+        let field = |name: &str| json["results"][0][name].as_str().unwrap();
+        assert_eq!(field("driver"), "6.3");
+        assert_eq!(field("driver_id").parse(), Ok(rocm));
+        let oldest: Driver = field("min_driver_id").parse().unwrap();
+        assert_eq!(oldest.to_string(), field("min_driver"));
+    }
+
+    #[test]
+    fn one_explanation_serves_the_environments_that_share_it() {
+        let inputs = library(vec![vec![cubin("sm_80")]]);
+        let text = text_of(&CheckReport::new(&inputs, &gpus(&["h100", "h200"])));
+        assert_contains(&text, "H100 (sm_90); H200 (sm_90)\n");
+        assert_eq!(text.matches("[no-compatible-image]").count(), 1);
+    }
+
+    #[test]
+    fn shaders_that_no_device_judged_are_mentioned() {
+        let inputs = corpus(&["field/ptx-only-80.fatbin", "field/half.spv"]);
+        let text = text_of(&CheckReport::new(&inputs, &gpus(&["h100"])));
+        assert_contains(&text, "Vulkan shaders were not checked");
+    }
+}

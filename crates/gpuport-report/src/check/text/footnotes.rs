@@ -1,0 +1,46 @@
+//! What the verdicts rest on, and what they leave out.
+
+use crate::check::analysis::{Analysis, Judgement};
+use crate::text::printer::Printer;
+use crate::text::remarks;
+use crate::text::style::Style;
+use gpuport::Api;
+use indexmap::IndexSet;
+use std::io;
+
+const AMD_EVIDENCE: &str = "The rules for AMD GPUs come from documentation, and were not measured.";
+const UNJUDGED_SHADERS: &str = "The input's Vulkan shaders were not checked. \
+                                Name a device with --vulkan, --profile or --device.";
+
+pub(super) fn write(analysis: &Analysis<'_>, out: &mut Printer<'_>) -> io::Result<()> {
+    // Environments mostly share their footnotes.
+    let mut footnotes: IndexSet<String> = analysis.results.iter().flat_map(of_result).collect();
+
+    footnotes.extend(remarks::not_checked(&analysis.unchecked()));
+    if analysis.has_unjudged_shaders() {
+        footnotes.insert(UNJUDGED_SHADERS.to_owned());
+    }
+    let dependencies = analysis.inputs.statement().unchecked_dependencies();
+    if !dependencies.is_empty() {
+        footnotes.insert(remarks::unchecked_dependencies(&dependencies, usize::MAX));
+    }
+    if analysis.loads_anything() {
+        footnotes.insert(remarks::LOADING_ONLY.to_owned());
+    }
+
+    for footnote in &footnotes {
+        out.line(Style::Faint, footnote)?;
+    }
+    Ok(())
+}
+
+fn of_result(result: &Judgement<'_>) -> Vec<String> {
+    let mut footnotes = Vec::new();
+    for fact in result.verdict.inferred() {
+        footnotes.push(format!("Inferred: {fact}."));
+    }
+    if result.environment().api() == Api::Rocm {
+        footnotes.push(AMD_EVIDENCE.to_owned());
+    }
+    footnotes
+}

@@ -1,0 +1,152 @@
+//! `inspect` for people, on one screen.
+
+use crate::inspect::analysis::Analysis;
+use crate::inspect::rows::Row;
+use crate::inspect::shaders::{self, Summary};
+use crate::inspect::{contents, wording};
+use crate::text::escape;
+use crate::text::hardware::loading_in_words;
+use crate::text::lists::joined;
+use crate::text::numbers::{counted, grouped};
+use crate::text::printer::Printer;
+use crate::text::style::Style;
+use crate::text::table::{Cell, Column, Table};
+use gpuport::{EntryPoint, Extent, Statement, Suffix, Target};
+use std::io::{self, Write};
+
+const LONGEST_TARGET_LIST: usize = 170;
+const NEEDS_SHOWN: usize = 16;
+const ENTRY_POINTS_SHOWN: usize = 4;
+const LONGEST_ENTRY_POINT_NAME: usize = 60;
+
+pub(super) fn write(analysis: &Analysis<'_>, out: &mut Printer<'_>) -> io::Result<()> {
+    if analysis.inputs.has_only_errors() {
+        return Ok(());
+    }
+    let statement = analysis.statement();
+    let title = out.paint(Style::Heading, &wording::title(analysis.inputs));
+    if statement.modules().next().is_none() {
+        return if statement.has_gaps() {
+            writeln!(out, "{title}: no GPU code could be read")
+        } else {
+            writeln!(out, "{title}: no GPU code")
+        };
+    }
+
+    writeln!(out, "{title}: {}", wording::overview(statement))?;
+    write_contents(statement, out)?;
+    write_gpus(&analysis.rows, out)?;
+    if let Some(future) = analysis.future {
+        writeln!(out, "{}", wording::future_gpus(future))?;
+    }
+    for summary in &analysis.spirv {
+        write_spirv(summary, out)?;
+    }
+    write_entry_points(statement, out)?;
+    for footnote in analysis.footnotes() {
+        out.line(Style::Faint, &wording::footnote(&footnote))?;
+    }
+    Ok(())
+}
+
+/// A line for each kind of image, with its targets. Those that only some modules have are counted.
+fn write_contents(statement: &Statement, out: &mut Printer<'_>) -> io::Result<()> {
+    let module_count = statement.modules().count();
+    for (kind, images) in contents::by_kind(statement) {
+        let mut targets = Vec::new();
+        for (&target, &count) in &images.count_by_target {
+            let mut name = short_name(target);
+            if count < module_count {
+                name += &format!("({count})");
+            }
+            targets.push(name);
+        }
+
+        let targets = escape::shortened(&targets.join(" "), LONGEST_TARGET_LIST);
+        write!(out, "  {kind}: {targets}")?;
+        if !images.ptx_versions.is_empty() {
+            write!(out, "; version {}", joined(&images.ptx_versions, ", "))?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+/// `90a` or `gfx942`
+fn short_name(target: Target) -> String {
+    let Target::Cuda(target) = target else {
+        return target.to_string();
+    };
+    let suffix = match target.suffix() {
+        Suffix::Architecture => "a",
+        Suffix::Family => "f",
+        _ => "",
+    };
+    format!("{}{suffix}", target.sm().number())
+}
+
+fn write_gpus(rows: &[Row], out: &mut Printer<'_>) -> io::Result<()> {
+    if rows.is_empty() {
+        return Ok(());
+    }
+    let mut table = Table::new(["GPU", "", "Such as", "Loads", "Driver"].map(Column::left));
+    for row in rows {
+        let style = Style::of_outcome(row.loading.effective_outcome());
+        table.push([
+            Cell::plain(wording::family(row)),
+            Cell::plain(wording::chips(row)),
+            Cell::plain(wording::products(row)),
+            Cell::styled(style, loading_in_words(row.loading)),
+            Cell::plain(wording::drivers(row)),
+        ]);
+    }
+    writeln!(out)?;
+    table.write(out)
+}
+
+fn write_spirv(summary: &Summary, out: &mut Printer<'_>) -> io::Result<()> {
+    writeln!(out, "\n{}", wording::spirv_headline(summary))?;
+    for (need, &modules) in summary.needs.iter().take(NEEDS_SHOWN) {
+        write!(out, "  {}", escape::terminal(&need.subject))?;
+        if !need.alternatives.is_empty() {
+            write!(out, " needs {}", need.alternatives.join(" or "))?;
+        }
+        if modules < summary.modules {
+            let count = out.paint(Style::Faint, &counted(modules, "module"));
+            write!(out, "  {count}")?;
+        }
+        writeln!(out)?;
+    }
+    if summary.needs.len() > NEEDS_SHOWN {
+        let more = grouped(summary.needs.len() - NEEDS_SHOWN);
+        writeln!(out, "  and {more} more; --json has them all")?;
+    }
+    Ok(())
+}
+
+/// Only for an input with one SPIR-V module, where they fit.
+fn write_entry_points(statement: &Statement, out: &mut Printer<'_>) -> io::Result<()> {
+    let first_two: Vec<_> = shaders::modules(statement).take(2).collect();
+    let [module] = first_two[..] else {
+        return Ok(());
+    };
+    for entry in module.entry_points.iter().take(ENTRY_POINTS_SHOWN) {
+        writeln!(out, "{}", entry_point_in_words(entry))?;
+    }
+    Ok(())
+}
+
+fn entry_point_in_words(entry: &EntryPoint) -> String {
+    let name = escape::shortened(&entry.name, LONGEST_ENTRY_POINT_NAME);
+    let mut words = format!("{} entry point {name}", entry.stage);
+    if let Some(size) = entry.workgroup_size {
+        words += &format!("; workgroup {}", joined(size, " x "));
+    }
+    if entry.shared_memory != Extent::Fixed(0) {
+        words += &format!("; bytes of shared memory: {}", entry.shared_memory);
+    }
+    if entry.push_constants != Extent::Fixed(0) {
+        words += &format!("; bytes of push constants: {}", entry.push_constants);
+    }
+    words
+}

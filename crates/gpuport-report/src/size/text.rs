@@ -1,0 +1,121 @@
+//! `size` for people, as a bar chart.
+
+use crate::size::analysis::{Analysis, SizeBy, Total};
+use crate::text::code::kernel_name;
+use crate::text::hardware::gpu_list;
+use crate::text::numbers::{bytes, counted};
+use crate::text::printer::Printer;
+use crate::text::table::{Cell, Column, Table};
+use gpuport::size::Cost;
+use std::io::{self, Write};
+
+const LONGEST_BAR: u128 = 20;
+
+/// One line of the chart.
+#[derive(Default)]
+struct Line {
+    sizes: Total,
+    bar: String,
+    name: String,
+    cost: String,
+}
+
+pub(super) fn write(analysis: &Analysis<'_>, top: usize, out: &mut Printer<'_>) -> io::Result<()> {
+    if analysis.inputs.has_only_errors() {
+        return Ok(());
+    }
+    if analysis.rows.is_empty() {
+        return writeln!(out, "no GPU code");
+    }
+
+    let has_costs = !analysis.costs.is_empty();
+    let mut table = Table::new([
+        Column::right("Stored"),
+        Column::right("Decoded"),
+        Column::right("Share"),
+        Column::left(""),
+        Column::left(""),
+        Column::left(if has_costs { "Dropping it" } else { "" }),
+    ]);
+    let whole = Total::of(&analysis.rows);
+    for line in lines(analysis, top) {
+        let percent = 100.0 * line.sizes.stored_size as f64 / whole.stored_size.max(1) as f64;
+        table.push([
+            Cell::plain(bytes(line.sizes.stored_size)),
+            Cell::plain(bytes(line.sizes.size)),
+            Cell::plain(format!("{percent:.1}%")),
+            Cell::plain(line.bar),
+            Cell::plain(line.name),
+            Cell::plain(line.cost),
+        ]);
+    }
+    table.write(out)
+}
+
+/// The `top` rows, the rest of them added up, and all of them added up.
+fn lines(analysis: &Analysis<'_>, top: usize) -> Vec<Line> {
+    let rows = &analysis.rows;
+    let largest = rows.first().map_or(0, |row| row.stored_size);
+    let (shown, rest) = rows.split_at(top.min(rows.len()));
+
+    let mut lines = Vec::new();
+    for (index, row) in shown.iter().enumerate() {
+        let name = match analysis.by {
+            SizeBy::Kernel => kernel_name(&row.name),
+            SizeBy::Target | SizeBy::File => row.name.clone(),
+        };
+        let cost = analysis.costs.get(index);
+        lines.push(Line {
+            sizes: Total::of([row]),
+            bar: bar(row.stored_size, largest),
+            name,
+            cost: cost.map(cost_in_words).unwrap_or_default(),
+        });
+    }
+    if !rest.is_empty() {
+        lines.push(Line {
+            sizes: Total::of(rest),
+            name: counted(rest.len(), "more row"),
+            ..Line::default()
+        });
+    }
+    lines.push(Line {
+        sizes: Total::of(rows),
+        name: "all GPU code".to_owned(),
+        ..Line::default()
+    });
+    lines
+}
+
+/// It is rounded up, so that only a size of zero has no bar.
+fn bar(size: u64, largest: u64) -> String {
+    let length = (u128::from(size) * LONGEST_BAR).div_ceil(largest.max(1).into());
+    "█".repeat(length as usize)
+}
+
+fn cost_in_words(cost: &Cost) -> String {
+    let mut parts = Vec::new();
+    if !cost.lost.is_empty() {
+        parts.push(format!("loses {}", gpu_list(&cost.lost)));
+    }
+    if !cost.turned_jit.is_empty() {
+        parts.push(format!("needs JIT on {}", gpu_list(&cost.turned_jit)));
+    }
+    if parts.is_empty() {
+        return "loses no known GPU".to_owned();
+    }
+    parts.join("; ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bars_span_the_whole_range_of_sizes() {
+        let length = |size| bar(size, u64::MAX).chars().count() as u128;
+        assert_eq!(length(0), 0);
+        assert_eq!(length(1), 1);
+        assert_eq!(length(u64::MAX), LONGEST_BAR);
+    }
+}

@@ -1,0 +1,18 @@
+//! The environments to check, built from GPUs, drivers and device files.
+//!
+//! ```
+//! use gpuport::environments::Selection;
+//!
+//! let mut selection = Selection::default();
+//! selection.gpus = vec!["t4".parse()?, "h100".parse()?];
+//! selection.drivers = vec!["535".parse()?, "580".parse()?];
+//! assert_eq!(selection.environments()?.entries().len(), 4);
+//! # Ok::<(), gpuport::Error>(())
+//! ```
+
+mod device_files;
+pub(crate) mod list;
+pub(crate) mod selection;
+
+pub use list::{Entry, Environments};
+pub use selection::Selection;

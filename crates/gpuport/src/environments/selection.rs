@@ -1,0 +1,148 @@
+//! What a user names, and how it multiplies into environments.
+
+use crate::environments::device_files;
+use crate::environments::list::Environments;
+use gpuport_core::{Device, Driver, Environment, Error, ErrorKind, Gpu, Host, PtxJit};
+use std::path::PathBuf;
+
+/// The GPUs, drivers and devices to check, and what holds for all of them.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Selection {
+    /// The GPUs. Each is checked with each driver of its vendor.
+    pub gpus: Vec<Gpu>,
+    /// NVIDIA drivers and ROCm releases. A GPU with none is checked with the oldest that works.
+    pub drivers: Vec<Driver>,
+    /// Vulkan and OpenCL devices, versions and profiles.
+    pub devices: Vec<Device>,
+    /// Files that [describe devices](crate::read_devices), or folders of them.
+    pub device_files: Vec<PathBuf>,
+    /// Whether the CUDA driver compiles PTX.
+    pub ptx_jit: Option<PtxJit>,
+    /// The operating system and CPU, as far as they are known.
+    pub host: Host,
+    /// See [`Environment::with_selective`].
+    pub selective: Vec<String>,
+}
+
+impl Selection {
+    /// Whether no GPU and no device is named.
+    pub fn is_empty(&self) -> bool {
+        self.gpus.is_empty() && self.devices.is_empty() && self.device_files.is_empty()
+    }
+
+    /// Each GPU with each of its drivers, and then the devices.
+    ///
+    /// It is an error if a driver goes with none of the GPUs, or a device file cannot be read.
+    pub fn environments(&self) -> Result<Environments, Error> {
+        let gpus: Vec<Environment> = self.gpus.iter().map(|&gpu| gpu.into()).collect();
+        self.environments_with(&gpus)
+    }
+
+    /// As [`Self::environments`], with `gpus` in place of those that are named.
+    pub(crate) fn environments_with(&self, gpus: &[Environment]) -> Result<Environments, Error> {
+        self.refuse_unused_drivers(gpus)?;
+
+        let with_drivers = gpus.iter().flat_map(|gpu| self.with_each_driver(gpu));
+        let devices = self.devices.iter().cloned().map(Environment::from);
+        let mut list: Environments = with_drivers.chain(devices).collect();
+        for path in &self.device_files {
+            device_files::add(path, &mut list)?;
+        }
+
+        for entry in &mut list.entries {
+            entry.environment = self.apply_to(entry.environment.clone());
+        }
+        Ok(list)
+    }
+
+    /// Sets what holds for every environment.
+    pub(crate) fn apply_to(&self, environment: Environment) -> Environment {
+        let ptx_jit = self.ptx_jit.unwrap_or(environment.ptx_jit());
+        environment
+            .with_ptx_jit(ptx_jit)
+            .with_host(self.host)
+            .with_selective(&self.selective)
+    }
+
+    fn with_each_driver(&self, gpu: &Environment) -> Vec<Environment> {
+        let mut environments = Vec::new();
+        for &driver in &self.drivers {
+            if driver.api() == gpu.api() {
+                environments.push(gpu.clone().with_driver(driver));
+            }
+        }
+        if environments.is_empty() {
+            environments.push(gpu.clone());
+        }
+        environments
+    }
+
+    fn refuse_unused_drivers(&self, gpus: &[Environment]) -> Result<(), Error> {
+        for driver in &self.drivers {
+            if gpus.iter().any(|gpu| gpu.api() == driver.api()) {
+                continue;
+            }
+            let message = if driver.rocm().is_some() {
+                format!("ROCm {driver} needs an AMD GPU, and there is none among those to check")
+            } else {
+                format!(
+                    "driver {driver} needs an NVIDIA GPU, and there is none among those to check"
+                )
+            };
+            return Err(Error::new(ErrorKind::InvalidValue, message));
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use gpuport_core::VulkanVersion;
+
+    fn selection(gpus: &[&str], drivers: &[&str]) -> Selection {
+        Selection {
+            gpus: gpus.iter().map(|name| name.parse().unwrap()).collect(),
+            drivers: drivers.iter().map(|name| name.parse().unwrap()).collect(),
+            ..Selection::default()
+        }
+    }
+
+    fn names(selection: &Selection) -> Vec<String> {
+        let environments = selection.environments().unwrap().to_vec();
+        environments.iter().map(ToString::to_string).collect()
+    }
+
+    #[test]
+    fn each_gpu_gets_each_driver_of_its_vendor() {
+        let selection = selection(&["sm_80", "gfx942"], &["535", "rocm6.3", "580"]);
+        assert_eq!(
+            names(&selection),
+            ["sm_80, driver 535", "sm_80, driver 580", "gfx942, ROCm 6.3"]
+        );
+    }
+
+    #[test]
+    fn a_gpu_with_no_driver_of_its_vendor_is_kept() {
+        let selection = selection(&["sm_80", "gfx942"], &["535"]);
+        assert_eq!(names(&selection), ["sm_80, driver 535", "gfx942"]);
+    }
+
+    #[test]
+    fn a_driver_with_no_gpu_of_its_vendor_is_an_error() {
+        let error = selection(&["gfx942"], &["535"]).environments().unwrap_err();
+        assert!(error.message().contains("needs an NVIDIA GPU"));
+    }
+
+    #[test]
+    fn the_host_holds_for_devices_too() {
+        let selection = Selection {
+            devices: vec![Device::vulkan(VulkanVersion::new(1, 1)).unwrap()],
+            host: "windows".parse().unwrap(),
+            ..Selection::default()
+        };
+        let environments = selection.environments().unwrap().to_vec();
+        assert_eq!(environments[0].host(), selection.host);
+    }
+}

@@ -1,0 +1,117 @@
+//! The options of a gate, and how those from one source override those from another.
+
+use crate::tools::gate::{Gate, Ignore, Promise};
+use gpuport_core::{Catalog, Device, Driver};
+
+/// What a settings file, or a caller, asks of a [`Gate`]. What is empty or false is not asked for.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct GateOptions {
+    /// See [`Gate::arch`].
+    pub arch: Promise,
+    /// See [`Gate::min_drivers`].
+    pub min_drivers: Vec<Driver>,
+    /// See [`Gate::max_size`].
+    pub max_size: Option<u64>,
+    /// See [`Gate::no_extra_targets`].
+    pub no_extra_targets: bool,
+    /// See [`Gate::no_debug`].
+    pub no_debug: bool,
+    /// The [Vulkan versions](Device::vulkan) that every shader must fit.
+    pub vulkan: Vec<Device>,
+    /// The [Vulkan profiles](Device::profile) that every shader must fit.
+    pub profiles: Vec<Device>,
+    /// See [`Gate::ignore`].
+    pub ignore: Vec<Ignore>,
+    /// Whether to read the input [in depth](crate::Reader::with_deep) for the gate's environments.
+    pub deep: bool,
+}
+
+impl GateOptions {
+    /// Replaces each option that `overrides` has, and no other. Findings to ignore are added.
+    #[must_use]
+    pub fn overridden_by(mut self, overrides: Self) -> Self {
+        if !overrides.arch.is_empty() {
+            self.arch = overrides.arch;
+        }
+        if !overrides.min_drivers.is_empty() {
+            self.min_drivers = overrides.min_drivers;
+        }
+        if !overrides.vulkan.is_empty() {
+            self.vulkan = overrides.vulkan;
+        }
+        if !overrides.profiles.is_empty() {
+            self.profiles = overrides.profiles;
+        }
+        self.max_size = overrides.max_size.or(self.max_size);
+        self.no_extra_targets |= overrides.no_extra_targets;
+        self.no_debug |= overrides.no_debug;
+        self.deep |= overrides.deep;
+        self.ignore.extend(overrides.ignore);
+        self
+    }
+
+    /// The gate, which takes its GPUs from `catalog`.
+    pub fn into_gate(self, catalog: &'static Catalog) -> Gate {
+        Gate {
+            arch: self.arch,
+            min_drivers: self.min_drivers,
+            max_size: self.max_size,
+            no_extra_targets: self.no_extra_targets,
+            no_debug: self.no_debug,
+            profiles: [self.vulkan, self.profiles].concat(),
+            ignore: self.ignore,
+            catalog,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn vulkan(version: &str) -> GateOptions {
+        GateOptions {
+            vulkan: vec![Device::vulkan(version.parse().unwrap()).unwrap()],
+            ..GateOptions::default()
+        }
+    }
+
+    fn roadmap() -> GateOptions {
+        GateOptions {
+            profiles: vec![Device::profile("roadmap-2024").unwrap()],
+            ..GateOptions::default()
+        }
+    }
+
+    fn ignoring(name: &str) -> GateOptions {
+        GateOptions {
+            ignore: vec![name.parse().unwrap()],
+            ..GateOptions::default()
+        }
+    }
+
+    #[test]
+    fn an_option_replaces_the_one_of_its_name() {
+        let options = vulkan("1.0").overridden_by(vulkan("1.3"));
+        assert_eq!(options.vulkan, vulkan("1.3").vulkan);
+    }
+
+    #[test]
+    fn a_profile_leaves_the_vulkan_version_alone() {
+        let options = vulkan("1.0").overridden_by(roadmap());
+        assert_eq!(options.into_gate(Catalog::builtin()).profiles.len(), 2);
+    }
+
+    #[test]
+    fn a_vulkan_version_leaves_the_profile_alone() {
+        let options = roadmap().overridden_by(vulkan("1.0"));
+        assert_eq!(options.profiles, roadmap().profiles);
+    }
+
+    #[test]
+    fn findings_to_ignore_add_up() {
+        let options = ignoring("too-large").overridden_by(ignoring("debug-code"));
+        assert_eq!(options.ignore.len(), 2);
+    }
+}

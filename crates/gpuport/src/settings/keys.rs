@@ -1,0 +1,86 @@
+//! What each key of the settings means.
+
+use crate::settings::gate_options::GateOptions;
+use crate::settings::table::Setting;
+use crate::text::parse_size;
+use crate::tools::gate::Promise;
+use gpuport_core::{Catalog, Device, Error};
+
+/// The key that names a catalog file.
+pub(super) const CATALOG: &str = "catalog";
+
+const ALL: &str = "arch, min-driver, max-size, no-extra-targets, no-debug, vulkan, profile, \
+                   ignore, deep, catalog";
+
+/// Reads every key that is about the gate, and refuses those that mean nothing.
+pub(super) fn gate_options(
+    settings: &[Setting<'_>],
+    catalog: &'static Catalog,
+) -> Result<GateOptions, Error> {
+    let mut options = GateOptions::default();
+    for setting in settings {
+        match setting.key().replace('_', "-").as_str() {
+            "arch" => options.arch = promise(setting)?,
+            "min-driver" => {
+                options.min_drivers = setting.parse_each(|text| catalog.driver(text))?
+            }
+            "max-size" => options.max_size = setting.parse_each(parse_size)?.into_iter().min(),
+            "no-extra-targets" => options.no_extra_targets = setting.boolean()?,
+            "no-debug" => options.no_debug = setting.boolean()?,
+            "vulkan" => options.vulkan = setting.parse_each(vulkan_version)?,
+            "profile" => options.profiles = setting.parse_each(Device::profile)?,
+            "ignore" => options.ignore = setting.parse_each(str::parse)?,
+            "deep" => options.deep = setting.boolean()?,
+            // It is read first, since other values depend on it.
+            CATALOG => {}
+            _ => {
+                let key = setting.key().escape_debug();
+                let message = format!("unknown key `{key}`; the keys are {ALL}");
+                return Err(setting.error_at_key(message));
+            }
+        }
+    }
+    Ok(options)
+}
+
+fn promise(setting: &Setting<'_>) -> Result<Promise, Error> {
+    // Each item is first read alone, so that an error can point into it.
+    setting.parse_each(str::parse::<Promise>)?;
+
+    let items: Vec<&str> = setting.words()?.iter().map(|word| word.text).collect();
+    let whole: Result<Promise, Error> = items.join(";").parse();
+    whole.map_err(|error| setting.error_at_value(error.message()))
+}
+
+fn vulkan_version(text: &str) -> Result<Device, Error> {
+    Device::vulkan(text.parse()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::settings::table::{self, Layout};
+
+    fn read(document: &str) -> Result<GateOptions, Error> {
+        let settings = table::parse(document, Layout::TopLevel)?.unwrap();
+        gate_options(&settings, Catalog::builtin())
+    }
+
+    #[test]
+    fn a_key_may_have_underscores() {
+        assert!(read("no_debug = true").unwrap().no_debug);
+    }
+
+    #[test]
+    fn the_items_of_arch_make_one_list() {
+        let options = read(r#"arch = [8.0, "9.0+PTX"]"#).unwrap();
+        assert_eq!(options.arch, "8.0;9.0+PTX".parse().unwrap());
+    }
+
+    #[test]
+    fn an_unknown_key_is_pointed_at() {
+        let document = "deep = true\nmin-drivr = 535";
+        let error = read(document).unwrap_err();
+        assert_eq!(error.offset(), document.find("min").map(|at| at as u64));
+    }
+}
