@@ -3,6 +3,7 @@
 use super::amd::AmdProcessors;
 use super::floors::{Floor, Floors};
 use super::nvidia::NvidiaGpus;
+use super::packages::KnownPackages;
 use super::products::{Chip, Product, ProductLine};
 use super::releases::{CudaRelease, Releases};
 use super::source::Sources;
@@ -33,6 +34,7 @@ pub struct Catalog {
     pub(crate) amd: AmdProcessors,
     pub(crate) floors: Floors,
     pub(crate) selective_libraries: Vec<WildMatch>,
+    pub(crate) packages: KnownPackages,
     product_lines: Vec<ProductLine>,
 }
 
@@ -56,6 +58,7 @@ impl Catalog {
             amd: AmdProcessors::from_table(&tables.amd_gpus, &sources)?,
             floors: Floors::from_rows(&tables.driver_floors.rows, &sources)?,
             selective_libraries: tables.selective_libraries.parse(glob)?,
+            packages: KnownPackages::from_tables(tables, &sources)?,
             product_lines: tables
                 .products
                 .parse(|row| ProductLine::from_row(row, &sources))?,

@@ -16,7 +16,7 @@ use toml::de::{DeTable, DeValue};
 const DEFAULT_SOURCE: &str = "catalog-file";
 
 const KINDS: &str = "nvidia-gpu, amd-gpu, product, cuda-release, driver-floor, shared-memory, \
-                     selective-library, source";
+                     selective-library, optional-package, unused-file, source";
 
 type Value<'a> = Spanned<DeValue<'a>>;
 
@@ -89,6 +89,8 @@ impl<'a> Destination<'a> {
             "cuda-release" => keyed(&mut tables.cuda_releases, "toolkit"),
             "shared-memory" => keyed(&mut tables.shared_memory, "chip"),
             "selective-library" => keyed(&mut tables.selective_libraries, "glob"),
+            "optional-package" => keyed(&mut tables.optional_packages, "package"),
+            "unused-file" => keyed(&mut tables.unused_files, "glob"),
             "source" => keyed(&mut tables.sources, "id"),
             "driver-floor" => Self {
                 takes_new_rows: false,

@@ -230,6 +230,27 @@ impl Gpu {
         self.identity.product?.line.host
     }
 
+    /// The only CPU that this GPU is found with, even if it was named by its chip: every `sm_121`
+    /// is joined to an Arm processor.
+    pub fn only_host_cpu(self) -> Option<Cpu> {
+        if self.identity.product.is_some() {
+            return self.host_cpu();
+        }
+        if self.is_tegra() {
+            return Some(Cpu::Aarch64);
+        }
+        let products = self.catalog.products();
+        let mut hosts = products
+            .filter(|product| product.line.chip == self.chip())
+            .map(|product| product.line.host);
+        let first = hosts.next()?;
+        if hosts.all(|host| host == first) {
+            first
+        } else {
+            None
+        }
+    }
+
     /// `H100 (sm_90)`, or just `sm_90`.
     pub(crate) fn in_words(self) -> String {
         match self.product() {
@@ -308,6 +329,13 @@ mod tests {
 
         let by_chip: Gpu = serde_json::from_str(r#""sm_90""#).unwrap();
         assert_eq!(by_chip, gpu("sm_90"));
+    }
+
+    #[test]
+    fn a_chip_implies_a_host_only_if_all_its_products_do() {
+        assert_eq!(gpu("sm_121").only_host_cpu(), Some(Cpu::Aarch64));
+        assert_eq!(gpu("sm_87").only_host_cpu(), Some(Cpu::Aarch64));
+        assert_eq!(gpu("sm_90").only_host_cpu(), None);
     }
 
     #[test]

@@ -15,6 +15,7 @@ mod lazy;
 mod name_lists;
 pub(crate) mod nvidia;
 pub(crate) mod opencl;
+pub(crate) mod packages;
 mod product_names;
 mod products;
 mod releases;

@@ -43,6 +43,10 @@ pub(super) struct Tables {
     pub(super) products: Table,
     pub(super) driver_floors: Table,
     pub(super) selective_libraries: Table,
+    pub(super) unused_files: Table,
+    pub(super) optional_packages: Table,
+    pub(super) package_gpus: Table,
+    pub(super) library_names: Table,
 }
 
 impl Tables {
@@ -59,6 +63,10 @@ impl Tables {
             products: Table::read(data_file!("products.tsv"))?,
             driver_floors: Table::read(data_file!("driver-floors.tsv"))?,
             selective_libraries: Table::read(data_file!("selective-libraries.tsv"))?,
+            unused_files: Table::read(data_file!("unused-files.tsv"))?,
+            optional_packages: Table::read(data_file!("optional-packages.tsv"))?,
+            package_gpus: Table::read(data_file!("package-gpus.tsv"))?,
+            library_names: Table::read(data_file!("library-names.tsv"))?,
         })
     }
 }

@@ -146,12 +146,9 @@ impl Environment {
         self.gpu().map_or_else(Catalog::builtin, Gpu::catalog)
     }
 
-    /// The globs of all selective libraries: the catalog's and the caller's.
-    pub(super) fn selective_globs(&self) -> impl Iterator<Item = &WildMatch> {
-        self.catalog()
-            .selective_libraries
-            .iter()
-            .chain(&self.selective)
+    /// The globs of the libraries that the caller calls selective.
+    pub(super) fn selective_globs(&self) -> &[WildMatch] {
+        &self.selective
     }
 }
 

@@ -21,6 +21,7 @@ pub(crate) mod module_verdict;
 pub(crate) mod needs;
 mod opencl;
 pub(crate) mod outcome;
+pub(crate) mod packages;
 pub(crate) mod reason;
 mod rocm;
 mod rocm_cause;

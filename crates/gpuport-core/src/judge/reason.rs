@@ -62,6 +62,11 @@ impl Reason {
         self.fix.as_deref()
     }
 
+    /// The part of the [fix](Self::fix) that is open to someone who cannot rebuild the code.
+    pub(super) fn machine_fix(&self) -> Option<&str> {
+        self.explanation.machine_fix.as_deref()
+    }
+
     /// Whether it makes the module fail, rather than leaving the outcome unknown.
     pub fn is_certain(&self) -> bool {
         self.explanation.is_certain

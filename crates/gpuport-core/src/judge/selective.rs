@@ -37,14 +37,11 @@ pub(super) fn mark_expected(files: &mut [FileVerdict<'_>], environment: &Environ
 /// The selective library that the file is, or is an object of: `libcufft.a` for
 /// `libcufft.a!/plan.o`.
 fn selective_library<'a>(path: &'a str, environment: &Environment) -> Option<&'a str> {
-    let is_selective = |path: &str| {
-        environment
-            .selective_globs()
-            .any(|glob| matches_end(glob, path))
-    };
+    let known = &environment.catalog().selective_libraries;
+    let is_selective =
+        |path| matches_any(known, path) || matches_any(environment.selective_globs(), path);
 
-    if let Some(archive) = member_path::archives(path).next()
-        && (archive.ends_with(".a") || archive.ends_with(".lib"))
+    if let Some(archive) = static_library_of(path)
         && is_selective(archive)
     {
         return Some(archive);
@@ -52,9 +49,19 @@ fn selective_library<'a>(path: &'a str, environment: &Environment) -> Option<&'a
     is_selective(path).then_some(path)
 }
 
+/// The static library that the file is an object of.
+pub(super) fn static_library_of(path: &str) -> Option<&str> {
+    let archive = member_path::archives(path).next()?;
+    (archive.ends_with(".a") || archive.ends_with(".lib")).then_some(archive)
+}
+
+pub(super) fn matches_any(globs: &[WildMatch], path: &str) -> bool {
+    globs.iter().any(|glob| matches_end(glob, path))
+}
+
 /// Whether the glob matches the path from one of its separators on. A glob without a separator is
 /// for the file name alone.
-fn matches_end(glob: &WildMatch, path: &str) -> bool {
+pub(super) fn matches_end(glob: &WildMatch, path: &str) -> bool {
     if !glob.pattern_chars().contains(&'/') {
         return glob.matches(member_path::file_name(path));
     }

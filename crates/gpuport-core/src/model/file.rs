@@ -6,12 +6,15 @@ use super::module::Module;
 use super::package::Package;
 use super::shapes::Shapes;
 use crate::error::Error;
+use crate::member_path;
 use std::sync::Arc;
 
 /// A file or archive member that holds GPU code, or could not be read in full.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct File {
     path: String,
+    /// How much of the path is the input that the caller named.
+    input_length: usize,
     host: Host,
     runtimes: Vec<Runtime>,
     package: Option<Arc<Package>>,
@@ -25,6 +28,7 @@ impl File {
     pub fn new(path: impl Into<String>, modules: Vec<Module>, gaps: Vec<Error>) -> Self {
         Self {
             path: path.into(),
+            input_length: 0,
             host: Host::default(),
             runtimes: Vec::new(),
             package: None,
@@ -42,6 +46,16 @@ impl File {
             runtimes,
             ..self
         }
+    }
+
+    /// Records the path that the caller named, which is the file itself or a folder or an archive
+    /// that holds it. It is ignored unless the file's path starts with it.
+    #[must_use]
+    pub fn with_input(mut self, input: &str) -> Self {
+        if self.path.starts_with(input) {
+            self.input_length = input.len();
+        }
+        self
     }
 
     /// Records the file's package. A file with no platform or runtime of its own takes the
@@ -81,6 +95,7 @@ impl File {
     pub(crate) fn retaining(&self, keep: impl Fn(&Image) -> bool) -> Self {
         let modules = self.modules.iter().map(|module| module.retaining(&keep));
         let mut file = Self::new(&self.path, modules.collect(), self.gaps.clone());
+        file.input_length = self.input_length;
         file.package.clone_from(&self.package);
         file.with_host(self.host, self.runtimes.clone())
     }
@@ -88,6 +103,19 @@ impl File {
     /// The path as it was given; a member is `a.whl!/pkg/lib.so`.
     pub fn path(&self) -> &str {
         &self.path
+    }
+
+    /// The path that the caller named, and that led to this file.
+    pub fn input(&self) -> &str {
+        &self.path[..self.input_length]
+    }
+
+    /// The rest of the path after the [input](Self::input): `pkg/lib.so` for `a.whl!/pkg/lib.so`.
+    /// It is empty if the caller named this very file.
+    pub fn path_in_input(&self) -> &str {
+        let rest = &self.path[self.input_length..];
+        let rest = rest.strip_prefix(member_path::SEPARATOR).unwrap_or(rest);
+        rest.trim_start_matches(['/', '\\'])
     }
 
     /// The platform that it runs on; unstated for a file of bare GPU code.

@@ -42,6 +42,7 @@ pub struct Image {
     grouped: bool,
     debug: bool,
     depth: Depth,
+    idle: bool,
     kernels: Option<Box<[Kernel]>>,
 }
 
@@ -56,6 +57,7 @@ impl Image {
             grouped: false,
             debug: false,
             depth: Depth::Label,
+            idle: false,
             kernels: None,
         }
     }
@@ -100,6 +102,17 @@ impl Image {
     /// How much of it was read.
     pub fn depth(&self) -> Depth {
         self.depth
+    }
+
+    /// Records that the image was seen to have no kernel, or only kernels that return at once.
+    #[must_use]
+    pub fn with_idle(self, idle: bool) -> Self {
+        Self { idle, ..self }
+    }
+
+    /// Whether it is known to have no kernel, or only kernels that return at once.
+    pub fn is_idle(&self) -> bool {
+        self.idle
     }
 
     /// Records all of the image's kernels.

@@ -3,6 +3,7 @@
 use super::image::Image;
 use super::requirement::{ImageKind, Requirement};
 use super::target::Api;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 named_enum! {
@@ -179,6 +180,22 @@ impl Module {
         &self.units
     }
 
+    /// Whether it is known to have no kernel that does anything, on any GPU.
+    pub fn is_idle(&self) -> bool {
+        // Machine code is not decoded, so PTX of the same target speaks for a cubin's kernels.
+        let idle_ptx: HashSet<_> = self
+            .images
+            .iter()
+            .filter(|image| image.kind() == ImageKind::Ptx && image.is_idle())
+            .map(Image::target)
+            .collect();
+        let is_idle = |image: &Image| {
+            image.is_idle()
+                || (image.kind() == ImageKind::Cubin && idle_ptx.contains(&image.target()))
+        };
+        self.complete && self.images.iter().all(is_idle)
+    }
+
     /// Whether it is, or may be, meant for this kind of driver.
     pub fn is_for(&self, api: Api) -> bool {
         if self.container == Container::FatBinary {
@@ -213,7 +230,7 @@ fn role_of(images: &[Image]) -> Role {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{cubin, fat_binary};
+    use crate::testing::{cubin, fat_binary, ptx};
 
     fn lto_ir() -> Image {
         Image::new(Requirement::LtoIr("sm_80".parse().unwrap()), 100)
@@ -227,6 +244,13 @@ mod tests {
             fat_binary([lto_ir(), cubin("sm_80")]).role(),
             Role::Loadable
         );
+    }
+
+    #[test]
+    fn idle_ptx_speaks_only_for_the_cubin_of_its_own_target() {
+        let idle = || ptx("sm_52", "8.7").with_idle(true);
+        assert!(fat_binary([cubin("sm_52"), idle()]).is_idle());
+        assert!(!fat_binary([cubin("sm_90"), idle()]).is_idle());
     }
 
     #[test]

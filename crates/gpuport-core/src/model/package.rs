@@ -10,6 +10,8 @@ pub struct Package {
     pub name: String,
     /// Its version.
     pub version: String,
+    /// The archive or folder that its files are under. It tells two copies of one release apart.
+    pub location: String,
     /// The platform that it is built for.
     pub host: Host,
     /// The packages of GPU libraries that it depends on.

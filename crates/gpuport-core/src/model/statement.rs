@@ -50,6 +50,11 @@ impl Statement {
         &self.files
     }
 
+    /// Every package that was read, with or without GPU code.
+    pub fn packages(&self) -> impl Iterator<Item = &Package> {
+        self.packages.iter().map(Arc::as_ref)
+    }
+
     /// The modules of all files.
     pub fn modules(&self) -> impl Iterator<Item = &Module> {
         self.files.iter().flat_map(File::modules)

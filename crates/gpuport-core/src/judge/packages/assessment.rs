@@ -1,0 +1,156 @@
+//! The answers for a package, and for an input of many.
+
+use super::findings::{LeftOut, Problem};
+use super::status::{Basis, PackageStatus};
+use crate::judge::outcome::Route;
+use crate::judge::verdict::Verdict;
+use crate::model::driver::Driver;
+use crate::model::file::File;
+use crate::model::package::Package;
+use crate::model::target::Api;
+
+/// Whether one package will run in one environment.
+///
+/// A file outside any package stands for itself, unless its path shows it to be one of several
+/// builds for different GPUs or toolkits. Those stand together.
+#[derive(Clone, Debug)]
+pub struct PackageVerdict<'a> {
+    pub(super) package: Option<&'a Package>,
+    pub(super) name: String,
+    pub(super) files: Vec<&'a File>,
+    pub(super) apis: Vec<Api>,
+    pub(super) code_size: u64,
+    pub(super) status: PackageStatus,
+    pub(super) optional: Option<Optional>,
+    pub(super) route: Option<Route>,
+    pub(super) min_driver: Option<Driver>,
+    pub(super) problems: Vec<Problem<'a>>,
+    pub(super) left_out: Vec<LeftOut<'a>>,
+}
+
+/// Why a package's status does not count.
+#[derive(Clone, Debug)]
+pub(super) struct Optional {
+    pub(super) basis: Basis,
+    pub(super) message: String,
+}
+
+impl<'a> PackageVerdict<'a> {
+    /// The package; `None` for files outside any.
+    pub fn package(&self) -> Option<&'a Package> {
+        self.package
+    }
+
+    /// The package's name. For files outside any package it is their path, or the folder that
+    /// they share followed by `/*`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its files that hold GPU code or could not be read.
+    pub fn files(&self) -> &[&'a File] {
+        &self.files
+    }
+
+    /// The kinds of driver that it has code for.
+    pub fn apis(&self) -> &[Api] {
+        &self.apis
+    }
+
+    /// The [size](crate::AffectedFile::code_size) of all its code for this kind of driver.
+    pub fn code_size(&self) -> u64 {
+        self.code_size
+    }
+
+    /// Whether it will run.
+    pub fn status(&self) -> PackageStatus {
+        self.status
+    }
+
+    /// Whether its status does not count towards that of the input.
+    pub fn is_optional(&self) -> bool {
+        self.optional.is_some()
+    }
+
+    /// Who says that it is optional.
+    pub fn optional_basis(&self) -> Option<Basis> {
+        self.optional.as_ref().map(|optional| optional.basis)
+    }
+
+    /// Why it is optional, in words.
+    pub fn optional_message(&self) -> Option<&str> {
+        self.optional
+            .as_ref()
+            .map(|optional| optional.message.as_str())
+    }
+
+    /// The slowest route among the modules that count and load.
+    pub fn route(&self) -> Option<Route> {
+        self.route
+    }
+
+    /// The oldest driver that loads all modules that count and load here.
+    pub fn min_driver(&self) -> Option<Driver> {
+        self.min_driver
+    }
+
+    /// Why it is not ready, worst first, and of equals the one with the most code.
+    pub fn problems(&self) -> &[Problem<'a>] {
+        &self.problems
+    }
+
+    /// What was inferred not to matter.
+    pub fn left_out(&self) -> &[LeftOut<'a>] {
+        &self.left_out
+    }
+}
+
+/// Whether an input will run in one environment: the verdicts of its modules, which are facts, and
+/// those of its packages, which are inferred from them.
+#[derive(Clone, Debug)]
+pub struct Assessment<'a> {
+    pub(super) verdict: Verdict<'a>,
+    pub(super) packages: Vec<PackageVerdict<'a>>,
+}
+
+impl<'a> Assessment<'a> {
+    /// The worst status of the packages that are not optional.
+    pub fn status(&self) -> PackageStatus {
+        let statuses = self.needed().map(PackageVerdict::status);
+        statuses.max().unwrap_or(PackageStatus::NotApplicable)
+    }
+
+    /// Every package, in the order of its first file. The order is the same in every environment.
+    pub fn packages(&self) -> &[PackageVerdict<'a>] {
+        &self.packages
+    }
+
+    /// What the environment does with each module. A file here [is expected] to fail if none of
+    /// its failures counts towards the status.
+    ///
+    /// [is expected]: crate::FileVerdict::is_expected
+    pub fn verdict(&self) -> &Verdict<'a> {
+        &self.verdict
+    }
+
+    /// Whether modules fail, and none of those failures counts towards the status.
+    pub fn is_expected(&self) -> bool {
+        self.verdict.tally().fails > 0 && self.status() < PackageStatus::Limited
+    }
+
+    /// The slowest route among the modules that count and load.
+    pub fn route(&self) -> Option<Route> {
+        self.needed().filter_map(PackageVerdict::route).max()
+    }
+
+    /// The oldest driver that loads all modules that count and load here.
+    pub fn min_driver(&self) -> Option<Driver> {
+        self.needed().filter_map(PackageVerdict::min_driver).max()
+    }
+
+    fn needed(&self) -> impl Iterator<Item = &PackageVerdict<'a>> {
+        self.packages
+            .iter()
+            .filter(|package| !package.is_optional())
+    }
+}

@@ -1,0 +1,292 @@
+//! Gathers a package's problems and inferences, so that each is told once.
+
+use super::findings::{AffectedFile, LeftOut, Problem};
+use super::layout::Entry;
+use super::member::{Fit, Member};
+use super::status::{Basis, LeftOutCode, PackageStatus};
+use crate::catalog::facts::Catalog;
+use crate::judge::code::ReasonCode;
+use crate::judge::outcome::Route;
+use crate::judge::reason::Reason;
+use crate::model::driver::Driver;
+use crate::model::package::Package;
+use indexmap::IndexMap;
+use std::cmp::Reverse;
+
+/// Why some code does not count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Inference {
+    OtherGpus(Basis),
+    Accelerator,
+    /// A better build counts instead.
+    Alternative,
+    NoKernels,
+    LinkerInput,
+    /// What the catalog takes the file for.
+    Unused(&'static str),
+    PackageWithoutCode,
+    OtherVendorsFile,
+    Optional,
+}
+
+impl Inference {
+    fn code(self) -> LeftOutCode {
+        match self {
+            Self::OtherGpus(_) => LeftOutCode::OtherGpus,
+            Self::Accelerator => LeftOutCode::Accelerator,
+            Self::Alternative => LeftOutCode::Alternative,
+            Self::NoKernels => LeftOutCode::NoKernels,
+            Self::LinkerInput | Self::Unused(_) => LeftOutCode::NotRun,
+            Self::PackageWithoutCode | Self::OtherVendorsFile => LeftOutCode::NoCodeExpected,
+            Self::Optional => LeftOutCode::Optional,
+        }
+    }
+
+    fn basis(self) -> Basis {
+        match self {
+            Self::OtherGpus(basis) => basis,
+            Self::Unused(_) => Basis::Catalog,
+            Self::Optional => Basis::User,
+            _ => Basis::Structure,
+        }
+    }
+
+    fn words(self) -> &'static str {
+        match self {
+            Self::OtherGpus(_) => "built for other GPUs",
+            Self::Accelerator => "a library for other GPUs only",
+            Self::Alternative => "another build of the same library",
+            Self::NoKernels => "no kernel that does anything",
+            Self::LinkerInput => "input to a linker",
+            Self::Unused(what) => what,
+            Self::PackageWithoutCode => "unreadable, in a package with no GPU code",
+            Self::OtherVendorsFile => "unreadable, in a file for another kind of driver",
+            Self::Optional => "marked as optional",
+        }
+    }
+}
+
+/// The files of one problem or inference, by their positions in the statement.
+#[derive(Default)]
+struct Files<'a>(IndexMap<usize, AffectedFile<'a>>);
+
+impl<'a> Files<'a> {
+    fn add_file(&mut self, entry: &Entry<'a>) -> &mut AffectedFile<'a> {
+        self.0
+            .entry(entry.position)
+            .or_insert_with(|| AffectedFile {
+                file: entry.file,
+                known_name: None,
+                modules: Vec::new(),
+                code_size: 0,
+            })
+    }
+
+    fn add_module(&mut self, member: &Member<'_, 'a>) {
+        let file = self.add_file(member.entry);
+        // A module can have several reasons of one kind.
+        if file
+            .modules
+            .last()
+            .is_some_and(|&last| std::ptr::eq(last, member.module))
+        {
+            return;
+        }
+        file.modules.push(member.module);
+        file.code_size = file.code_size.saturating_add(member.size);
+    }
+
+    fn largest_first(self, catalog: &Catalog) -> Vec<AffectedFile<'a>> {
+        let mut files: Vec<_> = self.0.into_values().collect();
+        for file in &mut files {
+            file.known_name = catalog.packages.library_name(file.file.path());
+            file.modules.sort_by_key(|module| module.offset());
+        }
+        files.sort_by_key(|file| Reverse(file.code_size));
+        files
+    }
+}
+
+/// What makes two reasons one problem.
+#[derive(PartialEq, Eq, Hash)]
+struct ProblemKey<'j> {
+    status: PackageStatus,
+    code: ReasonCode,
+    subject: Option<&'j str>,
+}
+
+struct OpenProblem<'j, 'a> {
+    /// The reason that speaks for all, and the size of its module.
+    reason: &'j Reason,
+    reason_size: u64,
+    files: Files<'a>,
+}
+
+#[derive(Default)]
+pub(super) struct Ledger<'j, 'a> {
+    problems: IndexMap<ProblemKey<'j>, OpenProblem<'j, 'a>>,
+    unread: Files<'a>,
+    left_out: IndexMap<Inference, Files<'a>>,
+    /// The builds that count in place of those that were left out as alternatives.
+    chosen_builds: Vec<&'a str>,
+    has_loaded: bool,
+    pub(super) route: Option<Route>,
+    pub(super) min_driver: Option<Driver>,
+}
+
+impl<'j, 'a> Ledger<'j, 'a> {
+    /// Records a module that counts. If it lacks the GPU, that gives its package `if_not_built`.
+    pub(super) fn count(&mut self, member: &Member<'j, 'a>, if_not_built: PackageStatus) {
+        let status = match member.fit {
+            Fit::Loads => {
+                self.has_loaded = true;
+                self.route = self.route.max(member.verdict.route());
+                self.min_driver = self.min_driver.max(member.verdict.min_driver());
+                return;
+            }
+            Fit::OtherHardware => if_not_built,
+            Fit::Fails => PackageStatus::Broken,
+            Fit::Unknown => PackageStatus::Unknown,
+        };
+
+        // A module that certainly fails is not also in doubt.
+        let is_certain = member.fit != Fit::Unknown;
+        for reason in member.verdict.reasons() {
+            if reason.is_certain() == is_certain {
+                self.add_reason(reason, status, member);
+            }
+        }
+    }
+
+    fn add_reason(&mut self, reason: &'j Reason, status: PackageStatus, member: &Member<'j, 'a>) {
+        let key = ProblemKey {
+            status,
+            code: reason.code(),
+            // PTX of several versions is one problem, with the newest one's fix.
+            subject: match reason.code() {
+                ReasonCode::PtxTooNew => None,
+                _ => reason.subject(),
+            },
+        };
+        let problem = self.problems.entry(key).or_insert_with(|| OpenProblem {
+            reason,
+            reason_size: member.size,
+            files: Files::default(),
+        });
+
+        if (reason.better_driver(), member.size)
+            > (problem.reason.better_driver(), problem.reason_size)
+        {
+            problem.reason = reason;
+            problem.reason_size = member.size;
+        }
+        problem.files.add_module(member);
+    }
+
+    /// Records a module that does not count. If it loads, there is nothing to explain, and it sets
+    /// no driver floor.
+    pub(super) fn leave_out(&mut self, member: &Member<'j, 'a>, inference: Inference) {
+        if member.fit == Fit::Loads && inference != Inference::Alternative {
+            self.has_loaded = true;
+            return;
+        }
+        self.left_out
+            .entry(inference)
+            .or_default()
+            .add_module(member);
+    }
+
+    pub(super) fn count_gaps(&mut self, entry: &Entry<'a>) {
+        if !entry.file.gaps().is_empty() {
+            self.unread.add_file(entry);
+        }
+    }
+
+    pub(super) fn leave_out_gaps(&mut self, entry: &Entry<'a>, inference: Inference) {
+        if !entry.file.gaps().is_empty() {
+            self.left_out.entry(inference).or_default().add_file(entry);
+        }
+    }
+
+    pub(super) fn note_chosen_build(&mut self, entry: &Entry<'a>) {
+        self.chosen_builds.push(entry.file.path_in_input());
+    }
+
+    pub(super) fn has_loaded(&self) -> bool {
+        self.has_loaded
+    }
+
+    pub(super) fn take_problems(
+        &mut self,
+        package: Option<&Package>,
+        catalog: &Catalog,
+    ) -> Vec<Problem<'a>> {
+        let mut problems = Vec::new();
+        for (key, open) in self.problems.drain(..) {
+            // The gap itself says more than its modules' doubt.
+            let is_told_by_gap = |position| self.unread.0.contains_key(position);
+            if key.code == ReasonCode::Unreadable && open.files.0.keys().all(is_told_by_gap) {
+                continue;
+            }
+            problems.push(Problem {
+                code: key.code,
+                status: key.status,
+                message: open.reason.message().to_owned(),
+                reason: Some(open.reason.clone()),
+                fix: fix_for(open.reason, package),
+                files: open.files.largest_first(catalog),
+            });
+        }
+
+        let unread = std::mem::take(&mut self.unread).largest_first(catalog);
+        if let Some(gap) = unread.first().and_then(|first| first.file.gaps().first()) {
+            problems.push(Problem {
+                code: ReasonCode::Unreadable,
+                status: PackageStatus::Unknown,
+                message: format!("part of it could not be read: {}", gap.message()),
+                reason: None,
+                fix: None,
+                files: unread,
+            });
+        }
+
+        problems.sort_by_key(|problem| Reverse((problem.status, problem.code_size())));
+        problems
+    }
+
+    pub(super) fn take_left_out(&mut self, catalog: &Catalog) -> Vec<LeftOut<'a>> {
+        let mut left_out = Vec::new();
+        for (inference, files) in self.left_out.drain(..) {
+            let words = inference.words();
+            let message = match (inference, &self.chosen_builds[..]) {
+                (Inference::Alternative, [only]) => format!("{words}; {only} counts"),
+                (Inference::Alternative, [first, others @ ..]) => {
+                    format!("{words}; {first} and {} more count", others.len())
+                }
+                _ => words.to_owned(),
+            };
+            left_out.push(LeftOut {
+                code: inference.code(),
+                basis: inference.basis(),
+                message,
+                files: files.largest_first(catalog),
+            });
+        }
+        left_out
+    }
+}
+
+/// The users of a package cannot rebuild it, so a compiler's flag is no use to them.
+fn fix_for(reason: &Reason, package: Option<&Package>) -> Option<String> {
+    let Some(package) = package else {
+        return reason.fix().map(String::from);
+    };
+    if let Some(fix) = reason.machine_fix() {
+        return Some(fix.to_owned());
+    }
+    reason.is_certain().then(|| another_release(package))
+}
+
+pub(super) fn another_release(package: &Package) -> String {
+    format!("use another release or build of {}", package.name)
+}

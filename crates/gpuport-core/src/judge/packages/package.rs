@@ -1,0 +1,401 @@
+//! Judges one package in one environment.
+
+use super::assessment::{Optional, PackageVerdict};
+use super::findings::Problem;
+use super::layout::{Entry, Form, Group};
+use super::ledger::{Inference, Ledger, another_release};
+use super::library::Library;
+use super::member::{Fit, Member, size_of};
+use super::status::{Basis, PackageStatus};
+use crate::judge::code::ReasonCode;
+use crate::judge::environment::Environment;
+use crate::judge::selective::static_library_of;
+use crate::judge::verdict::Verdict;
+use crate::member_path;
+use crate::model::image::Image;
+use crate::model::module::Role;
+use crate::model::requirement::ImageKind;
+use indexmap::IndexMap;
+
+/// Endings of files that are built to hold code, so that damage to one may hide GPU code.
+const CODE_FILE_ENDINGS: [&str; 9] = [
+    ".so", ".dll", ".pyd", ".fatbin", ".cubin", ".ptx", ".hsaco", ".co", ".spv",
+];
+
+pub(super) struct PackageCase<'j, 'a> {
+    group: &'j Group<'a>,
+    verdict: &'j Verdict<'a>,
+    environment: &'j Environment,
+    ledger: Ledger<'j, 'a>,
+}
+
+impl<'j, 'a> PackageCase<'j, 'a> {
+    pub(super) fn new(
+        group: &'j Group<'a>,
+        verdict: &'j Verdict<'a>,
+        environment: &'j Environment,
+    ) -> Self {
+        Self {
+            group,
+            verdict,
+            environment,
+            ledger: Ledger::default(),
+        }
+    }
+
+    /// Every module and every gap counts.
+    pub(super) fn judge_strictly(mut self) -> PackageVerdict<'a> {
+        let members = self.all_members();
+        let for_gpu = members.iter().filter(|member| member.is_for_gpu());
+        let if_not_built = limited_if(2 * size_of(for_gpu) >= size_of(&members));
+
+        for member in &members {
+            self.ledger.count(member, if_not_built);
+        }
+        for entry in &self.group.entries {
+            self.ledger.count_gaps(entry);
+        }
+        self.into_verdict()
+    }
+
+    pub(super) fn judge(mut self) -> PackageVerdict<'a> {
+        let files = self.libraries_of_files();
+        let best_builds = self.keep_best_builds(files);
+        let mut libraries = self.join_families(best_builds);
+        self.excuse_side_libraries(&mut libraries);
+
+        let if_not_built = limited_if(is_general_code_built(&libraries));
+        for library in &libraries {
+            self.record(library, if_not_built);
+        }
+
+        let group = self.group;
+        let unsupported = self.unsupported_by_vendor();
+        let mut verdict = self.into_verdict();
+        if let Some(problem) = unsupported
+            && verdict.status != PackageStatus::Broken
+            && verdict.status != PackageStatus::NotApplicable
+        {
+            verdict.status = problem.status;
+            verdict.problems.insert(0, problem);
+        }
+        verdict.optional = optional(group, &verdict.problems);
+        verdict
+    }
+
+    fn members_of(&self, entry: &'j Entry<'a>) -> Vec<Member<'j, 'a>> {
+        Member::all_of(entry, &self.verdict.files()[entry.position])
+    }
+
+    fn all_members(&self) -> Vec<Member<'j, 'a>> {
+        let entries = self.group.entries.iter();
+        entries.flat_map(|entry| self.members_of(entry)).collect()
+    }
+
+    /// Judges each file that may be run as a library of its own, and settles all others.
+    fn libraries_of_files(&mut self) -> Vec<Library<'j, 'a>> {
+        let has_code = self.group.entries.iter().any(Entry::has_code);
+
+        let mut libraries = Vec::new();
+        for entry in &self.group.entries {
+            let members = self.members_of(entry);
+            if let Some(inference) = self.why_file_does_not_count(entry, &members, has_code) {
+                self.leave_out_file(entry, &members, inference);
+                continue;
+            }
+
+            let working = self.keep_working_modules(entry, members);
+            if !working.is_empty() || !entry.file.gaps().is_empty() {
+                libraries.push(Library::judge(vec![entry], working, self.environment));
+            }
+        }
+        libraries
+    }
+
+    fn why_file_does_not_count(
+        &self,
+        entry: &Entry<'_>,
+        members: &[Member<'_, '_>],
+        package_has_code: bool,
+    ) -> Option<Inference> {
+        if entry.is_optional {
+            return Some(Inference::Optional);
+        }
+        if let Some(what) = entry.unused_as {
+            return Some(Inference::Unused(what));
+        }
+        if entry.is_named() || !members.is_empty() {
+            return None;
+        }
+
+        // What is left is a file with a gap, and with no module for this kind of driver.
+        let is_for_other_api = entry
+            .words
+            .api
+            .is_some_and(|api| api != self.environment.api());
+        if is_for_other_api && is_code_file(entry) {
+            return Some(Inference::OtherVendorsFile);
+        }
+        let is_installed = self.group.package.is_some()
+            && member_path::on_disk(entry.file.path()) != entry.file.input();
+        let is_bystander = is_installed && !package_has_code && !is_code_file(entry);
+        is_bystander.then_some(Inference::PackageWithoutCode)
+    }
+
+    fn leave_out_file(
+        &mut self,
+        entry: &Entry<'a>,
+        members: &[Member<'j, 'a>],
+        inference: Inference,
+    ) {
+        for member in members {
+            self.ledger.leave_out(member, inference);
+        }
+        self.ledger.leave_out_gaps(entry, inference);
+    }
+
+    /// Settles the modules that hold nothing to run, and returns the others.
+    fn keep_working_modules(
+        &mut self,
+        entry: &Entry<'_>,
+        members: Vec<Member<'j, 'a>>,
+    ) -> Vec<Member<'j, 'a>> {
+        // A file that is nothing but such modules was asked about for their sake, unless it only
+        // came along in a package.
+        let came_along = self.group.package.is_some() && !entry.is_named();
+        if !came_along && members.iter().all(|member| why_no_work(member).is_some()) {
+            return members;
+        }
+
+        let mut working = Vec::with_capacity(members.len());
+        for member in members {
+            match why_no_work(&member) {
+                Some(inference) => self.ledger.leave_out(&member, inference),
+                None => working.push(member),
+            }
+        }
+        working
+    }
+
+    /// Of files whose paths differ only by a toolkit, a target or a platform, the best one counts.
+    fn keep_best_builds(&mut self, files: Vec<Library<'j, 'a>>) -> Vec<Library<'j, 'a>> {
+        let mut kept = Vec::new();
+        let mut rivals: IndexMap<&str, Vec<Library<'j, 'a>>> = IndexMap::new();
+        for file in files {
+            // A loose file for another GPU is no rival; its family accounts for it.
+            let entry = file.entries[0];
+            let can_compete =
+                entry.form == Form::Library || (entry.form == Form::Loose && file.is_built);
+            match &entry.words.pattern {
+                Some(pattern) if can_compete => rivals.entry(pattern).or_default().push(file),
+                _ => kept.push(file),
+            }
+        }
+
+        for mut builds in rivals.into_values() {
+            builds.sort_by_cached_key(Library::standing);
+            let best = builds.remove(0);
+            if !builds.is_empty() {
+                self.ledger.note_chosen_build(best.entries[0]);
+            }
+            for other in builds {
+                let members: Vec<_> = other.members().copied().collect();
+                self.leave_out_file(other.entries[0], &members, Inference::Alternative);
+            }
+            kept.push(best);
+        }
+        kept
+    }
+
+    /// Makes one library of all loose files, and one of the objects of each static library.
+    fn join_families(&self, files: Vec<Library<'j, 'a>>) -> Vec<Library<'j, 'a>> {
+        let mut libraries = Vec::new();
+        let mut loose = Vec::new();
+        let mut static_libraries: IndexMap<&str, Vec<Library<'j, 'a>>> = IndexMap::new();
+        for file in files {
+            let entry = file.entries[0];
+            if entry.form == Form::Loose {
+                loose.push(file);
+            } else if let Some(archive) = static_library_of(entry.file.path()) {
+                static_libraries.entry(archive).or_default().push(file);
+            } else {
+                libraries.push(file);
+            }
+        }
+
+        for files in static_libraries.into_values().chain([loose]) {
+            let entries: Vec<_> = files.iter().map(|file| file.entries[0]).collect();
+            let members = files.iter().flat_map(Library::members).copied().collect();
+            if !entries.is_empty() {
+                libraries.push(Library::judge(entries, members, self.environment));
+            }
+        }
+        libraries
+    }
+
+    /// Excuses missing targets in libraries that a package can do without.
+    fn excuse_side_libraries(&self, libraries: &mut Vec<Library<'j, 'a>>) {
+        let is_linked = |library: &Library<'_, '_>| {
+            library.entries[0].form != Form::Object && !library.rulings.is_empty()
+        };
+        let has_linked_code = libraries.iter().any(is_linked);
+        let has_code_for_gpu = libraries
+            .iter()
+            .any(|library| is_linked(library) && library.is_built);
+
+        for library in libraries {
+            let inference = if library.entries[0].form == Form::Object && has_linked_code {
+                Inference::LinkerInput
+            } else if has_code_for_gpu
+                && !library.is_built
+                && library.is_pinned
+                && !library.entries[0].is_named()
+            {
+                Inference::Accelerator
+            } else {
+                continue;
+            };
+            library.excuse_missing_targets(inference);
+            // It no longer speaks for the package.
+            library.span = 0;
+            library.general_size = 0;
+        }
+    }
+
+    fn record(&mut self, library: &Library<'j, 'a>, if_not_built: PackageStatus) {
+        let if_not_built = if library.is_built {
+            PackageStatus::Limited
+        } else {
+            if_not_built
+        };
+        for ruling in &library.rulings {
+            match ruling.left_out {
+                Some(inference) => self.ledger.leave_out(&ruling.member, inference),
+                None => self.ledger.count(&ruling.member, if_not_built),
+            }
+        }
+        for entry in &library.entries {
+            self.ledger.count_gaps(entry);
+        }
+    }
+
+    /// The problem, if the package's vendor does not support the GPU whatever the package holds.
+    fn unsupported_by_vendor(&self) -> Option<Problem<'a>> {
+        let package = self.group.package?;
+        let sm = self.environment.gpu()?.sm()?;
+        let oldest = self.environment.catalog().packages.oldest_gpu(package)?;
+        if sm >= oldest.sm {
+            return None;
+        }
+        Some(Problem {
+            code: ReasonCode::NoCompatibleImage,
+            status: PackageStatus::Broken,
+            message: format!(
+                "it needs {} or later, by {}",
+                oldest.sm,
+                oldest.source.name()
+            ),
+            reason: None,
+            fix: Some(another_release(package)),
+            files: Vec::new(),
+        })
+    }
+
+    fn into_verdict(mut self) -> PackageVerdict<'a> {
+        let group = self.group;
+        let catalog = self.environment.catalog();
+        let problems = self.ledger.take_problems(group.package, catalog);
+        let status = match problems.first() {
+            Some(worst) => worst.status,
+            None if self.ledger.has_loaded() => PackageStatus::Ready,
+            None => PackageStatus::NotApplicable,
+        };
+
+        PackageVerdict {
+            package: group.package,
+            name: group.name.clone(),
+            files: group.entries.iter().map(|entry| entry.file).collect(),
+            apis: group.apis.clone(),
+            code_size: size_of(&self.all_members()).try_into().unwrap_or(u64::MAX),
+            status,
+            optional: None,
+            route: self.ledger.route,
+            min_driver: self.ledger.min_driver,
+            problems,
+            left_out: self.ledger.take_left_out(catalog),
+        }
+    }
+}
+
+/// Why no program can depend on this module's loading.
+fn why_no_work(member: &Member<'_, '_>) -> Option<Inference> {
+    if member.is_idle {
+        return Some(Inference::NoKernels);
+    }
+    // No driver loads these; a linker turns them into something that one does.
+    let is_intermediate =
+        |image: &Image| matches!(image.kind(), ImageKind::LtoIr | ImageKind::LlvmBitcode);
+    let module = member.module;
+    let is_linker_input = module.role() == Role::LinkInput
+        && module.is_complete()
+        && module.images().iter().all(is_intermediate);
+    (is_linker_input && member.fit != Fit::Loads).then_some(Inference::LinkerInput)
+}
+
+fn is_code_file(entry: &Entry<'_>) -> bool {
+    let name = member_path::file_name(entry.file.path());
+    name.contains(".so.")
+        || CODE_FILE_ENDINGS
+            .iter()
+            .any(|ending| name.ends_with(ending))
+}
+
+/// Whether most of the package's general code is built for the GPU. As within a library, that is
+/// the code that spans more than half as many generations as the widest does.
+fn is_general_code_built(libraries: &[Library<'_, '_>]) -> bool {
+    let widest = libraries
+        .iter()
+        .map(|library| library.span)
+        .max()
+        .unwrap_or(0);
+    let general = libraries
+        .iter()
+        .filter(|library| 2 * library.span > widest || widest == 0);
+
+    let whole: u128 = general.clone().map(|library| library.general_size).sum();
+    let built: u128 = general
+        .filter(|library| library.is_built)
+        .map(|library| library.general_size)
+        .sum();
+    2 * built >= whole
+}
+
+fn limited_if(is_general_code_built: bool) -> PackageStatus {
+    if is_general_code_built {
+        PackageStatus::Limited
+    } else {
+        PackageStatus::Broken
+    }
+}
+
+fn optional(group: &Group<'_>, problems: &[Problem<'_>]) -> Option<Optional> {
+    if group.is_optional {
+        return Some(Optional {
+            basis: Basis::User,
+            message: "marked as optional".into(),
+        });
+    }
+
+    // A caller tests the GPU, not the driver, so no other problem is excused.
+    let caller = group.careful_caller?;
+    let only_lacks_gpu = problems
+        .iter()
+        .all(|problem| problem.code == ReasonCode::NoCompatibleImage);
+    if problems.is_empty() || !only_lacks_gpu {
+        return None;
+    }
+    Some(Optional {
+        basis: Basis::Catalog,
+        message: format!("{} uses it only on GPUs that it is built for", caller.name),
+    })
+}
