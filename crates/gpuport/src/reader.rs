@@ -107,7 +107,7 @@ impl Reader {
     /// Reads bytes in memory. `name` stands for the path in the statement.
     pub fn read_bytes(&self, name: &str, bytes: &[u8]) -> Statement {
         self.expect(bytes.len() as u64);
-        attach(Run::new(self, None).bytes(name, bytes, None))
+        attach(Run::new(self, None).bytes(name, bytes, None), name)
     }
 
     /// Reads a stream, such as a download, once and in bounded memory.
@@ -128,7 +128,7 @@ impl Reader {
         stream: impl Read,
         visitor: Option<&dyn Visitor>,
     ) -> Statement {
-        attach(Run::new(self, visitor).stream(name, stream, None))
+        attach(Run::new(self, visitor).stream(name, stream, None), name)
     }
 
     pub(crate) fn visit_path(
@@ -138,13 +138,14 @@ impl Reader {
     ) -> Result<Statement, Error> {
         let run = Run::new(self, visitor);
         let metadata = fs::metadata(path)?;
-        if metadata.is_dir() {
-            return run.folder(path).map(attach);
-        }
-
-        disk::refuse_device(&metadata)?;
-        self.expect(metadata.len());
-        run.file(path).map(attach)
+        let found = if metadata.is_dir() {
+            run.folder(path)?
+        } else {
+            disk::refuse_device(&metadata)?;
+            self.expect(metadata.len());
+            run.file(path)?
+        };
+        Ok(attach(found, &path.to_string_lossy()))
     }
 
     fn expect(&self, bytes: u64) {

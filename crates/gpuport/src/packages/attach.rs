@@ -10,19 +10,23 @@ use std::mem::discriminant;
 use std::sync::Arc;
 
 /// Everything is sorted first, so the statement does not depend on the order of reading.
-pub(crate) fn attach(found: Found) -> Statement {
+/// `input` is the path or name that the caller gave.
+pub(crate) fn attach(found: Found, input: &str) -> Statement {
     let mut owners = Owners::default();
     let mut packages = Vec::new();
     for located in merge(found.manifests) {
         owners.add(&located, packages.len());
-        packages.push(located.description.package);
+        let mut package = located.description.package;
+        package.location = located.root;
+        packages.push(package);
     }
     add_runtimes(&mut packages, &owners, found.linked_runtimes);
     let packages: Vec<_> = packages.into_iter().map(Arc::new).collect();
 
     let mut files = found.files;
     files.sort_by(|a, b| a.path().cmp(b.path()));
-    let files = files.into_iter().map(|file| match owners.of(file.path()) {
+    let files = files.into_iter().map(|file| file.with_input(input));
+    let files = files.map(|file| match owners.of(file.path()) {
         Some(index) => file.with_package(packages[index].clone()),
         None => file,
     });
@@ -118,11 +122,14 @@ mod tests {
 
     /// The name of the package that the file at `path` is given.
     fn owner(path: &str, manifests: Vec<Manifest>) -> Option<String> {
-        let statement = attach(Found {
-            files: vec![File::new(path, Vec::new(), Vec::new())],
-            manifests,
-            ..Found::default()
-        });
+        let statement = attach(
+            Found {
+                files: vec![File::new(path, Vec::new(), Vec::new())],
+                manifests,
+                ..Found::default()
+            },
+            "",
+        );
         Some(statement.files()[0].package()?.name.clone())
     }
 
@@ -154,22 +161,28 @@ mod tests {
             path: "k.whl!/k.so".into(),
             runtime: Runtime::Hip(major),
         };
-        let statement = attach(Found {
-            files: vec![File::new("k.whl!/k.hsaco", Vec::new(), Vec::new())],
-            manifests: vec![manifest("k.whl!/k-1.dist-info/METADATA", "Name: k")],
-            linked_runtimes: vec![linked(7), linked(6)],
-        });
+        let statement = attach(
+            Found {
+                files: vec![File::new("k.whl!/k.hsaco", Vec::new(), Vec::new())],
+                manifests: vec![manifest("k.whl!/k-1.dist-info/METADATA", "Name: k")],
+                linked_runtimes: vec![linked(7), linked(6)],
+            },
+            "",
+        );
         assert_eq!(statement.files()[0].runtimes(), [Runtime::Hip(6)]);
     }
 
     #[test]
     fn a_wheel_that_needs_hiplot_and_torchmetrics_depends_on_no_gpu_package() {
         let metadata = "Name: k\nRequires-Dist: hiplot\nRequires-Dist: torchmetrics\n";
-        let statement = attach(Found {
-            files: vec![File::new("k.whl!/k.so", Vec::new(), Vec::new())],
-            manifests: vec![manifest("k.whl!/k-1.dist-info/METADATA", metadata)],
-            ..Found::default()
-        });
+        let statement = attach(
+            Found {
+                files: vec![File::new("k.whl!/k.so", Vec::new(), Vec::new())],
+                manifests: vec![manifest("k.whl!/k-1.dist-info/METADATA", metadata)],
+                ..Found::default()
+            },
+            "",
+        );
         assert!(statement.files()[0].package().is_some());
         assert!(statement.unchecked_dependencies().is_empty());
     }

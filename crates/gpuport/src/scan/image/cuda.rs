@@ -57,9 +57,12 @@ pub(super) fn skim_ptx(
 
 pub(super) fn analyse_cubin(label: &CubinRequirement, bytes: &[u8]) -> Result<Analysis, Error> {
     let cubin = Cubin::parse(bytes).map_err(mislabelled)?;
+    let requirement = merge_cubin(label, cubin.requirement()?);
+    let kernels = cubin.kernels()?;
     Ok(Analysis {
-        requirement: merge_cubin(label, cubin.requirement()?),
-        kernels: cubin.kernels()?,
+        requirement,
+        is_idle: kernels.is_empty(),
+        kernels,
         is_empty: cubin.is_empty(),
         is_debug: cubin.is_debug(),
     })
@@ -89,8 +92,18 @@ pub(super) fn analyse_ptx(
         requirement: Requirement::Ptx(requirement),
         kernels: analysis.kernels().to_vec(),
         is_empty: analysis.is_empty(),
+        is_idle: is_idle(&analysis),
         is_debug: header.debug,
     })
+}
+
+pub(in crate::scan) fn is_idle(analysis: &gpuport_ptx::Analysis) -> bool {
+    let only_returns = || {
+        let mut opcodes = analysis.instruction_mix().into_iter();
+        opcodes.all(|(opcode, _)| matches!(opcode, "ret" | "exit"))
+    };
+    // What could not be parsed may be a kernel.
+    analysis.errors().is_empty() && (analysis.kernels().is_empty() || only_returns())
 }
 
 /// The message of an error in PTX, with its line and column.

@@ -54,6 +54,8 @@ pub(in crate::scan) struct Analysis {
     pub(in crate::scan) kernels: Vec<Kernel>,
     /// Whether it defines no function and no variable.
     pub(in crate::scan) is_empty: bool,
+    /// Whether it has no kernel, or only kernels that return at once.
+    pub(in crate::scan) is_idle: bool,
     pub(in crate::scan) is_debug: bool,
 }
 
@@ -75,6 +77,7 @@ impl Analysis {
             .clone()
             .with_requirement(self.requirement)
             .with_debug(label.is_debug() || self.is_debug)
+            .with_idle(self.is_idle)
             .with_depth(Depth::Full);
         if kernels == Kernels::Keep {
             image = image.with_kernels(self.kernels);

@@ -27,6 +27,7 @@ pub(super) fn analyse(
             requirement: label.requirement().clone(),
             kernels: gpuport_offload::CodeObject::parse(bytes)?.kernels()?,
             is_empty: false,
+            is_idle: false,
             is_debug: false,
         })),
         // SPIR-V has no label of its own, so it was parsed when it was found.
@@ -36,6 +37,7 @@ pub(super) fn analyse(
             kernels: entry_points(module, bytes.len() as u64),
             is_empty: module.entry_points.is_empty()
                 && gpuport_spirv::Module::parse(bytes)?.is_empty(),
+            is_idle: false,
             is_debug: false,
         })),
         _ => Ok(None),
