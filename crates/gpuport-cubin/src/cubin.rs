@@ -1,5 +1,6 @@
 //! A whole cubin.
 
+use crate::exits;
 use crate::header::Header;
 use crate::notes::Notes;
 use crate::sections::Sections;
@@ -86,6 +87,11 @@ impl<'a> Cubin<'a> {
     /// Its kernels, with the figures that `cuobjdump -res-usage` prints.
     pub fn kernels(&self) -> Result<Vec<Kernel>, Error> {
         kernels::read(&self.sections)
+    }
+
+    /// Whether it has functions, and all of them return at once.
+    pub fn has_only_empty_functions(&self) -> bool {
+        exits::all_return_at_once(&self.sections)
     }
 
     /// What it asks of the GPU and the driver.

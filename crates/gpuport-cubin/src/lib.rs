@@ -21,6 +21,7 @@
 mod attributes;
 mod compat;
 mod cubin;
+mod exits;
 mod header;
 mod kernel_name;
 mod kernels;

@@ -182,7 +182,7 @@ impl Module {
 
     /// Whether it is known to have no kernel that does anything, on any GPU.
     pub fn is_idle(&self) -> bool {
-        // Machine code is not decoded, so PTX of the same target speaks for a cubin's kernels.
+        // An old cubin does not show that its kernels are empty, but PTX of its target does.
         let idle_ptx: HashSet<_> = self
             .images
             .iter()

@@ -54,6 +54,14 @@ impl Reach {
             _ => false,
         }
     }
+
+    /// Whether any of its targets is later than the GPU.
+    pub(super) fn goes_beyond(&self, gpu: Option<Gpu>) -> bool {
+        match (self.targets.last(), gpu.and_then(Gpu::sm)) {
+            (Some(Target::Cuda(newest)), Some(sm)) => newest.sm() > sm,
+            _ => false,
+        }
+    }
 }
 
 fn has_suffix(target: &Target) -> bool {

@@ -20,6 +20,9 @@ use std::collections::{BTreeSet, HashMap};
 /// Less than one part in this many is a token amount of a library.
 const TOKEN_SHARE: u128 = 10;
 
+/// So few modules may be a probe or a helper, and say nothing of what a library supports.
+const LARGEST_SCRAP: usize = 2;
+
 /// This many different lists of targets are no accident of an incremental build.
 const DELIBERATE_TARGET_LISTS: usize = 3;
 
@@ -102,7 +105,7 @@ impl<'s, 'j, 'a> Structure<'s, 'j, 'a> {
         if self.widest_span <= 1 {
             return self.design_without_general_code();
         }
-        if is_most(&self.general, Member::is_for_gpu) && !self.has_only_token_code() {
+        if is_most(&self.general, Member::is_for_gpu) && !self.has_only_a_scrap() {
             return Design::General {
                 picks_by_gpu: self.picks_by_gpu(),
             };
@@ -127,10 +130,13 @@ impl<'s, 'j, 'a> Structure<'s, 'j, 'a> {
             Design::SetForEachGpu => true,
             Design::Uniform => is_data,
             Design::General { picks_by_gpu } => {
-                // A module with only older plain targets, in a library that shows no other sign of
-                // picking by GPU, was forgotten when the others moved on.
+                if is_data || member.reach.is_newer_than(self.gpu) {
+                    return true;
+                }
+                // Where nothing shows that the library picks by GPU, the module was forgotten when
+                // the others moved on. So was general code that stops short of the GPU.
                 let is_specialised = 2 * member.reach.generations <= self.widest_span;
-                is_data || member.reach.is_newer_than(self.gpu) || (is_specialised && picks_by_gpu)
+                picks_by_gpu && (is_specialised || member.reach.goes_beyond(self.gpu))
             }
         }
     }
@@ -191,15 +197,11 @@ impl<'s, 'j, 'a> Structure<'s, 'j, 'a> {
 
     /// Whether all that the GPU gets is a scrap of general code, in a library whose substance is
     /// modules for other GPUs.
-    fn has_only_token_code(&self) -> bool {
-        let only_general_code_fits =
-            self.all.iter().filter(|member| member.is_for_gpu()).count() <= self.general.len();
-        self.has_specialised_majority() && only_general_code_fits && !self.has_fair_share()
-    }
-
-    fn has_specialised_majority(&self) -> bool {
-        // Registered code that all loads is needed whatever data lies beside it.
-        self.specialised.len() > self.general.len()
+    fn has_only_a_scrap(&self) -> bool {
+        let for_gpu = self.all.iter().filter(|member| member.is_for_gpu()).count();
+        for_gpu <= LARGEST_SCRAP
+            && self.specialised.len() > self.general.len()
+            && !self.has_fair_share()
     }
 
     fn is_nearly_all_specialised(&self) -> bool {
@@ -223,9 +225,9 @@ impl<'s, 'j, 'a> Structure<'s, 'j, 'a> {
         };
         let mut lacking = self.general.iter().filter(|member| !member.is_for_gpu());
 
-        let is_baseline_large = 4 * self.widest().count() >= self.all.len();
+        let has_baseline = self.widest().count() > LARGEST_SCRAP;
         let has_pinned_tier = self.specialised.iter().any(|member| member.reach.is_pinned);
-        is_baseline_large && has_pinned_tier && lacking.all(starts_one_later)
+        has_baseline && has_pinned_tier && lacking.all(starts_one_later)
     }
 
     /// Whether the specialised modules show that the library picks among them by GPU.

@@ -158,6 +158,15 @@ fn general_modules_that_stop_early_are_a_problem_even_then() {
 }
 
 #[test]
+fn a_gpu_that_general_modules_skip_is_deliberate_only_beside_specialised_ones() {
+    let skipping = modules(1, 100, "70 75 90");
+    assert_eq!(status(&one_library(&[GENERAL, skipping]), "a100"), Limited);
+
+    let picking = one_library(&[GENERAL, skipping, modules(3, 100, "90a")]);
+    assert_eq!(status(&picking, "a100"), Ready);
+}
+
+#[test]
 fn two_units_for_two_gpus_run_on_neither() {
     for first_size in [10, 1000] {
         let input = one_library(&[modules(1, first_size, "80"), modules(1, 100, "90")]);
@@ -207,7 +216,7 @@ fn a_few_old_modules_do_not_keep_a_dropped_gpu_supported() {
 #[test]
 fn a_small_baseline_under_faster_tiers_supports_its_gpus() {
     let input = one_library(&[
-        modules(12, 8, "75 80 90a 100f 120"),
+        modules(3, 8, "75 80 90a 100f 120"),
         modules(11, 300, "80 90a 100f 120"),
         modules(11, 120, "90a"),
     ]);

@@ -61,7 +61,7 @@ pub(super) fn analyse_cubin(label: &CubinRequirement, bytes: &[u8]) -> Result<An
     let kernels = cubin.kernels()?;
     Ok(Analysis {
         requirement,
-        is_idle: kernels.is_empty(),
+        is_idle: kernels.is_empty() || cubin.has_only_empty_functions(),
         kernels,
         is_empty: cubin.is_empty(),
         is_debug: cubin.is_debug(),
