@@ -124,3 +124,10 @@ fn a_gate_without_a_promise_is_bad_usage() {
     let no_list = run(&format!("{gate} --no-debug --no-extra-targets"));
     no_list.exits(2).says("needs the list of targets");
 }
+
+#[test]
+fn a_module_that_may_not_load_does_not_pass() {
+    let file = "corpus/driver/files/packed13.4-concat-sass.fatbin";
+    let result = run(&format!("gate {file} --arch 9.0 --min-driver 590"));
+    result.says("does-not-load").says("does not pass");
+}

@@ -97,3 +97,11 @@ fn host_holds_for_the_vulkan_devices_of_an_nvidia_machine() {
     let reason = &device["files"][0]["modules"][0]["reasons"][0];
     assert_eq!(reason["code"], "host-mismatch", "{device:#}");
 }
+
+#[test]
+fn its_gpus_are_looked_up_in_the_catalog_that_is_named() {
+    let hopper_is_dropped = "[[nvidia-gpu]]\nchip = 'sm_90'\nlast-driver = 570";
+    let machine = machine_with(&["nvidia-smi"]).with_file("gpus.toml", hopper_is_dropped);
+    let result = check(&machine, "cuda --catalog gpus.toml");
+    result.exits(1).says("[driver-lacks-gpu]");
+}

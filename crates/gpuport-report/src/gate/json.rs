@@ -25,8 +25,6 @@ struct GateFinding<'a> {
     message: &'a str,
     modules: Vec<GateModule<'a>>,
     ignored: bool,
-    /// Whether the promise is known to be broken. If not, it could not be checked.
-    certain: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -57,7 +55,6 @@ impl<'a> GateFinding<'a> {
             message: &finding.message,
             modules: modules.collect(),
             ignored: finding.ignored,
-            certain: finding.is_certain(),
         }
     }
 }
