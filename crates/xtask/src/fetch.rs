@@ -40,6 +40,8 @@ enum Tools {
 const LINUX: &[&str] = &[
     "manylinux_2_28_x86_64",
     "manylinux_2_27_x86_64",
+    "manylinux_2_31_x86_64",
+    "manylinux_2_24_x86_64",
     "manylinux2014_x86_64",
     "manylinux1_x86_64",
 ];
@@ -133,6 +135,29 @@ pub(crate) fn run(names: &[String]) -> Result<()> {
     Ok(())
 }
 
+/// The path of a wheel for x86-64 Linux, which is downloaded to `real/stacks/` unless it is there.
+pub(crate) fn linux_wheel(requirement: &str) -> Result<PathBuf> {
+    let folder = root()
+        .join("real/stacks")
+        .join(requirement.replace("==", "-"));
+    fs::create_dir_all(&folder)?;
+    if entries(&folder)?.is_empty() {
+        eprintln!("fetching {requirement}");
+        shell::run(download_wheel(requirement, LINUX).current_dir(&folder))?;
+    }
+    entries(&folder)?.pop().context("nothing was downloaded")
+}
+
+fn download_wheel(requirement: &str, platforms: &[&str]) -> Command {
+    let mut pip = command("python3", &["-m", "pip", "download", "--no-deps"]);
+    pip.args(["--only-binary=:all:", "--python-version", "3.12"]);
+    for platform in platforms {
+        pip.args(["--platform", platform]);
+    }
+    pip.arg(requirement);
+    pip
+}
+
 fn select(names: &[String]) -> Result<Vec<&'static Item>> {
     if names.is_empty() {
         return Ok(ITEMS.iter().collect());
@@ -181,15 +206,7 @@ impl Package {
             Self::Wheel {
                 requirement,
                 platforms,
-            } => {
-                let mut pip = command("python3", &["-m", "pip", "download", "--no-deps"]);
-                pip.args(["--only-binary=:all:", "--python-version", "3.12"]);
-                for platform in platforms {
-                    pip.args(["--platform", platform]);
-                }
-                pip.arg(requirement);
-                pip
-            }
+            } => download_wheel(requirement, platforms),
             Self::Npm(name) => command("npm", &["pack", name]),
             Self::Debian(name) => command("apt-get", &["download", name]),
         }

@@ -7,6 +7,7 @@ mod fetch;
 mod ptx;
 mod record;
 mod shell;
+mod stacks;
 mod vulkan;
 
 use clap::Parser;
@@ -28,9 +29,11 @@ enum Task {
         /// Only these, by folder name [default: all]
         names: Vec<String>,
     },
+    /// Compare the statuses of real packages with what their makers and users report
+    Stacks,
     /// Derive the table of PTX requirements from ptxas
     PtxTable,
-    /// Hold the table, the printer and the lowered headers against ptxas
+    /// Compare the table, the printer and the lowered headers with ptxas
     PtxCheck {
         /// Which random sample to draw
         #[arg(long, default_value_t = 1)]
@@ -75,6 +78,7 @@ fn main() -> anyhow::Result<()> {
         Task::ApiCheck => api::check(),
         Task::ApiFreeze { release, checkout } => api::freeze(&release, checkout.as_deref()),
         Task::Fetch { names } => fetch::run(&names),
+        Task::Stacks => stacks::run(),
         Task::PtxTable => ptx::table::generate(),
         Task::PtxCheck { seed, record } => ptx::check::run(seed, record),
         Task::VulkanCheck { paths } => vulkan::check::run(paths),
