@@ -54,10 +54,12 @@ pub use model::cuda_requirement::{
 pub use model::cuda_target::{CudaTarget, Sm, Suffix};
 pub use model::device::{Coverage, Device};
 pub use model::driver::Driver;
+pub use model::exclusions::Exclusions;
 pub use model::extent::Extent;
 pub use model::file::File;
 pub use model::host::{Cpu, Host, Os, Runtime};
 pub use model::image::{Compression, Depth, Image};
+pub use model::input_size::InputSize;
 pub use model::kernel::Kernel;
 pub use model::module::{Container, Module, Role};
 pub use model::package::Package;

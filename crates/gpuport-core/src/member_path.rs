@@ -1,7 +1,9 @@
-//! How the path of an archive's member is spelled.
+//! How the path of an archive's member is spelled, and which paths a glob matches.
 //!
 //! A member's path is its archive's path, then `!/`, then its name. Archives nest, so
 //! `image.tar!/layer.tar!/usr/lib/libk.so` is a file within an archive within an archive.
+
+use wildmatch::WildMatch;
 
 /// What stands between an archive's path and the name of a member.
 pub const SEPARATOR: &str = "!/";
@@ -32,6 +34,36 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
+/// A pattern for paths, in which `*` stands for any text and `?` for one character.
+///
+/// Without a `/` it is for the last name in a path. With one it is for the end of the path, from
+/// one of its separators on: `kernels/*.so` matches `site/pkg/kernels/a.so`.
+#[derive(Clone, Debug)]
+pub struct Glob(WildMatch);
+
+impl Glob {
+    /// Any text is a valid glob.
+    pub fn new(pattern: &str) -> Self {
+        Self(WildMatch::new(pattern))
+    }
+
+    /// Whether it matches the name or the end of this path.
+    pub fn matches(&self, path: &str) -> bool {
+        matches_end(&self.0, path)
+    }
+}
+
+/// The rule of [`Glob`].
+pub(crate) fn matches_end(glob: &WildMatch, path: &str) -> bool {
+    if !glob.pattern_chars().contains(&'/') {
+        return glob.matches(file_name(path));
+    }
+    let mut ends = path
+        .match_indices(['/', '\\'])
+        .map(|(at, _)| &path[at + 1..]);
+    glob.matches(path) || ends.any(|end| glob.matches(end))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -50,6 +82,20 @@ mod tests {
         assert_eq!(on_disk(NESTED), "dist/image.tar");
         assert_eq!(within_archive(NESTED), "usr/lib/libk.so");
         assert_eq!(file_name(NESTED), "libk.so");
+    }
+
+    #[test]
+    fn a_glob_without_a_separator_matches_the_last_name() {
+        let glob = Glob::new("lib*");
+        assert!(glob.matches("usr/libk.so"));
+        assert!(!glob.matches("lib/k.so"));
+    }
+
+    #[test]
+    fn a_glob_with_a_separator_matches_the_end_of_the_path() {
+        let glob = Glob::new("kernels/*.so");
+        assert!(glob.matches("site/pkg/kernels/a.so"));
+        assert!(!glob.matches("site/pkg/mykernels/a.so"));
     }
 
     #[test]

@@ -5,6 +5,7 @@ use crate::packages::attach::attach;
 use crate::read::budget::Budget;
 use crate::read::context::Context;
 use crate::read::dispatch;
+use crate::read::exclude::Excluder;
 use crate::read::found::Found;
 use crate::read::options::Options;
 use crate::read::progress::{Meter, Progress};
@@ -14,7 +15,7 @@ use crate::source::adapters::ReadWith;
 use crate::source::disk::{self, Contents};
 use crate::source::input::Input;
 use crate::source::walk;
-use gpuport_core::{Environment, Error, Limits, Statement};
+use gpuport_core::{Environment, Error, InputSize, Limits, Statement};
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
@@ -71,6 +72,26 @@ impl Reader {
         self
     }
 
+    /// Leaves unread the files, folders and archive members that one of these
+    /// [globs](crate::member_path::Glob) matches. A folder takes all that is under it.
+    ///
+    /// A glob sees a path from the input's own name on, so folders above the input never match.
+    /// A package's metadata is read unless its folder is excluded. [`Statement::exclusions`] tells
+    /// how many paths were skipped, and which globs matched nothing.
+    ///
+    /// ```
+    /// let reader = gpuport::Reader::new().with_exclude(&["*.fatbin".into(), "typo".into()]);
+    /// let statement = reader.read_path("../../corpus/field")?;
+    /// assert!(statement.exclusions().skipped_paths() > 0);
+    /// assert!(statement.exclusions().unmatched().eq(["typo"]));
+    /// # Ok::<(), gpuport::Error>(())
+    /// ```
+    #[must_use]
+    pub fn with_exclude(mut self, globs: &[String]) -> Self {
+        self.options.exclude = globs.to_vec();
+        self
+    }
+
     /// Uses this many threads, across files, members and images; 0 means one for each core.
     ///
     /// The statement is the same at any count.
@@ -106,8 +127,12 @@ impl Reader {
 
     /// Reads bytes in memory. `name` stands for the path in the statement.
     pub fn read_bytes(&self, name: &str, bytes: &[u8]) -> Statement {
+        let run = Run::new(self, name, None);
+        if run.excluder.skips(name) {
+            return run.finish(Reading::default());
+        }
         self.expect(bytes.len() as u64);
-        attach(Run::new(self, None).bytes(name, bytes, None), name)
+        run.finish(run.bytes(name, bytes, None))
     }
 
     /// Reads a stream, such as a download, once and in bounded memory.
@@ -128,7 +153,11 @@ impl Reader {
         stream: impl Read,
         visitor: Option<&dyn Visitor>,
     ) -> Statement {
-        attach(Run::new(self, visitor).stream(name, stream, None), name)
+        let run = Run::new(self, name, visitor);
+        if run.excluder.skips(name) {
+            return run.finish(Reading::default());
+        }
+        run.finish(run.stream(name, stream, None))
     }
 
     pub(crate) fn visit_path(
@@ -136,16 +165,19 @@ impl Reader {
         path: &Path,
         visitor: Option<&dyn Visitor>,
     ) -> Result<Statement, Error> {
-        let run = Run::new(self, visitor);
+        let name = path.to_string_lossy();
+        let run = Run::new(self, &name, visitor);
         let metadata = fs::metadata(path)?;
-        let found = if metadata.is_dir() {
+        let reading = if metadata.is_dir() {
             run.folder(path)?
+        } else if run.excluder.skips(&name) {
+            Reading::default()
         } else {
             disk::refuse_device(&metadata)?;
             self.expect(metadata.len());
             run.file(path)?
         };
-        Ok(attach(found, &path.to_string_lossy()))
+        Ok(run.finish(reading))
     }
 
     fn expect(&self, bytes: u64) {
@@ -158,8 +190,18 @@ impl Reader {
 /// One call of a [`Reader`]. Its files share the threads, and each has a budget of its own.
 struct Run<'a> {
     reader: &'a Reader,
+    /// The path or the name that the caller gave.
+    input: &'a str,
+    excluder: Excluder,
     visitor: Option<&'a dyn Visitor>,
     workers: Workers,
+}
+
+/// What was found in a file, a folder or a stream, and how many bytes that had.
+#[derive(Default)]
+struct Reading {
+    found: Found,
+    size: u64,
 }
 
 /// A regular file that an input's bytes come from. A zip file is read faster through it.
@@ -170,16 +212,24 @@ struct OnDisk<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn new(reader: &'a Reader, visitor: Option<&'a dyn Visitor>) -> Self {
+    fn new(reader: &'a Reader, input: &'a str, visitor: Option<&'a dyn Visitor>) -> Self {
         Self {
             reader,
+            input,
+            excluder: Excluder::new(&reader.options.exclude, input),
             visitor,
             workers: Workers::new(reader.jobs),
         }
     }
 
-    fn folder(&self, root: &Path) -> Result<Found, Error> {
-        let listing = walk::folder(root)?;
+    fn finish(&self, reading: Reading) -> Statement {
+        attach(reading.found, self.input)
+            .with_input_size(InputSize::new(self.input, reading.size))
+            .with_exclusions(self.excluder.exclusions())
+    }
+
+    fn folder(&self, root: &Path) -> Result<Reading, Error> {
+        let listing = walk::folder(root, |path| self.excluder.skips(&path.to_string_lossy()))?;
         self.reader.expect(listing.total_size);
 
         let mut found = Found::default();
@@ -187,17 +237,20 @@ impl<'a> Run<'a> {
             let name = unlisted.path.to_string_lossy();
             found.append(Found::unreadable(&name, unlisted.error));
         }
-        let results = self.workers.map(listing.files, |path| {
-            self.file(&path)
-                .unwrap_or_else(|error| Found::unreadable(&path.to_string_lossy(), error))
-        });
+        let results = self
+            .workers
+            .map(listing.files, |path| match self.file(&path) {
+                Ok(reading) => reading.found,
+                Err(error) => Found::unreadable(&path.to_string_lossy(), error),
+            });
         for result in results {
             found.append(result);
         }
-        Ok(found)
+        let size = listing.total_size;
+        Ok(Reading { found, size })
     }
 
-    fn file(&self, path: &Path) -> Result<Found, Error> {
+    fn file(&self, path: &Path) -> Result<Reading, Error> {
         let name = path.to_string_lossy();
         let file = &fs::File::open(path)?;
         let metadata = file.metadata()?;
@@ -217,18 +270,23 @@ impl<'a> Run<'a> {
         })
     }
 
-    fn bytes(&self, name: &str, bytes: &[u8], on_disk: Option<OnDisk<'_>>) -> Found {
+    fn bytes(&self, name: &str, bytes: &[u8], on_disk: Option<OnDisk<'_>>) -> Reading {
         let length = bytes.len() as u64;
-        self.in_new_context(Some(length), |context| {
+        let found = self.in_new_context(Some(length), |context| {
             context.budget.allow_for_source(length);
             let input = Input::memory(bytes).with_file(on_disk.map(|on_disk| on_disk.file));
             dispatch::read(context, name, input)
-        })
+        });
+        Reading {
+            found,
+            size: length,
+        }
     }
 
-    fn stream(&self, name: &str, mut stream: impl Read, on_disk: Option<OnDisk<'_>>) -> Found {
-        self.in_new_context(on_disk.map(|on_disk| on_disk.length), |context| {
-            let mut total = 0;
+    fn stream(&self, name: &str, mut stream: impl Read, on_disk: Option<OnDisk<'_>>) -> Reading {
+        let length = on_disk.map(|on_disk| on_disk.length);
+        let mut total = 0;
+        let found = self.in_new_context(length, |context| {
             let counted = ReadWith(|buffer: &mut [u8]| {
                 let count = stream.read(buffer)?;
                 total += count as u64;
@@ -238,7 +296,9 @@ impl<'a> Run<'a> {
             });
             let input = Input::stream(counted).with_file(on_disk.map(|on_disk| on_disk.file));
             dispatch::read(context, name, input)
-        })
+        });
+        let size = length.unwrap_or(total);
+        Reading { found, size }
     }
 
     /// Gives `read` the context for one file or stream, whose length may be known.
@@ -251,6 +311,7 @@ impl<'a> Run<'a> {
         let meter = Meter::new(self.reader.progress.as_deref(), length);
         let found = read(Context {
             options,
+            excluder: &self.excluder,
             visitor: self.visitor,
             workers: &self.workers,
             budget: &Budget::new(options.limits),

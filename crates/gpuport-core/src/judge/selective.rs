@@ -3,7 +3,7 @@
 use super::environment::Environment;
 use super::module_verdict::ModuleVerdict;
 use super::verdict::FileVerdict;
-use crate::member_path;
+use crate::member_path::{self, matches_end};
 use indexmap::IndexMap;
 use wildmatch::WildMatch;
 
@@ -59,18 +59,6 @@ pub(super) fn matches_any(globs: &[WildMatch], path: &str) -> bool {
     globs.iter().any(|glob| matches_end(glob, path))
 }
 
-/// Whether the glob matches the path from one of its separators on. A glob without a separator is
-/// for the file name alone.
-pub(super) fn matches_end(glob: &WildMatch, path: &str) -> bool {
-    if !glob.pattern_chars().contains(&'/') {
-        return glob.matches(member_path::file_name(path));
-    }
-    let mut ends = path
-        .match_indices(['/', '\\'])
-        .map(|(at, _)| &path[at + 1..]);
-    glob.matches(path) || ends.any(|end| glob.matches(end))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -100,12 +88,5 @@ mod tests {
         ]);
         assert!(objects.check(&environment("h100")).loads());
         assert!(!objects.check(&environment("t4")).loads());
-    }
-
-    #[test]
-    fn a_glob_with_a_separator_matches_the_end_of_the_path() {
-        let glob = WildMatch::new("kernels/*.so");
-        assert!(matches_end(&glob, "site/pkg/kernels/a.so"));
-        assert!(!matches_end(&glob, "site/pkg/mykernels/a.so"));
     }
 }

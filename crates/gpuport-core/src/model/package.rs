@@ -12,6 +12,8 @@ pub struct Package {
     pub version: String,
     /// The archive or folder that its files are under. It tells two copies of one release apart.
     pub location: String,
+    /// The size of the archive, if the package is one, such as a wheel: what a user downloads.
+    pub archive_size: Option<u64>,
     /// The platform that it is built for.
     pub host: Host,
     /// The packages of GPU libraries that it depends on.

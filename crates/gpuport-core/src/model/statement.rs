@@ -1,7 +1,9 @@
 //! The portability statement: all that was found in an input.
 
+use super::exclusions::Exclusions;
 use super::file::File;
 use super::image::Image;
+use super::input_size::InputSize;
 use super::module::Module;
 use super::package::{Package, normalized_name};
 use super::target::Api;
@@ -14,6 +16,8 @@ use std::sync::Arc;
 pub struct Statement {
     files: Vec<File>,
     packages: IndexSet<Arc<Package>>,
+    input_sizes: Vec<InputSize>,
+    exclusions: Exclusions,
 }
 
 impl Statement {
@@ -23,13 +27,29 @@ impl Statement {
         Self {
             files,
             packages: packages.into_iter().collect(),
+            ..Self::default()
         }
+    }
+
+    /// Records the size of one more input.
+    #[must_use]
+    pub fn with_input_size(mut self, size: InputSize) -> Self {
+        self.input_sizes.push(size);
+        self
+    }
+
+    /// Records what the caller's globs kept from being read.
+    #[must_use]
+    pub fn with_exclusions(self, exclusions: Exclusions) -> Self {
+        Self { exclusions, ..self }
     }
 
     /// Takes in the statement of another input.
     pub fn append(&mut self, other: Self) {
         self.files.extend(other.files);
         self.packages.extend(other.packages);
+        self.input_sizes.extend(other.input_sizes);
+        self.exclusions.append(other.exclusions);
     }
 
     /// The statement as it would be with only these images.
@@ -42,6 +62,8 @@ impl Statement {
                 .map(|file| file.retaining(&keep))
                 .collect(),
             packages: self.packages.clone(),
+            input_sizes: self.input_sizes.clone(),
+            exclusions: self.exclusions.clone(),
         }
     }
 
@@ -53,6 +75,16 @@ impl Statement {
     /// Every package that was read, with or without GPU code.
     pub fn packages(&self) -> impl Iterator<Item = &Package> {
         self.packages.iter().map(Arc::as_ref)
+    }
+
+    /// The size of each input, in the order in which they were read.
+    pub fn input_sizes(&self) -> &[InputSize] {
+        &self.input_sizes
+    }
+
+    /// What the caller's globs kept from being read.
+    pub fn exclusions(&self) -> &Exclusions {
+        &self.exclusions
     }
 
     /// The modules of all files.

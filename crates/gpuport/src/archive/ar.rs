@@ -23,18 +23,22 @@ pub(super) fn read(
             long_names = input.get(entry.data.start, entry.size()).to_vec();
         }
 
+        let mut is_handed_over = false;
         if !entry.is_table() {
             // A member whose long name cannot be found is read all the same.
             let name = entry
                 .take_name(input, &long_names)
                 .unwrap_or_else(|| format!("member at {offset}").into_bytes());
             let path = archive.admit(name.strip_suffix(b"/").unwrap_or(&name))?;
-            sink.member(&path, entry.contents(input));
+            if !archive.skips(&path) {
+                sink.member(&path, entry.contents(input));
+                is_handed_over = true;
+            }
         }
 
         if !input.reaches(entry.data.end) {
             // A member that is cut short has reported that itself.
-            if entry.is_table() {
+            if !is_handed_over {
                 return Err(cut_member().at(offset));
             }
             break;

@@ -42,6 +42,11 @@ impl Archive<'_> {
         let name = String::from_utf8_lossy(&name[..name.len().min(MAX_NAME_LENGTH)]);
         Ok(member_path::join(self.path, name.trim_start_matches("./")))
     }
+
+    /// Whether the caller excluded this member. Ask once, since it is counted.
+    pub(super) fn skips(self, path: &str) -> bool {
+        self.context.excluder.skips_member(self.path, path)
+    }
 }
 
 /// A reader of `size` bytes, which fails if there are fewer.

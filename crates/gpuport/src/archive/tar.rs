@@ -81,12 +81,18 @@ fn read_run(archive: Archive<'_>, source: impl Read, sink: &mut impl Sink) -> Re
         let kind = entry.header().entry_type();
 
         allowance.set(size.saturating_add(MAX_HEADER_BYTES));
+        let has_contents = kind.is_file() || kind.is_contiguous() || kind.is_gnu_sparse();
+        if !has_contents || archive.skips(&path) {
+            // Its data is passed over on the way to the next header.
+            continue;
+        }
+
         let contents = exactly(entry, size);
         if kind.is_gnu_sparse() {
             // Its holes cost the archive nothing, so they count as decompressed data.
             let contents = metered(archive.context.budget, "tar", contents);
             sink.member(&path, Input::stream(contents));
-        } else if kind.is_file() || kind.is_contiguous() {
+        } else {
             sink.member(&path, Input::stream(contents));
         }
 

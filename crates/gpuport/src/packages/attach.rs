@@ -2,7 +2,7 @@
 
 use super::description::Description;
 use super::manifest::Manifest;
-use crate::read::found::{Found, LinkedRuntime};
+use crate::read::found::{ArchiveSize, Found, LinkedRuntime};
 use gpuport_core::{Package, Runtime, Statement, member_path};
 use indexmap::IndexMap;
 use std::collections::HashMap;
@@ -20,6 +20,7 @@ pub(crate) fn attach(found: Found, input: &str) -> Statement {
         package.location = located.root;
         packages.push(package);
     }
+    add_archive_sizes(&mut packages, &found.archive_sizes);
     add_runtimes(&mut packages, &owners, found.linked_runtimes);
     let packages: Vec<_> = packages.into_iter().map(Arc::new).collect();
 
@@ -44,13 +45,31 @@ fn merge(mut manifests: Vec<Manifest>) -> impl Iterator<Item = Located> {
     manifests.sort_by(|a, b| a.path.cmp(&b.path));
     let mut by_key: IndexMap<String, Located> = IndexMap::new();
     for manifest in manifests {
-        let located = by_key.entry(manifest.key).or_default();
-        located.root = manifest.root;
+        let located = by_key
+            .entry(Manifest::key(&manifest.path).into())
+            .or_default();
+        located.root = Manifest::root(&manifest.path);
         located.description.merge(manifest.description);
     }
     by_key
         .into_values()
         .filter(|located| !located.description.package.name.is_empty())
+}
+
+/// An archive with several packages at its top, such as a packed environment, is none of them.
+fn add_archive_sizes(packages: &mut [Package], sizes: &[ArchiveSize]) {
+    let mut by_location: HashMap<String, Vec<&mut Package>> = HashMap::new();
+    for package in packages {
+        let location = package.location.clone();
+        by_location.entry(location).or_default().push(package);
+    }
+    // `k.tar.bz2` is listed twice: decompressed, and then as it is stored.
+    for size in sizes {
+        let location = member_path::join(&size.path, "");
+        if let Some([package]) = by_location.get_mut(&location).map(Vec::as_mut_slice) {
+            package.archive_size = Some(size.bytes);
+        }
+    }
 }
 
 /// Gives each package, for each vendor, the oldest runtime that one of its binaries links.
@@ -166,6 +185,7 @@ mod tests {
                 files: vec![File::new("k.whl!/k.hsaco", Vec::new(), Vec::new())],
                 manifests: vec![manifest("k.whl!/k-1.dist-info/METADATA", "Name: k")],
                 linked_runtimes: vec![linked(7), linked(6)],
+                ..Found::default()
             },
             "",
         );

@@ -12,57 +12,95 @@ const SEPARATORS: [char; 2] = ['/', '\\'];
 /// One metadata file. Several can describe one package.
 pub(crate) struct Manifest {
     pub(super) path: String,
-    /// The same for all metadata files of one package.
-    pub(super) key: String,
-    /// The folder that the package's files are named from, with its closing separator.
-    pub(super) root: String,
     pub(super) description: Description,
 }
 
 impl Manifest {
+    /// Whether a file at this path is taken for metadata.
+    pub(crate) fn is_at(path: &str) -> bool {
+        Kind::of(path).is_some()
+    }
+
     /// `None` if this is no metadata file. The input is then left untouched.
     pub(crate) fn read(path: &str, input: &mut Input<'_>) -> Option<Self> {
-        // For `site/k-1.0.dist-info/RECORD`, the root is `site/`.
-        let (folder, file_name) = path.rsplit_once(SEPARATORS)?;
-        let folder_name = member_path::file_name(folder);
-        let root = folder.strip_suffix(folder_name)?;
-        let mut text = || String::from_utf8_lossy(input.get(0, MAX_SIZE)).into_owned();
-
-        #[cfg(feature = "archives")]
-        if is_conda_metadata(folder_name, file_name) {
-            return Some(Self {
-                path: path.into(),
-                // `conda-meta` holds one file for each of many packages.
-                key: path.into(),
-                root: conda_root(root),
-                description: super::conda::index(&text())?,
-            });
-        }
-
-        let description = match (folder_name.strip_suffix(".dist-info"), file_name) {
-            (Some(_), "METADATA") => wheel::metadata(&text()),
-            (Some(_), "WHEEL") => wheel::tags(&text())?,
-            (Some(stem), "RECORD") => wheel::record(stem, &text()),
-            // The "folder" is an inner archive: `k.deb!/control.tar.xz!/control`.
-            (None, "control") if folder_name.starts_with("control.tar") => debian::control(&text()),
-            _ => return None,
+        let kind = Kind::of(path)?;
+        let text = String::from_utf8_lossy(input.get(0, MAX_SIZE));
+        let description = match kind {
+            Kind::WheelMetadata => wheel::metadata(&text),
+            Kind::WheelTags => wheel::tags(&text)?,
+            Kind::WheelRecord { stem } => wheel::record(stem, &text),
+            #[cfg(feature = "archives")]
+            Kind::Conda => super::conda::index(&text)?,
+            Kind::DebianControl => debian::control(&text),
         };
         Some(Self {
             path: path.into(),
-            key: folder.into(),
-            root: root.into(),
             description,
         })
     }
+
+    /// The same for all metadata files of one package, given the `path` of one.
+    pub(super) fn key(path: &str) -> &str {
+        match Kind::of(path) {
+            // `conda-meta` holds one file for each of many packages.
+            #[cfg(feature = "archives")]
+            Some(Kind::Conda) => path,
+            _ => parent(path),
+        }
+    }
+
+    /// The folder that a package's files are named from, with its closing separator. For the
+    /// `path` `site/k-1.0.dist-info/RECORD` it is `site/`.
+    pub(super) fn root(path: &str) -> String {
+        let folder = parent(path);
+        let root = &folder[..folder.len() - member_path::file_name(folder).len()];
+        match Kind::of(path) {
+            #[cfg(feature = "archives")]
+            Some(Kind::Conda) => conda_root(root),
+            _ => root.into(),
+        }
+    }
 }
 
-#[cfg(feature = "archives")]
-fn is_conda_metadata(folder_name: &str, file_name: &str) -> bool {
-    match folder_name {
-        "conda-meta" => file_name.ends_with(".json"),
-        "info" => file_name == "index.json",
-        _ => false,
+enum Kind<'a> {
+    WheelMetadata,
+    WheelTags,
+    WheelRecord {
+        /// The folder's name without `.dist-info`.
+        stem: &'a str,
+    },
+    #[cfg(feature = "archives")]
+    Conda,
+    DebianControl,
+}
+
+impl<'a> Kind<'a> {
+    fn of(path: &'a str) -> Option<Self> {
+        let folder_name = member_path::file_name(parent(path));
+        let file_name = member_path::file_name(path);
+        if let Some(stem) = folder_name.strip_suffix(".dist-info") {
+            return match file_name {
+                "METADATA" => Some(Self::WheelMetadata),
+                "WHEEL" => Some(Self::WheelTags),
+                "RECORD" => Some(Self::WheelRecord { stem }),
+                _ => None,
+            };
+        }
+        match (folder_name, file_name) {
+            #[cfg(feature = "archives")]
+            ("info", "index.json") => Some(Self::Conda),
+            #[cfg(feature = "archives")]
+            ("conda-meta", _) if file_name.ends_with(".json") => Some(Self::Conda),
+            // The "folder" is an inner archive: `k.deb!/control.tar.xz!/control`.
+            (_, "control") if folder_name.starts_with("control.tar") => Some(Self::DebianControl),
+            _ => None,
+        }
     }
+}
+
+fn parent(path: &str) -> &str {
+    path.rsplit_once(SEPARATORS)
+        .map_or("", |(folder, _)| folder)
 }
 
 /// A `.conda` file keeps its metadata in one inner archive, `info-NAME.tar.zst`, and its files in
@@ -88,10 +126,10 @@ mod tests {
 
     #[test]
     fn the_files_of_a_dist_info_folder_share_a_key_and_a_root() {
-        let metadata = read("site/k-1.dist-info/METADATA", "Name: k").unwrap();
-        let record = read("site/k-1.dist-info/RECORD", "k.so,,").unwrap();
-        assert_eq!(metadata.key, record.key);
-        assert_eq!(record.root, "site/");
+        let metadata = "site/k-1.dist-info/METADATA";
+        let record = "site/k-1.dist-info/RECORD";
+        assert_eq!(Manifest::key(metadata), Manifest::key(record));
+        assert_eq!(Manifest::root(record), "site/");
     }
 
     #[test]
@@ -102,14 +140,13 @@ mod tests {
 
     #[test]
     fn a_control_file_speaks_for_the_whole_debian_package() {
-        let manifest = read("k.deb!/control.tar.xz!/control", "Package: k").unwrap();
-        assert_eq!(manifest.root, "k.deb!/");
+        assert_eq!(Manifest::root("k.deb!/control.tar.xz!/control"), "k.deb!/");
     }
 
     #[test]
     #[cfg(feature = "archives")]
     fn an_index_speaks_for_the_whole_conda_package_in_both_formats() {
-        let root = |path| read(path, r#"{"name": "k", "version": "1"}"#).unwrap().root;
+        let root = Manifest::root;
         assert_eq!(
             root("k.conda!/info-k.tar.zst!/info/index.json"),
             "k.conda!/"

@@ -1,6 +1,7 @@
 //! What all steps share while one file on disk, or one stream, is read.
 
 use super::budget::Budget;
+use super::exclude::Excluder;
 use super::options::Options;
 use super::progress::Meter;
 use super::visitor::Visitor;
@@ -11,6 +12,7 @@ use gpuport_core::{Error, Limit};
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
     pub(crate) options: &'a Options,
+    pub(crate) excluder: &'a Excluder,
     pub(crate) visitor: Option<&'a dyn Visitor>,
     pub(crate) workers: &'a Workers,
     pub(crate) budget: &'a Budget,

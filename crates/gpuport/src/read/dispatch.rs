@@ -1,7 +1,7 @@
 //! Sends an input to the code for its kind. An archive's members come back here.
 
 use super::context::Context;
-use super::found::Found;
+use super::found::{ArchiveSize, Found};
 use crate::archive;
 use crate::archive::format::Format;
 use crate::archive::members::{Archive, Sink};
@@ -29,12 +29,24 @@ fn read_archive(context: Context<'_>, format: Format, path: &str, mut input: Inp
     let mut found = Found::default();
     let walked = read_members(context, format, path, &mut input, &mut found);
 
-    if context.budget.is_spent() {
+    let length_on_disk = input.length_on_disk();
+    let is_abandoned = context.budget.is_spent();
+    if is_abandoned {
         input.abandon();
     }
+    let remains = input.finish();
+
+    let is_read_through = !is_abandoned && remains.error.is_none();
+    let length = length_on_disk.or(is_read_through.then_some(remains.length));
+    if let Some(bytes) = length
+        && !found.manifests.is_empty()
+    {
+        let path = path.into();
+        found.archive_sizes.push(ArchiveSize { path, bytes });
+    }
+
     // If the source failed, what the archive complains of is only a consequence of that.
-    let source_error = input.finish().error;
-    if let Some(error) = source_error.or(walked.err()) {
+    if let Some(error) = remains.error.or(walked.err()) {
         found.add_damage(path, error);
     }
     found

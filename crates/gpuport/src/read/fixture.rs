@@ -2,6 +2,7 @@
 
 use super::budget::Budget;
 use super::context::Context;
+use super::exclude::Excluder;
 use super::options::Options;
 use super::progress::Meter;
 use super::workers::Workers;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 /// Owns what a [`Context`] borrows.
 pub(crate) struct Fixture {
     options: Options,
+    excluder: Excluder,
     workers: Workers,
     budget: Budget,
     meter: Meter<'static>,
@@ -32,6 +34,7 @@ impl Fixture {
         Self {
             budget: Budget::new(options.limits),
             options,
+            excluder: Excluder::default(),
             workers: Workers::new(None),
             meter: Meter::new(None, None),
         }
@@ -40,6 +43,7 @@ impl Fixture {
     pub(crate) fn context(&self) -> Context<'_> {
         Context {
             options: &self.options,
+            excluder: &self.excluder,
             visitor: None,
             workers: &self.workers,
             budget: &self.budget,

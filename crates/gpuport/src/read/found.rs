@@ -9,6 +9,13 @@ pub(crate) struct Found {
     pub(crate) files: Vec<File>,
     pub(crate) manifests: Vec<Manifest>,
     pub(crate) linked_runtimes: Vec<LinkedRuntime>,
+    /// The archives that hold a package's metadata, each after those within it.
+    pub(crate) archive_sizes: Vec<ArchiveSize>,
+}
+
+pub(crate) struct ArchiveSize {
+    pub(crate) path: String,
+    pub(crate) bytes: u64,
 }
 
 /// A GPU runtime that a host binary links, whether or not that binary holds GPU code.
@@ -31,6 +38,7 @@ impl Found {
         self.files.extend(other.files);
         self.manifests.extend(other.manifests);
         self.linked_runtimes.extend(other.linked_runtimes);
+        self.archive_sizes.extend(other.archive_sizes);
     }
 
     /// Records damage that came to light just after `path` was read, such as a wrong checksum.

@@ -6,6 +6,7 @@
 pub(crate) mod budget;
 pub(crate) mod context;
 pub(crate) mod dispatch;
+pub(crate) mod exclude;
 #[cfg(test)]
 pub(crate) mod fixture;
 pub(crate) mod found;

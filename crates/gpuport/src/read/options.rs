@@ -10,4 +10,6 @@ pub(crate) struct Options {
     pub(crate) kernels: bool,
     /// Each image that one of these environments might load is read whole.
     pub(crate) deep: Vec<Environment>,
+    /// The globs of the paths that are not read.
+    pub(crate) exclude: Vec<String>,
 }

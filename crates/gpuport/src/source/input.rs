@@ -19,7 +19,6 @@ pub(crate) struct Input<'a> {
     backing: Backing<'a>,
     /// Where the furthest request so far started.
     furthest: u64,
-    #[cfg_attr(not(feature = "archives"), expect(dead_code))]
     file: Option<&'a fs::File>,
 }
 
@@ -70,6 +69,11 @@ impl<'a> Input<'a> {
     #[cfg(feature = "archives")]
     pub(crate) fn file(&self) -> Option<&'a fs::File> {
         self.file
+    }
+
+    /// The length of the file on disk, which is known even if it is not read through.
+    pub(crate) fn length_on_disk(&self) -> Option<u64> {
+        Some(self.file?.metadata().ok()?.len())
     }
 
     /// All of the bytes, unless this is a stream.

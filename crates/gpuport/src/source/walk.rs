@@ -23,14 +23,29 @@ pub(crate) struct Unlisted {
     pub(crate) error: Error,
 }
 
+/// Lists all but what `is_excluded` picks, which no link leads back to either.
+///
 /// It is an error only if `root` itself cannot be listed.
-pub(crate) fn folder(root: &Path) -> Result<Listing, Error> {
+pub(crate) fn folder(root: &Path, is_excluded: impl Fn(&Path) -> bool) -> Result<Listing, Error> {
     fs::read_dir(root)?;
     let mut walk = Walk::default();
     walk.add_pending(Reached::ByName, root.to_owned(), root.canonicalize()?);
 
     let mut seen = HashSet::new();
+    let mut excluded = HashSet::new();
     while let Some((pending, real_path)) = walk.pending.pop_first() {
+        if is_excluded(&pending.path) {
+            // To exclude a link says nothing about what it leads to.
+            if pending.reached == Reached::ByName {
+                excluded.insert(real_path);
+            }
+            continue;
+        }
+        if pending.reached == Reached::ByLink
+            && real_path.ancestors().any(|above| excluded.contains(above))
+        {
+            continue;
+        }
         // systemd and others switch a file off by linking it to /dev/null.
         if real_path == Path::new("/dev/null") || !seen.insert(real_path.clone()) {
             continue;
@@ -110,6 +125,10 @@ impl Walk {
 mod tests {
     use super::*;
     use std::os::unix::fs::symlink;
+
+    fn folder(root: &Path) -> Result<Listing, Error> {
+        super::folder(root, |_| false)
+    }
 
     #[test]
     fn a_file_goes_by_its_own_name_and_not_by_a_link() {

@@ -1,63 +1,10 @@
 //! Folders: order, links, special files and installed packages.
 #![cfg(unix)]
 
-use crate::support::{assert_gap, assert_same, bytes, corpus, gaps};
-use gpuport::{ErrorKind, File, Reader, Statement};
-use std::fs;
-use std::os::unix::fs::symlink;
+use crate::support::folder::{Folder, package_of};
+use crate::support::{assert_gap, assert_same, corpus, gaps};
+use gpuport::{ErrorKind, Reader};
 use std::os::unix::net::UnixListener;
-use std::path::Path;
-use tempfile::TempDir;
-
-/// A temporary folder to fill and then read.
-struct Folder {
-    root: TempDir,
-}
-
-impl Folder {
-    /// A folder with GPU code at each of these paths.
-    fn with_code_at(paths: &[&str]) -> Self {
-        let folder = Self {
-            root: TempDir::new().unwrap(),
-        };
-        for path in paths {
-            folder.write(path, bytes("field/lz4.fatbin"));
-        }
-        folder
-    }
-
-    fn write(&self, path: &str, contents: impl AsRef<[u8]>) {
-        let path = self.root.path().join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, contents).unwrap();
-    }
-
-    fn link(&self, path: &str, target: &str) {
-        symlink(target, self.root.path().join(path)).unwrap();
-    }
-
-    fn read(&self) -> Statement {
-        gpuport::read(self.root.path()).unwrap()
-    }
-
-    /// The paths of a statement's files within this folder.
-    fn paths<'a>(&self, statement: &'a Statement) -> Vec<&'a str> {
-        let relative = |file: &'a File| {
-            let path = Path::new(file.path()).strip_prefix(self.root.path());
-            path.unwrap().to_str().unwrap()
-        };
-        statement.files().iter().map(relative).collect()
-    }
-}
-
-fn package_of<'a>(statement: &'a Statement, name: &str) -> Option<&'a str> {
-    let file = statement
-        .files()
-        .iter()
-        .find(|file| file.path().ends_with(name));
-    let package = file.expect("the file is listed").package()?;
-    Some(&package.name)
-}
 
 #[test]
 fn files_are_listed_in_the_order_of_their_paths() {

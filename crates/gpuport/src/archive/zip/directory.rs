@@ -54,11 +54,14 @@ fn read_if_usable(
     context.budget.allow_for_source(length);
     listing.reject_overlapping();
     for rejected in listing.rejected {
-        sink.damage(&rejected.path, rejected.error);
+        if !archive.skips(&rejected.path) {
+            sink.damage(&rejected.path, rejected.error);
+        }
     }
 
-    // The largest member sets the time for the whole, so it starts first.
     let mut members = listing.members;
+    members.retain(|listed| !archive.skips(&listed.member.path));
+    // The largest member sets the time for the whole, so it starts first.
     members.sort_by_key(|listed| Reverse(listed.stated.size));
     let forks = context.workers.map(members, |listed| {
         let mut fork = sink.fork();

@@ -139,8 +139,14 @@ fn read_member(
         is_encrypted: header.fixed.has(LocalHeader::IS_ENCRYPTED),
     };
 
+    let budget = archive.context.budget;
     let mut fork = sink.fork();
-    let data = read_data(archive.context.budget, input, &header, &member, &mut fork);
+    let data = if archive.skips(&member.path) {
+        let end = skip_data(budget, input, &header, &member);
+        Data { end, digest: None }
+    } else {
+        read_data(budget, input, &header, &member, &mut fork)
+    };
 
     let mut end = data.end;
     let mut stated = Some(header.stated);
@@ -166,6 +172,32 @@ fn read_member(
 struct Data {
     end: u64,
     digest: Option<Digest>,
+}
+
+/// Gives the end of the data. If the header does not state it, the data is decoded to find it.
+fn skip_data(budget: &Budget, input: &mut Input<'_>, header: &Header, member: &Member) -> u64 {
+    if header.has_descriptor() {
+        read_data(budget, input, header, member, &mut Discard).end
+    } else {
+        header.data_start.saturating_add(header.stored_size)
+    }
+}
+
+/// Reads a member to its end, and keeps nothing.
+struct Discard;
+
+impl Sink for Discard {
+    fn member(&mut self, _: &str, contents: Input<'_>) {
+        contents.finish();
+    }
+
+    fn damage(&mut self, _: &str, _: Error) {}
+
+    fn fork(&self) -> Self {
+        Self
+    }
+
+    fn join(&mut self, _: Self) {}
 }
 
 fn read_data(

@@ -2,6 +2,7 @@
 
 pub(crate) mod archive;
 pub(crate) mod fatbin;
+pub(crate) mod folder;
 pub(crate) mod host;
 mod inputs;
 mod results;
