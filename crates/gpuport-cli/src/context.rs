@@ -55,6 +55,11 @@ impl Context {
         self.print_with(report, |out, colour| report.write_text(out, colour))
     }
 
+    /// As [`Self::print`], in JSON whether or not `--json` was given.
+    pub(crate) fn print_json(&self, report: &dyn Report) -> Status {
+        self.print_with(report, |out, _| report.write_json(out))
+    }
+
     /// As [`Self::print`], with another format in place of the text.
     pub(crate) fn print_with(
         &self,
@@ -70,6 +75,13 @@ impl Context {
             terminal::write_output(write_text)
         };
         report.status().max(writing)
+    }
+}
+
+pub(crate) fn named_or_nearest_settings(path: Option<&Path>) -> Result<Settings, ErrorReport> {
+    match path {
+        Some(path) => Ok(Settings::read(path)?),
+        None => nearest_settings(),
     }
 }
 

@@ -83,6 +83,11 @@ impl Inputs {
     }
 
     pub(crate) fn notes(&self) -> Vec<Note> {
+        self.notes_about(|_| true)
+    }
+
+    /// As [`Self::notes`], with warnings only about the files that matter.
+    pub(crate) fn notes_about(&self, matters: impl Fn(&File) -> bool) -> Vec<Note> {
         let mut notes: Vec<Note> = self.errors.iter().map(PathError::to_note).collect();
         // With one path, the result itself says that it has no GPU code.
         if self.names.len() > 1 {
@@ -90,14 +95,19 @@ impl Inputs {
                 notes.push(Note::new(&format!("{name}: no GPU code")));
             }
         }
-        notes.extend(self.gap_notes());
+        notes.extend(self.gap_notes(matters));
         notes
     }
 
-    fn gap_notes(&self) -> Vec<Note> {
+    fn gap_notes(&self, matters: impl Fn(&File) -> bool) -> Vec<Note> {
         let mut notes = Vec::new();
         let mut hidden: usize = 0;
-        for file in self.statement.files() {
+        let damaged = self
+            .statement
+            .files()
+            .iter()
+            .filter(|file| !file.gaps().is_empty());
+        for file in damaged.filter(|file| matters(file)) {
             for gap in file.gaps() {
                 if notes.len() < GAPS_SHOWN {
                     notes.push(gap_note(file, gap));

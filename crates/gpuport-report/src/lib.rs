@@ -14,7 +14,7 @@
 //!
 //! let mut text = Vec::new();
 //! report.write_text(&mut text, Colour::Off)?;
-//! assert!(text.starts_with(b"loads  H100"));
+//! assert!(text.starts_with(b"ready  H100"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!

@@ -18,6 +18,13 @@ impl Note {
         Self::labelled("warning", message)
     }
 
+    /// About an entry of [`Policy::with_optional`](gpuport::Policy::with_optional).
+    pub(crate) fn unmatched_optional(entry: &str) -> Self {
+        Self::warning(&format!(
+            "the optional entry `{entry}` matches no package, and no file with GPU code"
+        ))
+    }
+
     pub(crate) fn error(message: &str) -> Self {
         Self::labelled("error", message)
     }

@@ -1,14 +1,16 @@
 //! The JSON Schema of all documents.
 
+use crate::check::json::{Check, Summary, WithFiles};
 use crate::json::document::Document;
-use crate::{check, diff, extract, gate, gpus, inspect, list, ptx, size};
+use crate::{diff, extract, gate, gpus, inspect, list, ptx, size};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::json;
 
 /// The JSON Schema of what [`Report::write_json`](crate::Report::write_json) writes.
 ///
-/// It has a definition under `$defs` for each command, by name, and one for `usage-error`.
+/// It has a definition under `$defs` for each command, by name, and for `check-summary` and
+/// `usage-error`.
 pub fn schema() -> String {
     let settings = SchemaSettings::draft2020_12().for_serialize();
     let mut generator = settings.into_generator();
@@ -34,7 +36,8 @@ pub fn schema() -> String {
 fn documents(generator: &mut SchemaGenerator) -> Vec<(&'static str, Schema)> {
     vec![
         ("inspect", document::<inspect::json::Inspect>(generator)),
-        ("check", document::<check::json::Check>(generator)),
+        ("check", document::<Check<WithFiles>>(generator)),
+        ("check-summary", document::<Check<Summary>>(generator)),
         ("list", document::<list::json::List>(generator)),
         ("ptx", document::<ptx::json::Ptx>(generator)),
         ("gate", document::<gate::json::GateResult>(generator)),

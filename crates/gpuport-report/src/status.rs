@@ -1,6 +1,6 @@
 //! How a command ended.
 
-use gpuport::Outcome;
+use gpuport::PackageStatus;
 
 /// How a command ended. Statuses are ordered by rank: of several, the greatest counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,10 +27,10 @@ impl Status {
         }
     }
 
-    pub(crate) fn of_outcome(outcome: Outcome) -> Self {
-        match outcome {
-            Outcome::Loads => Self::Success,
-            Outcome::Fails | Outcome::Partial => Self::Failure,
+    pub(crate) fn of_packages(status: PackageStatus) -> Self {
+        match status {
+            PackageStatus::Ready => Self::Success,
+            PackageStatus::Limited | PackageStatus::Broken => Self::Failure,
             _ => Self::Unknown,
         }
     }
@@ -52,6 +52,9 @@ mod tests {
 
     #[test]
     fn nothing_to_judge_is_not_a_success() {
-        assert_eq!(Status::of_outcome(Outcome::NotApplicable), Status::Unknown);
+        assert_eq!(
+            Status::of_packages(PackageStatus::NotApplicable),
+            Status::Unknown
+        );
     }
 }

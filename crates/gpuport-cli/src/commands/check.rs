@@ -1,12 +1,14 @@
 //! `gpuport check`
 
-use crate::context::Context;
+use crate::context::{Context, error_in_settings, named_or_nearest_settings};
 use crate::flags::environments::EnvironmentFlags;
 use crate::flags::paths::Paths;
+use crate::flags::policy::PolicyFlags;
 use crate::{reading, terminal};
 use gpuport::Catalog;
 use gpuport::machine::Machine;
 use gpuport_report::{CheckReport, ErrorReport, Note, Status};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -17,13 +19,36 @@ pub(crate) struct Arguments {
     #[arg(long)]
     deep: bool,
 
+    /// Show every package, file and inference, where long lists would be shortened
+    #[arg(long)]
+    all: bool,
+
+    /// Print JSON without the verdict of each file and module
+    #[arg(long)]
+    summary: bool,
+
+    /// The settings file [default: the nearest gpuport.toml, or pyproject.toml with [tool.gpuport]]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+
     #[command(flatten)]
     environments: EnvironmentFlags,
+
+    #[command(flatten)]
+    policy: PolicyFlags,
 }
 
 pub(crate) fn run(arguments: Arguments, context: &Context) -> Result<Status, ErrorReport> {
-    let catalog = context.catalog()?;
-    let selection = arguments.environments.into_selection(catalog)?;
+    let settings = named_or_nearest_settings(arguments.config.as_deref())?;
+    let catalog = context.catalog_with(&settings)?;
+    let options = settings
+        .check_options()
+        .map_err(|error| error_in_settings(&settings, &error))?;
+
+    let mut selection = arguments.environments.into_selection(catalog)?;
+    if selection.is_empty() {
+        selection.fleet_files.clone_from(&options.fleet_files);
+    }
     let machine = if selection.is_empty() {
         Some(this_machine(catalog)?)
     } else {
@@ -43,7 +68,13 @@ pub(crate) fn run(arguments: Arguments, context: &Context) -> Result<Status, Err
         machine.cover_shaders(inputs.statement(), &selection, &mut environments);
     }
 
-    Ok(context.print(&CheckReport::new(&inputs, &environments)))
+    let policy = arguments.policy.policy(&options);
+    let report =
+        CheckReport::with_policy(&inputs, &environments, &policy).with_full_lists(arguments.all);
+    if arguments.summary {
+        return Ok(context.print_json(&report.without_files()));
+    }
+    Ok(context.print(&report))
 }
 
 fn this_machine(catalog: &'static Catalog) -> Result<Machine, ErrorReport> {

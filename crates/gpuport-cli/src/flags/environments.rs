@@ -2,7 +2,7 @@
 
 use crate::flags::selective::Selective;
 use crate::flags::values::{opencl_version, parse_each, vulkan_version};
-use gpuport::environments::Selection;
+use gpuport::environments::{Selection, gpu_with_driver};
 use gpuport::{Catalog, Device, Driver, Host, PtxJit, RocmVersion};
 use gpuport_report::ErrorReport;
 use std::path::PathBuf;
@@ -11,9 +11,15 @@ use std::path::PathBuf;
 #[group(skip)]
 #[command(next_help_heading = "What to check on (by default, this machine's GPUs)")]
 pub(crate) struct EnvironmentFlags {
-    /// GPUs: sm_86, 8.6, gfx942, or products such as a10g and "RTX 5090"
+    /// GPUs: sm_86, 8.6, gfx942, or products such as a10g and "RTX 5090"; h100@580 gives one its
+    /// own driver
     #[arg(long, value_delimiter = ',', value_name = "GPU")]
     gpu: Vec<String>,
+
+    /// Your nodes, as `nvidia-smi --query-gpu=name,driver_version --format=csv` prints them; a
+    /// `host` column may name each
+    #[arg(long, value_name = "FILE")]
+    fleet: Vec<PathBuf>,
 
     /// NVIDIA drivers: 580.95.05, 580 or cuda12.4 [default: the oldest that works]
     #[arg(long, value_delimiter = ',', value_name = "VERSION")]
@@ -60,7 +66,14 @@ impl EnvironmentFlags {
         drivers.extend(self.rocm.into_iter().map(Driver::from));
 
         let mut selection = Selection::default();
-        selection.gpus = parse_each("--gpu", &self.gpu, |name| catalog.gpu(name))?;
+        for named in parse_each("--gpu", &self.gpu, |text| gpu_with_driver(text, catalog))? {
+            match named.driver() {
+                Some(_) => selection.pairs.push(named),
+                None => selection.gpus.extend(named.gpu()),
+            }
+        }
+        selection.fleet_files = self.fleet;
+        selection.catalog = Some(catalog);
         selection.drivers = drivers;
         selection.devices = [self.vulkan, self.opencl, self.profile].concat();
         selection.device_files = self.device;

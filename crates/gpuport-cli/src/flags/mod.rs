@@ -7,5 +7,6 @@ pub(crate) mod environments;
 pub(crate) mod filter;
 pub(crate) mod global;
 pub(crate) mod paths;
+pub(crate) mod policy;
 pub(crate) mod selective;
 pub(crate) mod values;

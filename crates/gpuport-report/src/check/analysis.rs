@@ -1,64 +1,66 @@
-//! The verdicts of `check`, and what in them needs attention.
+//! The assessments of `check`.
 
-use crate::analysis::causes::{Cause, causes};
 use crate::analysis::unchecked::Unchecked;
 use crate::inputs::Inputs;
 use crate::status::Status;
 use gpuport::environments::{Entry, Environments};
-use gpuport::{Api, Catalog, Environment, FileVerdict, Gpu, Outcome, Verdict};
-use indexmap::IndexSet;
+use gpuport::{
+    AffectedFile, Api, Assessment, Catalog, Environment, Gpu, LeftOut, PackageJudge,
+    PackageVerdict, Policy, Problem, Verdict,
+};
+use std::collections::HashSet;
 
 #[derive(Debug)]
 pub(super) struct Analysis<'a> {
     pub(super) inputs: &'a Inputs,
     pub(super) environments: &'a Environments,
+    /// The catalog that the GPUs came from. Devices are always judged by the built-in tables.
+    pub(super) catalog: &'static Catalog,
     /// One for each environment.
     pub(super) results: Vec<Judgement<'a>>,
+    /// The policy's optional entries that match nothing.
+    pub(super) unmatched: Vec<String>,
 }
 
-/// One environment with its verdict.
+/// One environment with its assessment.
 #[derive(Debug)]
 pub(super) struct Judgement<'a> {
     pub(super) entry: &'a Entry,
-    pub(super) verdict: Verdict<'a>,
-}
-
-/// The files that do not simply load in one environment.
-#[derive(Default)]
-pub(super) struct Troubles<'a> {
-    /// Those that fail, and then those that are in doubt.
-    pub(super) problems: Vec<&'a FileVerdict<'a>>,
-    /// Selective libraries in which only modules for other GPUs fail.
-    pub(super) expected: Vec<&'a FileVerdict<'a>>,
+    pub(super) assessment: Assessment<'a>,
 }
 
 impl<'a> Analysis<'a> {
-    pub(super) fn new(inputs: &'a Inputs, environments: &'a Environments) -> Self {
-        let results = environments.entries().iter().map(|entry| Judgement {
+    pub(super) fn new(inputs: &'a Inputs, environments: &'a Environments, policy: &Policy) -> Self {
+        let entries = environments.entries();
+        let first_gpu = entries.iter().find_map(|entry| entry.environment().gpu());
+        let catalog = first_gpu.map_or_else(Catalog::builtin, Gpu::catalog);
+
+        let judge = PackageJudge::new(inputs.statement(), policy, catalog);
+        let results = entries.iter().map(|entry| Judgement {
             entry,
-            verdict: inputs.statement().check(entry.environment()),
+            assessment: judge.assess(entry.environment()),
         });
         Self {
             inputs,
             environments,
+            catalog,
             results: results.collect(),
+            unmatched: judge.unmatched_entries().to_vec(),
         }
     }
 
     pub(super) fn status(&self) -> Status {
-        let statuses = self.results.iter().map(Judgement::status);
-        let mut status = statuses.max().unwrap_or(Status::Unknown);
+        let of_result = |result: &Judgement<'_>| Status::of_packages(result.assessment.status());
+        let mut status = self
+            .results
+            .iter()
+            .map(of_result)
+            .max()
+            .unwrap_or(Status::Unknown);
         if !self.environments.missing_apis().is_empty() {
             status = status.max(Status::Unknown);
         }
         status.max(self.inputs.status_for_verdict())
-    }
-
-    /// The catalog that the GPUs came from. Devices are always judged by the built-in tables.
-    pub(super) fn catalog(&self) -> &'static Catalog {
-        let mut results = self.results.iter();
-        let gpu = results.find_map(|result| result.environment().gpu());
-        gpu.map_or_else(Catalog::builtin, Gpu::catalog)
     }
 
     /// Whether the input has Vulkan shaders, and none of the environments is a Vulkan device.
@@ -70,65 +72,56 @@ impl<'a> Analysis<'a> {
     pub(super) fn unchecked(&self) -> Unchecked {
         let mut unchecked = Unchecked::default();
         for result in &self.results {
-            unchecked.add(&result.verdict);
+            unchecked.add(result.verdict());
         }
         unchecked
     }
 
     pub(super) fn loads_anything(&self) -> bool {
-        let mut tallies = self.results.iter().map(|result| result.verdict.tally());
-        tallies.any(|tally| tally.loads > 0)
+        self.results
+            .iter()
+            .any(|result| result.verdict().tally().loads > 0)
+    }
+
+    /// The paths of the files whose unread parts are left out, and are a problem nowhere.
+    pub(super) fn files_with_harmless_gaps(&self) -> HashSet<&str> {
+        let packages = || self.results.iter().flat_map(Judgement::packages);
+        let left_out = packages()
+            .flat_map(PackageVerdict::left_out)
+            .flat_map(LeftOut::files);
+        let in_trouble = packages()
+            .flat_map(PackageVerdict::problems)
+            .flat_map(Problem::files);
+        &paths_with_gaps(left_out) - &paths_with_gaps(in_trouble)
     }
 }
 
-impl Judgement<'_> {
+fn paths_with_gaps<'f, 'a: 'f>(
+    files: impl Iterator<Item = &'f AffectedFile<'a>>,
+) -> HashSet<&'a str> {
+    let damaged = files
+        .map(AffectedFile::file)
+        .filter(|file| !file.gaps().is_empty());
+    damaged.map(|file| file.path()).collect()
+}
+
+impl<'a> Judgement<'a> {
     pub(super) fn environment(&self) -> &Environment {
         self.entry.environment()
     }
 
-    fn status(&self) -> Status {
-        Status::of_outcome(self.verdict.effective_outcome())
+    pub(super) fn verdict(&self) -> &Verdict<'a> {
+        self.assessment.verdict()
     }
 
-    /// The files that fail, in whole or in part, or are in doubt.
-    pub(super) fn files_in_trouble(&self) -> impl Iterator<Item = &FileVerdict<'_>> {
-        let files = self.verdict.files().iter();
-        files.filter(|file| !matches!(file.outcome(), Outcome::Loads | Outcome::NotApplicable))
+    pub(super) fn packages(&self) -> &[PackageVerdict<'a>] {
+        self.assessment.packages()
     }
 
-    pub(super) fn troubles(&self) -> Troubles<'_> {
-        let mut troubles = Troubles::default();
-        for file in self.files_in_trouble() {
-            let tally = file.tally();
-            let is_in_doubt = tally.unknown > 0 || tally.gaps > 0;
-            if file.is_expected() && !is_in_doubt {
-                troubles.expected.push(file);
-            } else {
-                troubles.problems.push(file);
-            }
-        }
-        let really_fails = |file: &FileVerdict<'_>| file.tally().fails > 0 && !file.is_expected();
-        troubles.problems.sort_by_key(|file| !really_fails(file));
-        troubles
+    /// The packages that are not optional and have a problem.
+    pub(super) fn packages_in_trouble(&self) -> impl Iterator<Item = &PackageVerdict<'a>> {
+        self.packages()
+            .iter()
+            .filter(|package| !package.is_optional() && !package.problems().is_empty())
     }
-
-    /// What the reasons are about, each once: capabilities, extensions and limits, for a device.
-    pub(super) fn unmet_needs(&self) -> IndexSet<&str> {
-        let mut needs = IndexSet::new();
-        for judged in self.files_in_trouble().flat_map(FileVerdict::modules) {
-            for reason in judged.verdict.reasons() {
-                needs.insert(reason.subject().unwrap_or(reason.code().as_str()));
-            }
-        }
-        needs
-    }
-}
-
-/// The causes in a file, less the failures that are expected of a selective library.
-pub(super) fn unexpected_causes<'a>(file: &'a FileVerdict<'_>) -> Vec<Cause<'a>> {
-    let mut causes = causes(file);
-    if file.is_expected() {
-        causes.retain(|cause| !cause.is_failure());
-    }
-    causes
 }

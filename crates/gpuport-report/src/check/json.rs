@@ -1,32 +1,37 @@
 //! `check` as JSON.
 
 use crate::check::analysis::{Analysis, Judgement};
+use crate::check::json_packages::CheckedPackage;
 use crate::json::file::FileHead;
 use crate::json::names::Name;
 use crate::json::support::Tally;
 use crate::json::values::Text;
 use gpuport::{
-    Api, Driver, Environment, FileVerdict, Gpu, JudgedModule, Outcome, ReasonCode, Role, Route,
+    Api, Driver, Environment, FileVerdict, Gpu, JudgedModule, Outcome, PackageStatus, ReasonCode,
+    Role, Route, Verdict,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::borrow::Cow;
 use std::path::Path;
 
+// `D` is what a result holds below its packages: [`WithFiles`] or [`Summary`].
 #[derive(Serialize, JsonSchema)]
-pub(crate) struct Check<'a> {
+pub(crate) struct Check<'a, D> {
     /// The date of the catalog of GPUs and drivers that was used.
     catalog_date: &'a str,
     /// One for each environment.
-    results: Vec<CheckResult<'a>>,
+    results: Vec<CheckResult<'a, D>>,
     /// GPU packages that the input depends on, and that were not part of it.
     unchecked_dependencies: Vec<&'a str>,
     /// Kinds of code in the input for which this machine has no device. Any makes it unknown.
     missing_apis: Vec<Name<Api>>,
+    /// Optional entries that match no package and no file.
+    unmatched_optional: &'a [String],
 }
 
 #[derive(Serialize, JsonSchema)]
-struct CheckResult<'a> {
+struct CheckResult<'a, D> {
     /// The environment in words.
     environment: Text<&'a Environment>,
     /// The chip, such as `sm_90`.
@@ -38,18 +43,42 @@ struct CheckResult<'a> {
     /// `driver` as `--driver` takes it: `rocm6.3` for ROCm 6.3.
     driver_id: Option<String>,
     device_file: Option<Cow<'a, str>>,
+    /// The nodes of this kind that a fleet file names.
+    hosts: &'a [String],
+    /// The worst status of the packages that are not optional. It sets the exit status.
+    status: Name<PackageStatus>,
+    /// The outcome of all modules, whether or not they matter.
     outcome: Name<Outcome>,
-    /// Whether modules fail only in libraries that would not pick them here.
+    /// Whether modules fail, and none of those failures sets the exit status.
     expected: bool,
-    /// The slowest route among the modules that load.
+    /// The slowest route among the modules that matter and load.
     route: Option<Name<Route>>,
+    /// The oldest driver that loads those modules.
     min_driver: Option<Text<Driver>>,
     /// `min_driver` as `--driver` takes it.
     min_driver_id: Option<String>,
     tally: Tally,
     /// Facts that the verdict rests on, and that are neither measured nor documented.
     inferred: Vec<&'a str>,
+    packages: Vec<CheckedPackage<'a>>,
+    #[serde(flatten)]
+    detail: D,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct WithFiles<'a> {
     files: Vec<CheckedFile<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Summary {}
+
+impl<'a> WithFiles<'a> {
+    pub(super) fn of(verdict: &'a Verdict<'_>) -> Self {
+        Self {
+            files: verdict.files().iter().map(CheckedFile::new).collect(),
+        }
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -93,23 +122,32 @@ struct Reason<'a> {
     fix: Option<&'a str>,
 }
 
-impl<'a> Check<'a> {
-    pub(super) fn new(analysis: &'a Analysis<'_>) -> Self {
+impl<'a, D> Check<'a, D> {
+    pub(super) fn new(
+        analysis: &'a Analysis<'_>,
+        detail_of: impl Fn(&'a Verdict<'_>) -> D,
+    ) -> Self {
         let missing_apis = analysis.environments.missing_apis();
         Self {
-            catalog_date: analysis.catalog().date(),
-            results: analysis.results.iter().map(CheckResult::new).collect(),
+            catalog_date: analysis.catalog.date(),
+            results: analysis
+                .results
+                .iter()
+                .map(|result| CheckResult::new(result, detail_of(result.verdict())))
+                .collect(),
             unchecked_dependencies: analysis.inputs.statement().unchecked_dependencies(),
+            unmatched_optional: &analysis.unmatched,
             missing_apis: missing_apis.iter().copied().map(Name).collect(),
         }
     }
 }
 
-impl<'a> CheckResult<'a> {
-    fn new(result: &'a Judgement<'_>) -> Self {
+impl<'a, D> CheckResult<'a, D> {
+    fn new(result: &'a Judgement<'_>, detail: D) -> Self {
         let environment = result.environment();
-        let verdict = &result.verdict;
-        let min_driver = verdict.min_driver();
+        let assessment = &result.assessment;
+        let verdict = assessment.verdict();
+        let min_driver = assessment.min_driver();
         Self {
             environment: Text(environment),
             gpu: environment.gpu().map(Text),
@@ -117,14 +155,21 @@ impl<'a> CheckResult<'a> {
             driver: environment.driver().map(Text),
             driver_id: environment.driver().map(Driver::id),
             device_file: result.entry.device_file().map(Path::to_string_lossy),
+            hosts: result.entry.hosts(),
+            status: Name(assessment.status()),
             outcome: Name(verdict.outcome()),
-            expected: verdict.is_expected(),
-            route: verdict.route().map(Name),
+            expected: assessment.is_expected(),
+            route: assessment.route().map(Name),
             min_driver: min_driver.map(Text),
             min_driver_id: min_driver.map(Driver::id),
             tally: Tally::new(verdict.tally()),
             inferred: verdict.inferred(),
-            files: verdict.files().iter().map(CheckedFile::new).collect(),
+            packages: assessment
+                .packages()
+                .iter()
+                .map(CheckedPackage::new)
+                .collect(),
+            detail,
         }
     }
 }

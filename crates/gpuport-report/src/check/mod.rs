@@ -1,7 +1,8 @@
-//! `check`: whether given environments load an input and, if not, why.
+//! `check`: whether an input will run in given environments and, if not, why.
 
 mod analysis;
 pub(crate) mod json;
+mod json_packages;
 mod text;
 
 use crate::inputs::Inputs;
@@ -12,17 +13,57 @@ use crate::status::Status;
 use crate::text::printer::Printer;
 use crate::text::style::Colour;
 use analysis::Analysis;
+use gpuport::Policy;
 use gpuport::environments::Environments;
+use json::{Check, Summary, WithFiles};
 use std::io::{self, Write};
+use text::lists::Lists;
 
-/// Whether each environment loads the inputs and, if not, why. Its status is the worst among them.
+/// Whether the inputs' packages will run in each environment and, if not, why. Its status is the
+/// worst among them.
 #[derive(Debug)]
-pub struct CheckReport<'a>(Analysis<'a>);
+pub struct CheckReport<'a> {
+    analysis: Analysis<'a>,
+    lists: Lists,
+    has_files: bool,
+}
 
 impl<'a> CheckReport<'a> {
-    /// Judges the inputs in each environment.
+    /// Judges the inputs in each environment, with the default policy.
     pub fn new(inputs: &'a Inputs, environments: &'a Environments) -> Self {
-        Self(Analysis::new(inputs, environments))
+        Self::with_policy(inputs, environments, &Policy::default())
+    }
+
+    /// Judges the inputs in each environment.
+    pub fn with_policy(
+        inputs: &'a Inputs,
+        environments: &'a Environments,
+        policy: &Policy,
+    ) -> Self {
+        Self {
+            analysis: Analysis::new(inputs, environments, policy),
+            lists: Lists::Shortened,
+            has_files: true,
+        }
+    }
+
+    /// Sets whether the text has every item of its lists.
+    #[must_use]
+    pub fn with_full_lists(mut self, is_full: bool) -> Self {
+        self.lists = if is_full {
+            Lists::Full
+        } else {
+            Lists::Shortened
+        };
+        self
+    }
+
+    /// Leaves the verdicts of files and modules out of the JSON, which for an environment is most
+    /// of it.
+    #[must_use]
+    pub fn without_files(mut self) -> Self {
+        self.has_files = false;
+        self
     }
 }
 
@@ -30,22 +71,41 @@ impl Sealed for CheckReport<'_> {}
 
 impl Report for CheckReport<'_> {
     fn status(&self) -> Status {
-        self.0.status()
+        self.analysis.status()
     }
 
     fn notes(&self) -> Vec<Note> {
-        let skipped = self.0.environments.notes().iter();
+        let analysis = &self.analysis;
+        let skipped = analysis.environments.notes().iter();
         let mut notes: Vec<Note> = skipped.map(|message| Note::new(message)).collect();
-        notes.extend(self.0.inputs.notes());
+
+        let harmless = analysis.files_with_harmless_gaps();
+        notes.extend(
+            analysis
+                .inputs
+                .notes_about(|file| !harmless.contains(file.path())),
+        );
+        notes.extend(
+            analysis
+                .unmatched
+                .iter()
+                .map(|entry| Note::unmatched_optional(entry)),
+        );
         notes
     }
 
     fn write_text(&self, out: &mut dyn Write, colour: Colour) -> io::Result<()> {
-        text::write(&self.0, &mut Printer::new(out, colour))
+        text::write(&self.analysis, self.lists, &mut Printer::new(out, colour))
     }
 
     fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
-        document::write(out, json::Check::new(&self.0), self.0.inputs.errors())
+        let analysis = &self.analysis;
+        let errors = analysis.inputs.errors();
+        if self.has_files {
+            document::write(out, Check::new(analysis, WithFiles::of), errors)
+        } else {
+            document::write(out, Check::new(analysis, |_| Summary {}), errors)
+        }
     }
 }
 
@@ -99,7 +159,7 @@ mod tests {
     fn one_explanation_serves_the_environments_that_share_it() {
         let inputs = library(vec![vec![cubin("sm_80")]]);
         let text = text_of(&CheckReport::new(&inputs, &gpus(&["h100", "h200"])));
-        assert_contains(&text, "H100 (sm_90); H200 (sm_90)\n");
+        assert_contains(&text, "On H100 (sm_90); H200 (sm_90):\n");
         assert_eq!(text.matches("[no-compatible-image]").count(), 1);
     }
 

@@ -5,8 +5,8 @@
 
 use gpuport::gate::Rule;
 use gpuport::{
-    Api, Compression, Container, Depth, ErrorKind, ImageKind, Limit, Outcome, ReasonCode, Role,
-    Route,
+    Api, Basis, Compression, Container, Depth, ErrorKind, ImageKind, LeftOutCode, Limit, Outcome,
+    PackageStatus, ReasonCode, Role, Route,
 };
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Serialize, Serializer};
@@ -71,6 +71,11 @@ known_variants!(ReasonCode:
     HostMismatch, RuntimeMismatch, UnresolvedSymbol, SpirvTooNew, InvalidSpirv, CapabilityMissing,
     ExtensionMissing, LimitExceeded, NotGuaranteed, UnknownInstruction, NotInCatalog, Unreadable
 );
+known_variants!(Basis: Structure, Catalog, User);
+known_variants!(LeftOutCode:
+    OtherGpus, Accelerator, Alternative, NoKernels, NotRun, NoCodeExpected, Optional
+);
+known_variants!(PackageStatus: Ready, Limited, Broken, Unknown, NotApplicable);
 known_variants!(Role: Loadable, LinkInput, Empty);
 known_variants!(Route: Native, Jit, Link);
 known_variants!(Rule:

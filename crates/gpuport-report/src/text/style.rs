@@ -1,7 +1,7 @@
 //! Colour and emphasis.
 
 use anstyle::AnsiColor;
-use gpuport::Outcome;
+use gpuport::{Outcome, PackageStatus};
 
 /// Whether text is coloured, with ANSI escape codes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,6 +32,14 @@ impl Style {
         match outcome {
             Outcome::Loads => Self::Good,
             Outcome::Fails | Outcome::Partial => Self::Bad,
+            _ => Self::Doubtful,
+        }
+    }
+
+    pub(crate) fn of_status(status: PackageStatus) -> Self {
+        match status {
+            PackageStatus::Ready => Self::Good,
+            PackageStatus::Limited | PackageStatus::Broken => Self::Bad,
             _ => Self::Doubtful,
         }
     }

@@ -22,6 +22,7 @@ fn add_file(path: &Path, list: &mut Environments) -> Result<(), Error> {
         list.entries.push(Entry {
             environment: device.into(),
             device_file: Some(path.to_owned()),
+            hosts: None,
         });
     }
     Ok(())

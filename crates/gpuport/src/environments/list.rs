@@ -8,12 +8,24 @@ use std::path::{Path, PathBuf};
 pub struct Entry {
     pub(crate) environment: Environment,
     pub(crate) device_file: Option<PathBuf>,
+    /// `None` unless it came from a fleet file.
+    pub(crate) hosts: Option<Vec<String>>,
 }
 
 impl Entry {
     /// The GPU and its driver, or the device.
     pub fn environment(&self) -> &Environment {
         &self.environment
+    }
+
+    /// Whether it is a kind of node from a fleet file.
+    pub fn is_from_fleet(&self) -> bool {
+        self.hosts.is_some()
+    }
+
+    /// The nodes of this kind, as far as a fleet file names them.
+    pub fn hosts(&self) -> &[String] {
+        self.hosts.as_deref().unwrap_or_default()
     }
 
     /// The file that describes the device, if it came from one.
@@ -27,6 +39,7 @@ impl From<Environment> for Entry {
         Self {
             environment,
             device_file: None,
+            hosts: None,
         }
     }
 }

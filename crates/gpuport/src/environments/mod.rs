@@ -1,4 +1,4 @@
-//! The environments to check, built from GPUs, drivers and device files.
+//! The environments to check, built from GPUs, drivers, fleet files and device files.
 //!
 //! ```
 //! use gpuport::environments::Selection;
@@ -11,8 +11,11 @@
 //! ```
 
 mod device_files;
+mod fleet;
+pub(crate) mod gpu_name;
 pub(crate) mod list;
 pub(crate) mod selection;
 
+pub use gpu_name::gpu_with_driver;
 pub use list::{Entry, Environments};
 pub use selection::Selection;

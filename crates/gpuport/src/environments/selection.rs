@@ -1,8 +1,9 @@
 //! What a user names, and how it multiplies into environments.
 
 use crate::environments::device_files;
-use crate::environments::list::Environments;
-use gpuport_core::{Device, Driver, Environment, Error, ErrorKind, Gpu, Host, PtxJit};
+use crate::environments::fleet::{self, Fleet};
+use crate::environments::list::{Entry, Environments};
+use gpuport_core::{Catalog, Device, Driver, Environment, Error, ErrorKind, Gpu, Host, PtxJit};
 use std::path::PathBuf;
 
 /// The GPUs, drivers and devices to check, and what holds for all of them.
@@ -13,6 +14,13 @@ pub struct Selection {
     pub gpus: Vec<Gpu>,
     /// NVIDIA drivers and ROCm releases. A GPU with none is checked with the oldest that works.
     pub drivers: Vec<Driver>,
+    /// GPUs that each have a driver of their own; see [`gpu_with_driver`](super::gpu_with_driver).
+    pub pairs: Vec<Environment>,
+    /// Files that list a fleet's GPUs and drivers, as `nvidia-smi --query-gpu=name,driver_version
+    /// --format=csv` prints them, and optionally their hosts. Equal nodes are checked once.
+    pub fleet_files: Vec<PathBuf>,
+    /// Where the names in fleet files are looked up, if not in the built-in catalog.
+    pub catalog: Option<&'static Catalog>,
     /// Vulkan and OpenCL devices, versions and profiles.
     pub devices: Vec<Device>,
     /// Files that [describe devices](crate::read_devices), or folders of them.
@@ -28,12 +36,16 @@ pub struct Selection {
 impl Selection {
     /// Whether no GPU and no device is named.
     pub fn is_empty(&self) -> bool {
-        self.gpus.is_empty() && self.devices.is_empty() && self.device_files.is_empty()
+        self.gpus.is_empty()
+            && self.pairs.is_empty()
+            && self.fleet_files.is_empty()
+            && self.devices.is_empty()
+            && self.device_files.is_empty()
     }
 
-    /// Each GPU with each of its drivers, and then the devices.
+    /// Each GPU with each of its drivers, then the pairs, the fleet and the devices.
     ///
-    /// It is an error if a driver goes with none of the GPUs, or a device file cannot be read.
+    /// It is an error if a driver goes with none of the GPUs, or a file cannot be read.
     pub fn environments(&self) -> Result<Environments, Error> {
         let gpus: Vec<Environment> = self.gpus.iter().map(|&gpu| gpu.into()).collect();
         self.environments_with(&gpus)
@@ -44,8 +56,11 @@ impl Selection {
         self.refuse_unused_drivers(gpus)?;
 
         let with_drivers = gpus.iter().flat_map(|gpu| self.with_each_driver(gpu));
-        let devices = self.devices.iter().cloned().map(Environment::from);
-        let mut list: Environments = with_drivers.chain(devices).collect();
+        let mut list: Environments = with_drivers.chain(self.pairs.iter().cloned()).collect();
+        list.entries.extend(self.fleet()?);
+        for device in &self.devices {
+            list.entries.push(Environment::from(device.clone()).into());
+        }
         for path in &self.device_files {
             device_files::add(path, &mut list)?;
         }
@@ -63,6 +78,24 @@ impl Selection {
             .with_ptx_jit(ptx_jit)
             .with_host(self.host)
             .with_selective(&self.selective)
+    }
+
+    fn fleet(&self) -> Result<Vec<Entry>, Error> {
+        let catalog = self.catalog.unwrap_or_else(Catalog::builtin);
+        let mut kinds = Fleet::new();
+        for path in &self.fleet_files {
+            let in_file = |error: Error| error.within(path.display());
+            let bytes = std::fs::read(path).map_err(|error| in_file(error.into()))?;
+            fleet::read(&bytes, catalog, &mut kinds).map_err(in_file)?;
+        }
+
+        let mut entries = Vec::new();
+        for (kind, hosts) in kinds {
+            let mut entry = Entry::from(Environment::from(kind.gpu).with_driver(kind.driver));
+            entry.hosts = Some(hosts.into_iter().collect());
+            entries.push(entry);
+        }
+        Ok(entries)
     }
 
     fn with_each_driver(&self, gpu: &Environment) -> Vec<Environment> {
@@ -83,7 +116,13 @@ impl Selection {
             if gpus.iter().any(|gpu| gpu.api() == driver.api()) {
                 continue;
             }
-            let message = if driver.rocm().is_some() {
+            let has_own_drivers = !self.pairs.is_empty() || !self.fleet_files.is_empty();
+            let message = if gpus.is_empty() && has_own_drivers {
+                format!(
+                    "{} applies to no GPU, since each has a driver of its own",
+                    driver.id()
+                )
+            } else if driver.rocm().is_some() {
                 format!("ROCm {driver} needs an AMD GPU, and there is none among those to check")
             } else {
                 format!(

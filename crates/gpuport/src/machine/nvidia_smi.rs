@@ -1,8 +1,9 @@
 //! Reads what `nvidia-smi --query-gpu=name,driver_version,compute_cap` prints.
 
+use crate::environments::gpu_name;
 use crate::text::decode_text;
 use csv::{ReaderBuilder, StringRecord, Trim};
-use gpuport_core::{Catalog, Environment, Gpu};
+use gpuport_core::{Catalog, Environment};
 use indexmap::IndexSet;
 
 /// The distinct GPUs of a machine.
@@ -31,18 +32,8 @@ impl<'a> Row<'a> {
         }
     }
 
-    /// The product says more than the capability, but is believed only where the two agree.
-    fn gpu(&self, catalog: &'static Catalog) -> Option<Gpu> {
-        let product = catalog.gpu(self.name).ok();
-        let chip = self.capability.and_then(|number| catalog.gpu(number).ok());
-        match (product, chip) {
-            (Some(product), Some(chip)) if product.sm() != chip.sm() => Some(chip),
-            _ => product.or(chip),
-        }
-    }
-
     fn environment(&self, catalog: &'static Catalog) -> Option<Environment> {
-        let gpu = self.gpu(catalog)?;
+        let gpu = gpu_name::identify(self.name, self.capability, catalog).ok()?;
         let driver = catalog.driver(self.driver).ok()?;
         Some(Environment::from(gpu).with_driver(driver))
     }

@@ -1,5 +1,6 @@
 //! Finding a settings file, and reading values from it.
 
+use crate::settings::check_options::CheckOptions;
 use crate::settings::gate_options::GateOptions;
 use crate::settings::keys;
 use crate::settings::table::{self, Layout, Setting};
@@ -71,8 +72,16 @@ impl Settings {
         let Some(setting) = catalog_setting(&settings) else {
             return Ok(None);
         };
-        let folder = self.path.parent().unwrap_or(Path::new(""));
-        Ok(Some(folder.join(setting.string()?)))
+        Ok(Some(self.folder().join(setting.string()?)))
+    }
+
+    /// What is optional or excluded, and the fleet. A relative path starts from the folder of the
+    /// settings.
+    pub fn check_options(&self) -> Result<CheckOptions, Error> {
+        if !keys::FOR_CHECK.iter().any(|key| self.text.contains(key)) {
+            return Ok(CheckOptions::default());
+        }
+        keys::check_options(&self.parse()?.unwrap_or_default(), self.folder())
     }
 
     /// What is asked of the gate. Names such as `cuda12.4` are looked up in `catalog`.
@@ -93,6 +102,10 @@ impl Settings {
             text: decode_text(&bytes),
             layout,
         })
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(Path::new(""))
     }
 
     fn parse(&self) -> Result<Option<Vec<Setting<'_>>>, Error> {

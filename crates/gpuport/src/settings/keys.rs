@@ -1,16 +1,21 @@
 //! What each key of the settings means.
 
+use crate::settings::check_options::CheckOptions;
 use crate::settings::gate_options::GateOptions;
 use crate::settings::table::Setting;
 use crate::text::parse_size;
 use crate::tools::gate::Promise;
 use gpuport_core::{Catalog, Device, Error};
+use std::path::Path;
 
 /// The key that names a catalog file.
 pub(super) const CATALOG: &str = "catalog";
 
+/// The keys of [`CheckOptions`].
+pub(super) const FOR_CHECK: [&str; 3] = ["optional", "exclude", "fleet"];
+
 const ALL: &str = "arch, min-driver, max-size, no-extra-targets, no-debug, vulkan, profile, \
-                   ignore, deep, catalog";
+                   ignore, deep, optional, exclude, fleet, catalog";
 
 /// Reads every key that is about the gate, and refuses those that mean nothing.
 pub(super) fn gate_options(
@@ -33,11 +38,30 @@ pub(super) fn gate_options(
             "deep" => options.deep = setting.boolean()?,
             // It is read first, since other values depend on it.
             CATALOG => {}
+            key if FOR_CHECK.contains(&key) => {}
             _ => {
                 let key = setting.key().escape_debug();
                 let message = format!("unknown key `{key}`; the keys are {ALL}");
                 return Err(setting.error_at_key(message));
             }
+        }
+    }
+    Ok(options)
+}
+
+/// Reads the keys that are about packages and fleets. Paths start from `folder`.
+pub(super) fn check_options(
+    settings: &[Setting<'_>],
+    folder: &Path,
+) -> Result<CheckOptions, Error> {
+    let text = |word: &str| Ok(word.to_owned());
+    let mut options = CheckOptions::default();
+    for setting in settings {
+        match setting.key() {
+            "optional" => options.optional = setting.parse_each(text)?,
+            "exclude" => options.exclude = setting.parse_each(text)?,
+            "fleet" => options.fleet_files = setting.parse_each(|path| Ok(folder.join(path)))?,
+            _ => {}
         }
     }
     Ok(options)

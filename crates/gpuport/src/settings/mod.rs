@@ -16,10 +16,12 @@
 //! # Ok::<(), gpuport::Error>(())
 //! ```
 
+mod check_options;
 mod file;
 mod gate_options;
 mod keys;
 mod table;
 
+pub use check_options::CheckOptions;
 pub use file::Settings;
 pub use gate_options::GateOptions;

@@ -1,18 +1,25 @@
 //! What the verdicts rest on, and what they leave out.
 
 use crate::check::analysis::{Analysis, Judgement};
+use crate::check::text::lists::Lists;
 use crate::text::printer::Printer;
 use crate::text::remarks;
 use crate::text::style::Style;
 use gpuport::Api;
 use indexmap::IndexSet;
-use std::io;
+use std::io::{self, Write};
+
+const DEPENDENCIES_SHOWN: usize = 6;
 
 const AMD_EVIDENCE: &str = "The rules for AMD GPUs come from documentation, and were not measured.";
 const UNJUDGED_SHADERS: &str = "The input's Vulkan shaders were not checked. \
                                 Name a device with --vulkan, --profile or --device.";
 
-pub(super) fn write(analysis: &Analysis<'_>, out: &mut Printer<'_>) -> io::Result<()> {
+pub(super) fn write(
+    analysis: &Analysis<'_>,
+    lists: Lists,
+    out: &mut Printer<'_>,
+) -> io::Result<()> {
     // Environments mostly share their footnotes.
     let mut footnotes: IndexSet<String> = analysis.results.iter().flat_map(of_result).collect();
 
@@ -22,12 +29,18 @@ pub(super) fn write(analysis: &Analysis<'_>, out: &mut Printer<'_>) -> io::Resul
     }
     let dependencies = analysis.inputs.statement().unchecked_dependencies();
     if !dependencies.is_empty() {
-        footnotes.insert(remarks::unchecked_dependencies(&dependencies, usize::MAX));
+        footnotes.insert(remarks::unchecked_dependencies(
+            &dependencies,
+            lists.most(DEPENDENCIES_SHOWN),
+        ));
     }
     if analysis.loads_anything() {
         footnotes.insert(remarks::LOADING_ONLY.to_owned());
     }
 
+    if !footnotes.is_empty() {
+        writeln!(out)?;
+    }
     for footnote in &footnotes {
         out.line(Style::Faint, footnote)?;
     }
@@ -36,7 +49,7 @@ pub(super) fn write(analysis: &Analysis<'_>, out: &mut Printer<'_>) -> io::Resul
 
 fn of_result(result: &Judgement<'_>) -> Vec<String> {
     let mut footnotes = Vec::new();
-    for fact in result.verdict.inferred() {
+    for fact in result.verdict().inferred() {
         footnotes.push(format!("Inferred: {fact}."));
     }
     if result.environment().api() == Api::Rocm {
