@@ -96,6 +96,22 @@ impl Inputs {
             }
         }
         notes.extend(self.gap_notes(matters));
+        notes.extend(self.exclusion_notes());
+        notes
+    }
+
+    fn exclusion_notes(&self) -> Vec<Note> {
+        let exclusions = self.statement.exclusions();
+        let mut notes = Vec::new();
+        if exclusions.skipped_paths() > 0 {
+            let paths = counted(exclusions.skipped_paths(), "excluded path");
+            notes.push(Note::new(&format!("did not read {paths}")));
+        }
+        for glob in exclusions.unmatched() {
+            notes.push(Note::warning(&format!(
+                "the exclude entry `{glob}` matches no path"
+            )));
+        }
         notes
     }
 

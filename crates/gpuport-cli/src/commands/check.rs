@@ -59,7 +59,8 @@ pub(crate) fn run(arguments: Arguments, context: &Context) -> Result<Status, Err
         None => selection.environments()?,
     };
 
-    let mut reader = context.reader();
+    let excluded = arguments.policy.excluded(&options);
+    let mut reader = context.reader().with_exclude(&excluded);
     if arguments.deep {
         reader = reader.with_deep(&environments.to_vec());
     }

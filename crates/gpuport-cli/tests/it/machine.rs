@@ -60,14 +60,14 @@ fn the_variables_that_steer_jit_are_followed() {
 #[test]
 fn vulkaninfo_is_asked_where_there_is_no_nvidia_gpu() {
     let result = check(&machine_with(&["vulkaninfo"]), "shader");
-    result.exits(0).says("loads  llvmpipe");
+    result.exits(0).says("ready  llvmpipe");
 }
 
 #[test]
 fn a_mixed_input_is_checked_on_both() {
     let machine = machine_with(&["nvidia-smi", "vulkaninfo"]);
     let result = check(&machine, "cuda shader");
-    result.exits(0).says("loads  H100").says("loads  llvmpipe");
+    result.exits(0).says("ready  H100").says("loads  llvmpipe");
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn selective_holds_for_the_vulkan_devices_of_an_nvidia_machine() {
     let machine = machine_with(&["nvidia-smi", "vulkaninfo"]);
     check(&machine, "two-shaders").exits(1);
     let selective = check(&machine, "two-shaders --selective two-shaders");
-    selective.exits(0).says("partial, as expected");
+    selective.exits(0).says("[user]");
 }
 
 #[test]

@@ -6,11 +6,13 @@ mod contract;
 mod deep;
 mod diff;
 mod extract;
+mod fleet;
 mod gate;
 mod hostile_names;
 mod list;
 #[cfg(unix)]
 mod machine;
+mod packages;
 mod program;
 mod ptx;
 mod settings;

@@ -49,7 +49,7 @@ fn json_is_printed_with_every_status() {
 fn a_dash_is_standard_input() {
     let archive = File::open(root().join("corpus/archives/k.conda")).unwrap();
     let result = Run::of(command("check - --gpu v100").stdin(archive));
-    result.exits(0).says("loads");
+    result.exits(0).says("ready");
 }
 
 #[test]

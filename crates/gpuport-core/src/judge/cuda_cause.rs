@@ -143,7 +143,7 @@ impl CudaCause {
     pub(super) fn explain(&self) -> Explanation {
         match *self {
             Self::NoImage { gpu, ref holdings } => {
-                let summary = format!("it has no code for {gpu}, only {holdings}");
+                let summary = format!("there is no code for {gpu}, only {holdings}");
                 no_image(gpu, summary).seen_as(NoBinaryForGpu)
             }
             Self::PtxForOtherGpu { gpu, target } => {

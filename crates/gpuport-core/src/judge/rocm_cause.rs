@@ -43,7 +43,7 @@ impl RocmCause {
     pub(super) fn explain(&self) -> Explanation {
         match *self {
             Self::NoImage { gpu, ref holdings } => {
-                let summary = format!("it has no code for {gpu}, only {holdings}");
+                let summary = format!("there is no code for {gpu}, only {holdings}");
                 Explanation::failure(ReasonCode::NoCompatibleImage, summary)
                     .about(gpu)
                     .seen_as(DriverError::HipNoBinaryForGpu)

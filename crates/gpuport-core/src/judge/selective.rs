@@ -61,7 +61,6 @@ pub(super) fn matches_any(globs: &[WildMatch], path: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use crate::testing::*;
 
     fn loads(path: &str, other: crate::Image, machine: &str) -> bool {

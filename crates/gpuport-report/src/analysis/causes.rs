@@ -11,12 +11,7 @@ pub(crate) struct Cause<'a> {
 }
 
 impl<'a> Cause<'a> {
-    /// The module that stands for them all.
-    pub(crate) fn example(&self) -> &'a Module {
-        self.members[0].module
-    }
-
-    /// The verdict of the [example](Self::example).
+    /// The verdict of the module that stands for them all.
     pub(crate) fn verdict(&self) -> &'a ModuleVerdict {
         self.members[0].verdict
     }

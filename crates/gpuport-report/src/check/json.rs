@@ -28,6 +28,10 @@ pub(crate) struct Check<'a, D> {
     missing_apis: Vec<Name<Api>>,
     /// Optional entries that match no package and no file.
     unmatched_optional: &'a [String],
+    /// Exclude entries that match no path.
+    unmatched_exclude: Vec<&'a str>,
+    /// How many files and folders were not read because they are excluded.
+    excluded_paths: u64,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -127,6 +131,7 @@ impl<'a, D> Check<'a, D> {
         analysis: &'a Analysis<'_>,
         detail_of: impl Fn(&'a Verdict<'_>) -> D,
     ) -> Self {
+        let exclusions = analysis.inputs.statement().exclusions();
         let missing_apis = analysis.environments.missing_apis();
         Self {
             catalog_date: analysis.catalog.date(),
@@ -137,6 +142,8 @@ impl<'a, D> Check<'a, D> {
                 .collect(),
             unchecked_dependencies: analysis.inputs.statement().unchecked_dependencies(),
             unmatched_optional: &analysis.unmatched,
+            unmatched_exclude: exclusions.unmatched().collect(),
+            excluded_paths: exclusions.skipped_paths(),
             missing_apis: missing_apis.iter().copied().map(Name).collect(),
         }
     }

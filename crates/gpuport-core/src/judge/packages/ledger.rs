@@ -10,8 +10,12 @@ use crate::judge::outcome::Route;
 use crate::judge::reason::Reason;
 use crate::model::driver::Driver;
 use crate::model::package::Package;
-use indexmap::IndexMap;
+use crate::model::target::Target;
+use indexmap::{IndexMap, IndexSet};
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+const MOST_TARGETS_NAMED: usize = 16;
 
 /// Why some code does not count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -119,7 +123,34 @@ struct OpenProblem<'j, 'a> {
     /// The reason that speaks for all, and the size of its module.
     reason: &'j Reason,
     reason_size: u64,
+    /// The lists of targets that its modules have.
+    target_lists: IndexSet<&'j BTreeSet<Target>>,
     files: Files<'a>,
+}
+
+impl OpenProblem<'_, '_> {
+    /// One module's reason lists its own targets, which would mislead where the others' differ.
+    fn message(&self) -> String {
+        let is_missing_target =
+            self.reason.code() == ReasonCode::NoCompatibleImage && self.reason.is_missing_target();
+        let (true, Some(gpu)) = (
+            is_missing_target && self.target_lists.len() > 1,
+            self.reason.subject(),
+        ) else {
+            return self.reason.message().to_owned();
+        };
+
+        let targets: BTreeSet<&Target> = self.target_lists.iter().copied().flatten().collect();
+        let mut names: Vec<String> = targets
+            .iter()
+            .take(MOST_TARGETS_NAMED)
+            .map(ToString::to_string)
+            .collect();
+        if targets.len() > MOST_TARGETS_NAMED {
+            names.push("others".into());
+        }
+        format!("there is no code for {gpu}, only for {}", names.join(", "))
+    }
 }
 
 #[derive(Default)]
@@ -171,6 +202,7 @@ impl<'j, 'a> Ledger<'j, 'a> {
         let problem = self.problems.entry(key).or_insert_with(|| OpenProblem {
             reason,
             reason_size: member.size,
+            target_lists: IndexSet::new(),
             files: Files::default(),
         });
 
@@ -180,6 +212,7 @@ impl<'j, 'a> Ledger<'j, 'a> {
             problem.reason = reason;
             problem.reason_size = member.size;
         }
+        problem.target_lists.insert(&member.reach.targets);
         problem.files.add_module(member);
     }
 
@@ -231,7 +264,7 @@ impl<'j, 'a> Ledger<'j, 'a> {
             problems.push(Problem {
                 code: key.code,
                 status: key.status,
-                message: open.reason.message().to_owned(),
+                message: open.message(),
                 reason: Some(open.reason.clone()),
                 fix: fix_for(open.reason, package),
                 files: open.files.largest_first(catalog),

@@ -2,7 +2,7 @@
 
 use crate::check::analysis::{Analysis, Judgement};
 use crate::check::text::lists::Lists;
-use crate::check::text::names::{api_name, other_vendors_build};
+use crate::check::text::names::{api_name, other_vendors_build, with_article};
 use crate::text::lists::{first_few, joined};
 use crate::text::numbers::{counted, grouped};
 use crate::text::printer::Printer;
@@ -125,8 +125,8 @@ fn why_nothing_applies(result: &Judgement<'_>) -> String {
             "device"
         };
         return format!(
-            "this is a {}, and the {kind} needs code for {}",
-            joined(builds, " and a "),
+            "this is {}, and the {kind} needs code for {}",
+            joined(builds.iter().map(|build| with_article(build)), " and "),
             api_name(api)
         );
     }

@@ -2,7 +2,9 @@
 
 use crate::check::analysis::Judgement;
 use crate::check::text::lists::Lists;
-use crate::check::text::names::{file_names, needs_file_names, other_vendors_build, package_name};
+use crate::check::text::names::{
+    file_names, needs_file_names, other_vendors_build, package_name, with_article,
+};
 use crate::text::code::kernel_name;
 use crate::text::lists::first_few;
 use crate::text::numbers::counted;
@@ -143,7 +145,7 @@ fn lines(result: &Judgement<'_>) -> Vec<Line> {
             ));
         } else if let Some(build) = other_vendors_build(package, result.environment().api()) {
             if names_other_builds {
-                lines.push(whole(format!("a {build}"), None));
+                lines.push(whole(with_article(&build), None));
             }
         } else {
             lines.extend(
@@ -166,6 +168,7 @@ fn line_for(part: &LeftOut<'_>, package: &PackageVerdict<'_>) -> Line {
         _ => Some(file_names(files, FILE_NAMES_SHOWN)),
     };
     let subject = match (modules_in_words(part), place) {
+        (_, Some(place)) if files.len() > 1 && files.len() == part.module_count() => place,
         (Some(modules), Some(place)) => format!("{modules} in {place}"),
         (modules, place) => modules.or(place).unwrap_or_else(|| "part of it".to_owned()),
     };

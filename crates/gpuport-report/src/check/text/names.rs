@@ -65,3 +65,13 @@ pub(super) fn other_vendors_build(verdict: &PackageVerdict<'_>, api: Api) -> Opt
         joined(apis.iter().map(|&api| api_name(api)), " and ")
     ))
 }
+
+/// `a CUDA build`, `an OpenCL build`
+pub(super) fn with_article(words: &str) -> String {
+    let article = if words.starts_with(['A', 'E', 'I', 'O']) {
+        "an"
+    } else {
+        "a"
+    };
+    format!("{article} {words}")
+}

@@ -19,7 +19,8 @@ const CAUSES_SHOWN: usize = 8;
 /// Files outside any package, under one cause. Packages are never cut.
 const FILES_SHOWN: usize = 8;
 const FILE_NAMES_SHOWN: usize = 2;
-const FIXES_SHOWN: usize = 2;
+const HEADINGS_SHOWN: usize = 5;
+const FIXES_SHOWN: usize = 3;
 /// A problem of so few modules is best known by one of their kernels.
 const FEW_MODULES: usize = 5;
 
@@ -58,10 +59,41 @@ impl<'r> CauseKey<'r> {
     }
 }
 
-/// The packages that have one cause, worst first. There is at least one.
+/// Packages that have the same problems in the same modules.
 struct Cause<'r, 'a> {
-    key: CauseKey<'r>,
-    cases: Vec<Case<'r, 'a>>,
+    /// For each of those problems, its case in every package, worst first. None is empty.
+    problems: Vec<Vec<Case<'r, 'a>>>,
+}
+
+impl<'r, 'a> Cause<'r, 'a> {
+    fn cases(&self) -> &[Case<'r, 'a>] {
+        &self.problems[0]
+    }
+}
+
+/// Tells which modules a case is about.
+#[derive(PartialEq, Eq, Hash)]
+struct Place<'a> {
+    status: PackageStatus,
+    path: Option<&'a str>,
+    first_offset: Option<u64>,
+    module_count: usize,
+    code_size: u64,
+}
+
+impl<'a> Place<'a> {
+    fn of(case: &Case<'_, 'a>) -> Self {
+        let first_file = case.problem.files().first();
+        Self {
+            status: case.problem.status(),
+            path: first_file.map(|affected| affected.file().path()),
+            first_offset: first_file
+                .and_then(|affected| affected.modules().first())
+                .map(|module| module.offset()),
+            module_count: case.problem.module_count(),
+            code_size: case.problem.code_size(),
+        }
+    }
 }
 
 pub(super) fn write(
@@ -115,9 +147,18 @@ fn causes<'r, 'a>(result: &'r Judgement<'a>) -> Vec<Cause<'r, 'a>> {
             .or_default()
             .push(case);
     }
-    by_cause
-        .into_iter()
-        .map(|(key, cases)| Cause { key, cases })
+
+    // A shader that lacks five features is told once, under five headings.
+    let mut by_place: IndexMap<Vec<Place<'a>>, Vec<Vec<Case<'r, 'a>>>> = IndexMap::new();
+    for cases in by_cause.into_values() {
+        by_place
+            .entry(cases.iter().map(Place::of).collect())
+            .or_default()
+            .push(cases);
+    }
+    by_place
+        .into_values()
+        .map(|problems| Cause { problems })
         .collect()
 }
 
@@ -126,7 +167,10 @@ fn write_causes(causes: &[Cause<'_, '_>], lists: Lists, out: &mut Printer<'_>) -
     let mut hidden: usize = 0;
     for (position, cause) in causes.iter().enumerate() {
         // Past the first few, a cause is shown only for a package that has had no line yet.
-        let packages = cause.cases.iter().filter_map(|case| case.package.package());
+        let packages = cause
+            .cases()
+            .iter()
+            .filter_map(|case| case.package.package());
         let count_before = told.len();
         told.extend(packages);
         if position < lists.most(CAUSES_SHOWN) || told.len() > count_before {
@@ -147,12 +191,11 @@ fn write_causes(causes: &[Cause<'_, '_>], lists: Lists, out: &mut Printer<'_>) -
 }
 
 fn write_cause(cause: &Cause<'_, '_>, lists: Lists, out: &mut Printer<'_>) -> io::Result<()> {
-    let code = out.paint(Style::Faint, &format!("[{}]", cause.key.code));
-    writeln!(out, "{} {code}", escape::terminal(&heading(cause)))?;
+    write_headings(cause, lists, out)?;
 
     let mut table = Table::without_headings().indented(2);
     let mut file_count = 0;
-    for case in &cause.cases {
+    for case in cause.cases() {
         if case.package.package().is_none() {
             file_count += 1;
             if file_count > lists.most(FILES_SHOWN) {
@@ -176,34 +219,46 @@ fn write_cause(cause: &Cause<'_, '_>, lists: Lists, out: &mut Printer<'_>) -> io
         );
     }
 
-    let worst = cause.cases[0].problem;
+    let worst = cause.cases()[0].problem;
     if let Some(module) = example_module(worst) {
         add("in", &module_in_words(module));
     }
     if let Some(error) = worst.driver_error() {
         add("error", &format!("{error}: {}", error.description()));
     }
-    let fixes: IndexSet<&str> = cause
-        .cases
-        .iter()
-        .filter_map(|case| case.problem.fix())
-        .collect();
+    let all_cases = cause.problems.iter().flatten();
+    let fixes: IndexSet<&str> = all_cases.filter_map(|case| case.problem.fix()).collect();
     for fix in fixes.iter().take(lists.most(FIXES_SHOWN)) {
         add("fix", fix);
     }
     table.write(out)
 }
 
-fn heading(cause: &Cause<'_, '_>) -> String {
-    let message = cause.cases[0].problem.message();
-    if cause
-        .cases
-        .iter()
-        .all(|case| case.problem.message() == message)
-    {
-        return message.to_owned();
+fn write_headings(cause: &Cause<'_, '_>, lists: Lists, out: &mut Printer<'_>) -> io::Result<()> {
+    let most = lists.most(HEADINGS_SHOWN);
+    for cases in cause.problems.iter().take(most) {
+        let code = out.paint(Style::Faint, &format!("[{}]", cases[0].problem.code()));
+        writeln!(out, "{} {code}", escape::terminal(&heading(cases)))?;
     }
-    format!("they have no code for {}", cause.key.about)
+    if cause.problems.len() > most {
+        writeln!(
+            out,
+            "and {}",
+            counted(cause.problems.len() - most, "more reason")
+        )?;
+    }
+    Ok(())
+}
+
+fn heading(cases: &[Case<'_, '_>]) -> String {
+    let first = cases[0].problem;
+    if cases
+        .iter()
+        .all(|case| case.problem.message() == first.message())
+    {
+        return first.message().to_owned();
+    }
+    format!("there is no code for {}", CauseKey::of(first).about)
 }
 
 /// `vllm 0.19.1: _moe_C.abi3.so; 15 modules, 21% of its GPU code`
@@ -230,8 +285,7 @@ fn amount(problem: &Problem<'_>, package: &PackageVerdict<'_>) -> String {
     let percent = u128::from(problem.code_size()) * 100 / u128::from(package.code_size().max(1));
     match percent {
         0 => format!("{modules}, under 1% of its GPU code"),
-        100.. if problem.module_count() == 1 => modules,
-        100.. => format!("all {modules}"),
+        100.. => modules,
         _ => format!("{modules}, {percent}% of its GPU code"),
     }
 }
@@ -241,7 +295,13 @@ fn example_module<'a>(problem: &Problem<'a>) -> Option<&'a Module> {
     if problem.module_count() > FEW_MODULES {
         return None;
     }
-    let modules = problem.files().first()?.modules();
+    let affected = problem.files().first()?;
+    let modules = affected.modules();
+    let is_whole_file = affected.file().modules().len() == 1 && modules.first()?.offset() == 0;
+    if is_whole_file {
+        return None;
+    }
+
     let with_kernel = modules
         .iter()
         .find(|module| module.example_kernel().is_some());

@@ -1,7 +1,7 @@
 //! PTX that no container holds: a file of it, or a string in a binary.
 
 use crate::scan::draft::Draft;
-use crate::scan::image::cuda::{is_idle, with_line};
+use crate::scan::image::cuda::{is_idle, ptx_kernels, with_line};
 use crate::scan::image::reading::{Analysis, Kernels, Reading};
 use crate::scan::inventory::Inventory;
 use crate::scan::scanner::{Scanner, Shown};
@@ -193,7 +193,7 @@ fn analyse(
         requirement: survey
             .requirement()
             .map_or(Requirement::Unknown(None), Requirement::Ptx),
-        kernels: survey.kernels().to_vec(),
+        kernels: ptx_kernels(&survey),
         is_empty: survey.is_empty(),
         is_idle: is_idle(&survey),
         is_debug: header.is_some_and(|header| header.debug),

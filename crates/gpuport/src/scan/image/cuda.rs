@@ -2,7 +2,7 @@
 
 use super::reading::{Analysis, Contents, Reading};
 use gpuport_core::{
-    CubinRequirement, Depth, Error, ErrorKind, Image, Limits, PtxFault, PtxFaultKind,
+    CubinRequirement, Depth, Error, ErrorKind, Image, Kernel, Limits, PtxFault, PtxFaultKind,
     PtxRequirement, Requirement,
 };
 use gpuport_cubin::Cubin;
@@ -90,11 +90,21 @@ pub(super) fn analyse_ptx(
 
     Ok(Analysis {
         requirement: Requirement::Ptx(requirement),
-        kernels: analysis.kernels().to_vec(),
+        kernels: ptx_kernels(&analysis),
         is_empty: analysis.is_empty(),
         is_idle: is_idle(&analysis),
         is_debug: header.debug,
     })
+}
+
+/// In a statement, a kernel's `shared` is what compiled code records, with the bytes that a GPU
+/// reserves. PTX has no such figure.
+pub(in crate::scan) fn ptx_kernels(analysis: &gpuport_ptx::Analysis) -> Vec<Kernel> {
+    let mut kernels = analysis.kernels().to_vec();
+    for kernel in &mut kernels {
+        kernel.shared = None;
+    }
+    kernels
 }
 
 pub(in crate::scan) fn is_idle(analysis: &gpuport_ptx::Analysis) -> bool {
