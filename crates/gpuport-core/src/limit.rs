@@ -5,7 +5,7 @@ named_enum! {
     Limit {
         /// Bytes of one image, or of anything else that must be held whole. Default: 768 MiB.
         ImageSize = "max-image-size",
-        /// Bytes decompressed from one file, on top of 200 times the bytes read from it. Default: 6 GiB.
+        /// Bytes decompressed from one file, beyond 200 times its own size. Default: 6 GiB.
         DecodedSize = "max-decoded-size",
         /// Archives within archives. Default: 16.
         Nesting = "max-nesting",

@@ -67,7 +67,7 @@ fn vulkaninfo_is_asked_where_there_is_no_nvidia_gpu() {
 fn a_mixed_input_is_checked_on_both() {
     let machine = machine_with(&["nvidia-smi", "vulkaninfo"]);
     let result = check(&machine, "cuda shader");
-    result.exits(0).says("ready  H100").says("loads  llvmpipe");
+    result.exits(0).says("ready  H100").says("ready  llvmpipe");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Why a module does not load, as facts. A [`Reason`](crate::Reason)'s words are derived from these.
+//! Why a module does not load, as facts from which a reason's words are derived.
 
 use super::code::{DriverError, ReasonCode};
 use super::cuda_cause::CudaCause;

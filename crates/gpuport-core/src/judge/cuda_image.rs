@@ -122,7 +122,7 @@ fn add_faults(stage: Stage, ptx: &PtxRequirement, linking: Linking, verdict: &mu
     }
 }
 
-/// Raises the verdict's driver floor to what the feature needs, and fails it if the driver is older.
+/// Raises the verdict's driver floor to what the feature needs, and fails it on an older driver.
 pub(super) fn require(feature: Feature, machine: &Machine, verdict: &mut ModuleVerdict) {
     let catalog = machine.catalog();
     let floor = match feature {

@@ -1,4 +1,4 @@
-//! What ROCm does with a module, by LLVM's and AMD's documents. None of it was measured on hardware.
+//! What ROCm does with a module, by LLVM's and AMD's documents. Nothing here was measured.
 
 use super::cause::Cause;
 use super::holdings::Holdings;
@@ -36,7 +36,7 @@ pub(super) fn judge(
     verdict
 }
 
-/// The position of the image that is loaded, if there is one whatever the modes that were not named.
+/// The position of the image that is loaded, if there is one in every mode that the GPU may be in.
 pub(super) fn choose(module: &Module, gpu: AmdTarget, catalog: &Catalog) -> Option<usize> {
     // A device has xnack off unless HSA_XNACK=1 is set. Nothing tells its sramecc mode.
     let gpu = gpu.with_xnack(gpu.xnack().or(Some(false)));

@@ -155,7 +155,7 @@ impl File {
             .ok()
     }
 
-    /// For each module, the position of its shape among [`distinct_modules`](Self::distinct_modules).
+    /// For each module, the position of its shape in [`Self::distinct_modules`].
     pub(crate) fn shape_of_each_module(&self) -> &[usize] {
         &self.shapes.of_each_module
     }

@@ -131,14 +131,15 @@ struct OpenProblem<'j, 'a> {
 impl OpenProblem<'_, '_> {
     /// One module's reason lists its own targets, which would mislead where the others' differ.
     fn message(&self) -> String {
-        let is_missing_target =
-            self.reason.code() == ReasonCode::NoCompatibleImage && self.reason.is_missing_target();
-        let (true, Some(gpu)) = (
-            is_missing_target && self.target_lists.len() > 1,
-            self.reason.subject(),
-        ) else {
-            return self.reason.message().to_owned();
+        let reason = self.reason;
+        let Some(gpu) = reason.subject() else {
+            return reason.message().to_owned();
         };
+        let is_no_image =
+            reason.code() == ReasonCode::NoCompatibleImage && reason.is_missing_target();
+        if !is_no_image || self.target_lists.len() == 1 {
+            return reason.message().to_owned();
+        }
 
         let targets: BTreeSet<&Target> = self.target_lists.iter().copied().flatten().collect();
         let mut names: Vec<String> = targets
