@@ -32,6 +32,9 @@
 mod archive;
 #[cfg(feature = "settings")]
 mod catalog_file;
+// Without archives there are no layers, and nothing to apply.
+#[cfg_attr(not(feature = "archives"), allow(dead_code))]
+mod container;
 #[cfg(feature = "devices")]
 mod devices;
 #[cfg(feature = "devices")]

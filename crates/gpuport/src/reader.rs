@@ -1,7 +1,10 @@
 //! The way in: the options, and the three kinds of source. Nothing below imports this module.
 
 use crate::archive::format::Format;
+use crate::container::overlay;
 use crate::packages::attach::attach;
+use crate::packages::installed;
+use crate::packages::places::Places;
 use crate::read::budget::Budget;
 use crate::read::context::Context;
 use crate::read::dispatch;
@@ -17,7 +20,7 @@ use crate::source::input::Input;
 use crate::source::walk;
 use gpuport_core::{Environment, Error, InputSize, Limits, Statement};
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, fs};
 
@@ -168,15 +171,16 @@ impl Reader {
         let name = path.to_string_lossy();
         let run = Run::new(self, &name, visitor);
         let metadata = fs::metadata(path)?;
-        let reading = if metadata.is_dir() {
+        let mut reading = if metadata.is_dir() {
             run.folder(path)?
         } else if run.excluder.skips(&name) {
-            Reading::default()
+            return Ok(run.finish(Reading::default()));
         } else {
             disk::refuse_device(&metadata)?;
             self.expect(metadata.len());
             run.file(path)?
         };
+        reading.real_path = path.canonicalize().ok();
         Ok(run.finish(reading))
     }
 
@@ -202,6 +206,18 @@ struct Run<'a> {
 struct Reading {
     found: Found,
     size: u64,
+    /// The input's path with all links resolved, if it is on disk.
+    real_path: Option<PathBuf>,
+}
+
+impl Reading {
+    fn new(found: Found, size: u64) -> Self {
+        Self {
+            found,
+            size,
+            real_path: None,
+        }
+    }
 }
 
 /// A regular file that an input's bytes come from. A zip file is read faster through it.
@@ -223,7 +239,20 @@ impl<'a> Run<'a> {
     }
 
     fn finish(&self, reading: Reading) -> Statement {
-        attach(reading.found, self.input)
+        let mut found = reading.found;
+        let limits = self.reader.options.limits;
+        let placements = overlay::apply(&mut found, self.input, &self.excluder, limits);
+
+        let real_input = reading.real_path.as_deref().map(Path::to_string_lossy);
+        let mut places = Places::new(self.input, real_input.as_deref(), placements);
+        places.add_links(&found.links);
+        if let Some(real_path) = &reading.real_path {
+            let surroundings = installed::around(Path::new(self.input), real_path);
+            found.manifests.extend(surroundings.manifests);
+            places.add_input_names(surroundings.other_names);
+        }
+
+        attach(found, self.input, &places)
             .with_input_size(InputSize::new(self.input, reading.size))
             .with_exclusions(self.excluder.exclusions())
     }
@@ -232,7 +261,10 @@ impl<'a> Run<'a> {
         let listing = walk::folder(root, |path| self.excluder.skips(&path.to_string_lossy()))?;
         self.reader.expect(listing.total_size);
 
-        let mut found = Found::default();
+        let mut found = Found {
+            links: listing.links,
+            ..Found::default()
+        };
         for unlisted in listing.unlisted {
             let name = unlisted.path.to_string_lossy();
             found.append(Found::unreadable(&name, unlisted.error));
@@ -246,8 +278,7 @@ impl<'a> Run<'a> {
         for result in results {
             found.append(result);
         }
-        let size = listing.total_size;
-        Ok(Reading { found, size })
+        Ok(Reading::new(found, listing.total_size))
     }
 
     fn file(&self, path: &Path) -> Result<Reading, Error> {
@@ -277,10 +308,7 @@ impl<'a> Run<'a> {
             let input = Input::memory(bytes).with_file(on_disk.map(|on_disk| on_disk.file));
             dispatch::read(context, name, input)
         });
-        Reading {
-            found,
-            size: length,
-        }
+        Reading::new(found, length)
     }
 
     fn stream(&self, name: &str, mut stream: impl Read, on_disk: Option<OnDisk<'_>>) -> Reading {
@@ -297,8 +325,7 @@ impl<'a> Run<'a> {
             let input = Input::stream(counted).with_file(on_disk.map(|on_disk| on_disk.file));
             dispatch::read(context, name, input)
         });
-        let size = length.unwrap_or(total);
-        Reading { found, size }
+        Reading::new(found, length.unwrap_or(total))
     }
 
     /// Gives `read` the context for one file or stream, whose length may be known.
@@ -311,6 +338,7 @@ impl<'a> Run<'a> {
         let meter = Meter::new(self.reader.progress.as_deref(), length);
         let found = read(Context {
             options,
+            input: self.input,
             excluder: &self.excluder,
             visitor: self.visitor,
             workers: &self.workers,

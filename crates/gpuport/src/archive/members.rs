@@ -1,5 +1,7 @@
 //! How an archive hands over its members.
 
+#[cfg(feature = "archives")]
+use super::entry::Entry;
 use crate::read::context::Context;
 use crate::source::adapters::ReadWith;
 use crate::source::input::Input;
@@ -13,6 +15,10 @@ pub(super) const MAX_NAME_LENGTH: usize = 4096;
 pub(crate) trait Sink: Send + Sync {
     /// Takes one member. A failure to read it shows as a failure of `contents`.
     fn member(&mut self, path: &str, contents: Input<'_>);
+
+    /// Is told of each entry of a tar file, even one that is excluded or has no contents.
+    #[cfg(feature = "archives")]
+    fn entry(&mut self, _path: &str, _entry: Entry<'_>) {}
 
     /// Takes a fault in the member that was just handed over, or in one that cannot be.
     #[cfg(feature = "archives")]

@@ -1,6 +1,7 @@
 //! Archives and compressed files. Members are handed to a [`Sink`] as streams; nothing is unpacked.
 
 mod ar;
+pub(crate) mod entry;
 pub(crate) mod format;
 pub(crate) mod members;
 #[cfg(test)]

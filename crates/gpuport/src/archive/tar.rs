@@ -1,13 +1,15 @@
 //! tar archives.
 
+use super::entry::Entry;
 use super::format::Format;
-use super::members::{Archive, Sink, exactly};
+use super::members::{Archive, MAX_NAME_LENGTH, Sink, exactly};
 use crate::source::adapters::ReadWith;
 use crate::source::codec::metered::{decoding_error, metered};
 use crate::source::input::Input;
 use gpuport_core::{Error, ErrorKind};
 use std::cell::Cell;
 use std::io::{self, Read};
+use tar::EntryType;
 
 const BLOCK: u64 = 512;
 /// The `tar` crate holds long names and attributes in memory, however long they claim to be.
@@ -79,6 +81,7 @@ fn read_run(archive: Archive<'_>, source: impl Read, sink: &mut impl Sink) -> Re
         let path = archive.admit(&entry.path_bytes())?;
         let size = entry.size();
         let kind = entry.header().entry_type();
+        announce(&path, &entry, sink);
 
         allowance.set(size.saturating_add(MAX_HEADER_BYTES));
         let has_contents = kind.is_file() || kind.is_contiguous() || kind.is_gnu_sparse();
@@ -104,6 +107,21 @@ fn read_run(archive: Archive<'_>, source: impl Read, sink: &mut impl Sink) -> Re
     Ok(())
 }
 
+fn announce(path: &str, entry: &tar::Entry<'_, impl Read>, sink: &mut impl Sink) {
+    let target = entry.link_name_bytes().unwrap_or_default();
+    let target = String::from_utf8_lossy(&target[..target.len().min(MAX_NAME_LENGTH)]);
+    let entry = match entry.header().entry_type() {
+        EntryType::XGlobalHeader => return,
+        EntryType::Directory => Entry::Folder,
+        EntryType::Symlink => Entry::SymbolicLink(&target),
+        EntryType::Link => Entry::HardLink(&target),
+        // Early writers mark a folder only by its name.
+        _ if path.ends_with('/') => Entry::Folder,
+        _ => Entry::File,
+    };
+    sink.entry(path, entry);
+}
+
 /// A reader that fails once it has given more bytes than `allowance` holds.
 fn rationed(mut source: impl Read, allowance: &Cell<u64>) -> impl Read {
     ReadWith(move |buffer: &mut [u8]| {
@@ -120,7 +138,6 @@ fn rationed(mut source: impl Read, allowance: &Cell<u64>) -> impl Read {
 mod tests {
     use super::*;
     use crate::archive::recorder::{Recorder, member};
-    use tar::EntryType;
 
     const END_MARKER: [u8; 1024] = [0; 1024];
 

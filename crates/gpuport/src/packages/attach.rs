@@ -2,23 +2,22 @@
 
 use super::description::Description;
 use super::manifest::Manifest;
+use super::owners::Owners;
+use super::places::{Place, Places};
 use crate::read::found::{ArchiveSize, Found, LinkedRuntime};
 use gpuport_core::{Package, Runtime, Statement, member_path};
-use indexmap::IndexMap;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::mem::discriminant;
 use std::sync::Arc;
 
 /// Everything is sorted first, so the statement does not depend on the order of reading.
 /// `input` is the path or name that the caller gave.
-pub(crate) fn attach(found: Found, input: &str) -> Statement {
-    let mut owners = Owners::default();
+pub(crate) fn attach(found: Found, input: &str, places: &Places) -> Statement {
+    let mut owners = Owners::new(places);
     let mut packages = Vec::new();
-    for located in merge(found.manifests) {
-        owners.add(&located, packages.len());
-        let mut package = located.description.package;
-        package.location = located.root;
-        packages.push(package);
+    for Located { root, description } in merge(found.manifests, places) {
+        owners.add(&root, &description.files);
+        packages.push(description.package);
     }
     add_archive_sizes(&mut packages, &found.archive_sizes);
     add_runtimes(&mut packages, &owners, found.linked_runtimes);
@@ -35,20 +34,43 @@ pub(crate) fn attach(found: Found, input: &str) -> Statement {
 }
 
 /// A package with all of its metadata files merged.
-#[derive(Default)]
-struct Located {
-    root: String,
+struct Located<'a> {
+    /// The folder that its files are named from.
+    root: Place<'a>,
     description: Description,
 }
 
-fn merge(mut manifests: Vec<Manifest>) -> impl Iterator<Item = Located> {
-    manifests.sort_by(|a, b| a.path.cmp(&b.path));
-    let mut by_key: IndexMap<String, Located> = IndexMap::new();
+/// What the metadata files of one package share, even if they lie in different layers.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    path: String,
+    /// Two images may each have a build of their own at one path.
+    first_image: Option<usize>,
+}
+
+fn merge(mut manifests: Vec<Manifest>, places: &Places) -> impl Iterator<Item = Located<'_>> {
+    manifests.sort_by(|a, b| a.path().cmp(b.path()));
+    let mut by_key: BTreeMap<Key, Located<'_>> = BTreeMap::new();
     for manifest in manifests {
-        let located = by_key
-            .entry(Manifest::key(&manifest.path).into())
-            .or_default();
-        located.root = Manifest::root(&manifest.path);
+        let place = places.first(manifest.path());
+        let key = Key {
+            path: Manifest::key(&place.path).into(),
+            first_image: place.images.first().copied(),
+        };
+        let located = by_key.entry(key).or_insert_with(|| Located {
+            root: Place {
+                path: Manifest::root(&place.path),
+                images: place.images,
+            },
+            description: Description::default(),
+        });
+
+        // A package is where its list of files is.
+        let package = &mut located.description.package;
+        if package.location.is_empty() || !manifest.description.files.is_empty() {
+            package.location = Manifest::root(manifest.path());
+            located.root.images = place.images;
+        }
         located.description.merge(manifest.description);
     }
     by_key
@@ -73,7 +95,7 @@ fn add_archive_sizes(packages: &mut [Package], sizes: &[ArchiveSize]) {
 }
 
 /// Gives each package, for each vendor, the oldest runtime that one of its binaries links.
-fn add_runtimes(packages: &mut [Package], owners: &Owners, mut linked: Vec<LinkedRuntime>) {
+fn add_runtimes(packages: &mut [Package], owners: &Owners<'_>, mut linked: Vec<LinkedRuntime>) {
     linked.sort_by_key(|linked| linked.runtime);
     for LinkedRuntime { path, runtime } in linked {
         let Some(index) = owners.of(&path) else {
@@ -87,53 +109,15 @@ fn add_runtimes(packages: &mut [Package], owners: &Owners, mut linked: Vec<Linke
     }
 }
 
-/// Which package, by its index, each path belongs to.
-#[derive(Default)]
-struct Owners {
-    /// The files that packages list.
-    files: HashMap<String, usize>,
-    /// The archives that are packages themselves, such as wheels.
-    archives: HashMap<String, usize>,
-}
-
-impl Owners {
-    fn add(&mut self, located: &Located, index: usize) {
-        for file in &located.description.files {
-            self.files.insert(resolve(&located.root, file), index);
-        }
-        // Metadata at the top of an archive speaks for all of it.
-        if let Some(archive) = located.root.strip_suffix(member_path::SEPARATOR) {
-            self.archives.insert(archive.into(), index);
-        }
-    }
-
-    /// The package that lists the file, or else that of the innermost archive around it.
-    fn of(&self, path: &str) -> Option<usize> {
-        let path = path.replace('\\', "/");
-        let of_archive = |archive| self.archives.get(archive).or(self.files.get(archive));
-        let listing = self.files.get(&path);
-        listing
-            .or_else(|| member_path::archives(&path).find_map(of_archive))
-            .copied()
-    }
-}
-
-/// The path of a listed file. `RECORD` reaches outside its root with `../`, for scripts.
-fn resolve(mut root: &str, mut relative: &str) -> String {
-    while let Some(rest) = relative.strip_prefix("../")
-        && let Some(separator) = root.trim_end_matches('/').rfind('/')
-    {
-        root = &root[..=separator];
-        relative = rest;
-    }
-    format!("{root}{relative}")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::source::input::Input;
     use gpuport_core::File;
+
+    fn attach(found: Found) -> Statement {
+        super::attach(found, "", &Places::default())
+    }
 
     fn manifest(path: &str, text: &str) -> Manifest {
         Manifest::read(path, &mut Input::memory(text.as_bytes())).unwrap()
@@ -141,14 +125,11 @@ mod tests {
 
     /// The name of the package that the file at `path` is given.
     fn owner(path: &str, manifests: Vec<Manifest>) -> Option<String> {
-        let statement = attach(
-            Found {
-                files: vec![File::new(path, Vec::new(), Vec::new())],
-                manifests,
-                ..Found::default()
-            },
-            "",
-        );
+        let statement = attach(Found {
+            files: vec![File::new(path, Vec::new(), Vec::new())],
+            manifests,
+            ..Found::default()
+        });
         Some(statement.files()[0].package()?.name.clone())
     }
 
@@ -170,39 +151,28 @@ mod tests {
     }
 
     #[test]
-    fn a_listed_file_may_lie_outside_the_root() {
-        assert_eq!(resolve("env/lib/site/", "../../bin/k"), "env/bin/k");
-    }
-
-    #[test]
     fn a_package_takes_the_oldest_runtime_that_it_links() {
         let linked = |major| LinkedRuntime {
             path: "k.whl!/k.so".into(),
             runtime: Runtime::Hip(major),
         };
-        let statement = attach(
-            Found {
-                files: vec![File::new("k.whl!/k.hsaco", Vec::new(), Vec::new())],
-                manifests: vec![manifest("k.whl!/k-1.dist-info/METADATA", "Name: k")],
-                linked_runtimes: vec![linked(7), linked(6)],
-                ..Found::default()
-            },
-            "",
-        );
+        let statement = attach(Found {
+            files: vec![File::new("k.whl!/k.hsaco", Vec::new(), Vec::new())],
+            manifests: vec![manifest("k.whl!/k-1.dist-info/METADATA", "Name: k")],
+            linked_runtimes: vec![linked(7), linked(6)],
+            ..Found::default()
+        });
         assert_eq!(statement.files()[0].runtimes(), [Runtime::Hip(6)]);
     }
 
     #[test]
     fn a_wheel_that_needs_hiplot_and_torchmetrics_depends_on_no_gpu_package() {
         let metadata = "Name: k\nRequires-Dist: hiplot\nRequires-Dist: torchmetrics\n";
-        let statement = attach(
-            Found {
-                files: vec![File::new("k.whl!/k.so", Vec::new(), Vec::new())],
-                manifests: vec![manifest("k.whl!/k-1.dist-info/METADATA", metadata)],
-                ..Found::default()
-            },
-            "",
-        );
+        let statement = attach(Found {
+            files: vec![File::new("k.whl!/k.so", Vec::new(), Vec::new())],
+            manifests: vec![manifest("k.whl!/k-1.dist-info/METADATA", metadata)],
+            ..Found::default()
+        });
         assert!(statement.files()[0].package().is_some());
         assert!(statement.unchecked_dependencies().is_empty());
     }

@@ -3,15 +3,15 @@
 use super::description::Description;
 use super::{debian, wheel};
 use crate::source::input::Input;
+use crate::source::paths::SEPARATORS;
 use gpuport_core::member_path;
 
 /// No more of a metadata file is read.
-const MAX_SIZE: u64 = 32 << 20;
-const SEPARATORS: [char; 2] = ['/', '\\'];
+pub(super) const MAX_SIZE: u64 = 32 << 20;
 
 /// One metadata file. Several can describe one package.
 pub(crate) struct Manifest {
-    pub(super) path: String,
+    path: String,
     pub(super) description: Description,
 }
 
@@ -37,6 +37,10 @@ impl Manifest {
             path: path.into(),
             description,
         })
+    }
+
+    pub(crate) fn path(&self) -> &str {
+        &self.path
     }
 
     /// The same for all metadata files of one package, given the `path` of one.

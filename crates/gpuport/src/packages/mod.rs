@@ -6,5 +6,8 @@ mod conda;
 mod debian;
 mod description;
 mod fields;
+pub(crate) mod installed;
 pub(crate) mod manifest;
+mod owners;
+pub(crate) mod places;
 mod wheel;

@@ -30,15 +30,24 @@ pub(super) fn tags(text: &str) -> Option<Description> {
 pub(super) fn record(stem: &str, text: &str) -> Description {
     let (name, version) = stem.rsplit_once('-').unwrap_or((stem, ""));
     Description {
-        files: text.lines().map(recorded_path).collect(),
+        files: recorded_paths(text),
         ..Description::named(name, version)
     }
 }
 
-/// A row is `path,hash,size`. Only the path can hold commas, and it is then in quotes.
-fn recorded_path(row: &str) -> String {
-    let path = row.rsplitn(3, ',').last().unwrap_or(row);
-    path.trim_matches('"').into()
+/// A row is `path,hash,size`.
+fn recorded_paths(text: &str) -> Vec<String> {
+    let mut rows = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
+
+    let mut paths = Vec::new();
+    let mut row = csv::StringRecord::new();
+    while let Ok(true) = rows.read_record(&mut row) {
+        paths.extend(row.get(0).map(String::from));
+    }
+    paths
 }
 
 #[cfg(test)]
@@ -68,8 +77,9 @@ mod tests {
     }
 
     #[test]
-    fn a_recorded_path_may_hold_commas() {
-        let description = record("demo-1.0", "k.so,sha256=x,12\n\"a,b.so\",,\n");
-        assert_eq!(description.files, ["k.so", "a,b.so"]);
+    fn a_recorded_path_may_hold_commas_and_quotes() {
+        let rows = ["k.so,sha256=x,12", r#""a,b.so",,"#, r#""a""b.so",,"#];
+        let description = record("demo-1.0", &rows.join("\r\n"));
+        assert_eq!(description.files, ["k.so", "a,b.so", r#"a"b.so"#]);
     }
 }

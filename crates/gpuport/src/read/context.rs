@@ -12,6 +12,8 @@ use gpuport_core::{Error, Limit};
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
     pub(crate) options: &'a Options,
+    /// The path or the name that the caller gave.
+    pub(crate) input: &'a str,
     pub(crate) excluder: &'a Excluder,
     pub(crate) visitor: Option<&'a dyn Visitor>,
     pub(crate) workers: &'a Workers,

@@ -3,8 +3,14 @@
 use super::context::Context;
 use super::found::{ArchiveSize, Found};
 use crate::archive;
+#[cfg(feature = "archives")]
+use crate::archive::entry::Entry;
 use crate::archive::format::Format;
 use crate::archive::members::{Archive, Sink};
+use crate::container::document::Document;
+use crate::container::layer::Layer;
+#[cfg(feature = "archives")]
+use crate::container::layer::link_to_layer;
 use crate::packages::manifest::Manifest;
 use crate::scan;
 use crate::source::input::Input;
@@ -20,8 +26,13 @@ pub(crate) fn read(context: Context<'_>, path: &str, mut input: Input<'_>) -> Fo
 
 fn read_plain(context: Context<'_>, path: &str, mut input: Input<'_>) -> Found {
     let manifest = Manifest::read(path, &mut input);
+    let document = Document::read(context.budget, path, &mut input);
+    let empty_layer = Layer::empty(path, &mut input);
+
     let mut found = scan::file(context, path, input);
     found.manifests.extend(manifest);
+    found.documents.extend(document);
+    found.layers.extend(empty_layer);
     found
 }
 
@@ -61,23 +72,34 @@ fn read_members(
     found: &mut Found,
 ) -> Result<(), Error> {
     let context = context.nested()?;
-    let mut members = Members::new(context);
+    let mut members = Members::new(context, path);
+    // A layer's manifest lies beside it, so the input itself is none.
+    if format == Format::Tar && path != context.input {
+        members.layer = Some(Layer::new(path));
+    }
     let walked = archive::read(format, Archive { context, path }, input, &mut members);
     found.append(members.found);
+    found.layers.extend(members.layer);
     walked
 }
 
 /// Reads each member of an archive like any other input.
 struct Members<'a> {
     context: Context<'a>,
+    /// The path of the archive.
+    #[cfg_attr(not(feature = "archives"), expect(dead_code))]
+    archive: &'a str,
     found: Found,
+    layer: Option<Layer>,
 }
 
 impl<'a> Members<'a> {
-    fn new(context: Context<'a>) -> Self {
+    fn new(context: Context<'a>, archive: &'a str) -> Self {
         Self {
             context,
+            archive,
             found: Found::default(),
+            layer: None,
         }
     }
 }
@@ -88,13 +110,23 @@ impl Sink for Members<'_> {
     }
 
     #[cfg(feature = "archives")]
+    fn entry(&mut self, path: &str, entry: Entry<'_>) {
+        let top = self.archive.len() + gpuport_core::member_path::SEPARATOR.len();
+        let (top, name) = path.split_at(top);
+        self.found.links.extend(link_to_layer(top, path, entry));
+        if let Some(layer) = &mut self.layer {
+            layer.add(name, entry);
+        }
+    }
+
+    #[cfg(feature = "archives")]
     fn damage(&mut self, path: &str, error: Error) {
         self.found.add_damage(path, error);
     }
 
     #[cfg(feature = "archives")]
     fn fork(&self) -> Self {
-        Self::new(self.context)
+        Self::new(self.context, self.archive)
     }
 
     #[cfg(feature = "archives")]

@@ -1,11 +1,11 @@
 //! Decides which paths of one input are not read, and keeps count of them.
 
+use crate::container::document::Document;
 use crate::packages::manifest::Manifest;
+use crate::source::paths::{SEPARATORS, below};
 use gpuport_core::Exclusions;
 use gpuport_core::member_path::{self, Glob};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-
-const SEPARATORS: [char; 2] = ['/', '\\'];
 
 /// The caller's globs, as they apply to one input. All paths given to it start with the input's.
 #[derive(Default)]
@@ -65,9 +65,10 @@ impl Excluder {
         Exclusions::new(self.skipped_paths.load(Relaxed), matched, unmatched)
     }
 
-    /// Metadata goes only with its folder, so that `*.json` does not take a package's name away.
+    /// Metadata goes only with its folder, so that `*.json` leaves packages and images whole.
     fn matches_file(&self, path: &str) -> bool {
-        !self.rules.is_empty() && !Manifest::is_at(path) && self.matches(path)
+        let is_metadata = || Manifest::is_at(path) || Document::is_at(path);
+        !self.rules.is_empty() && !is_metadata() && self.matches(path)
     }
 
     /// All globs are tried, so that none is reported as unmatched because another came first.
@@ -96,9 +97,7 @@ impl Rule {
     fn new(text: &str, input: &str) -> Self {
         let pattern = trimmed(text.trim());
         // A glob may spell out the input, as `dist/pkg/tests` does for `dist/pkg`.
-        let spells_input = pattern
-            .strip_prefix(trimmed(input))
-            .is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '!']));
+        let spells_input = below(pattern, trimmed(input)).is_some();
         Self {
             text: text.into(),
             glob: Glob::new(pattern),

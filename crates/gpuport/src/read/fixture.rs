@@ -43,6 +43,7 @@ impl Fixture {
     pub(crate) fn context(&self) -> Context<'_> {
         Context {
             options: &self.options,
+            input: "",
             excluder: &self.excluder,
             visitor: None,
             workers: &self.workers,

@@ -1,6 +1,9 @@
 //! What reading has turned up, before files are matched with their packages.
 
+use crate::container::document::Document;
+use crate::container::layer::Layer;
 use crate::packages::manifest::Manifest;
+use crate::source::paths::Link;
 use gpuport_core::{Error, File, Runtime};
 
 #[derive(Default)]
@@ -11,6 +14,11 @@ pub(crate) struct Found {
     pub(crate) linked_runtimes: Vec<LinkedRuntime>,
     /// The archives that hold a package's metadata, each after those within it.
     pub(crate) archive_sizes: Vec<ArchiveSize>,
+    /// The tar files that may be layers of a container image, each after those within it.
+    pub(crate) layers: Vec<Layer>,
+    pub(crate) documents: Vec<Document>,
+    /// The links in a folder, and those in a tar file that may stand for a layer.
+    pub(crate) links: Vec<Link>,
 }
 
 pub(crate) struct ArchiveSize {
@@ -39,6 +47,24 @@ impl Found {
         self.manifests.extend(other.manifests);
         self.linked_runtimes.extend(other.linked_runtimes);
         self.archive_sizes.extend(other.archive_sizes);
+        self.layers.extend(other.layers);
+        self.documents.extend(other.documents);
+        self.links.extend(other.links);
+    }
+
+    /// The paths of all that has a say in the statement. One path may come several times.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &str> {
+        let files = self.files.iter().map(File::path);
+        let manifests = self.manifests.iter().map(Manifest::path);
+        let binaries = self.linked_runtimes.iter().map(|linked| &*linked.path);
+        files.chain(manifests).chain(binaries)
+    }
+
+    /// Keeps what was found at some of its [paths](Self::paths).
+    pub(crate) fn retain(&mut self, keep: impl Fn(&str) -> bool) {
+        self.files.retain(|file| keep(file.path()));
+        self.manifests.retain(|manifest| keep(manifest.path()));
+        self.linked_runtimes.retain(|linked| keep(&linked.path));
     }
 
     /// Records damage that came to light just after `path` was read, such as a wrong checksum.

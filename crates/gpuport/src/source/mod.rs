@@ -4,5 +4,6 @@ pub(crate) mod adapters;
 pub(crate) mod codec;
 pub(crate) mod disk;
 pub(crate) mod input;
+pub(crate) mod paths;
 mod stream;
 pub(crate) mod walk;

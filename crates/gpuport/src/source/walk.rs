@@ -4,8 +4,9 @@
 //! is listed, so `libk.so.1.2` goes by that name and not by `libk.so`.
 
 use super::disk::not_a_file;
+use super::paths::Link;
 use gpuport_core::Error;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -15,6 +16,8 @@ pub(crate) struct Listing {
     pub(crate) files: Vec<PathBuf>,
     pub(crate) total_size: u64,
     pub(crate) unlisted: Vec<Unlisted>,
+    /// The further names of what is listed under another.
+    pub(crate) links: Vec<Link>,
 }
 
 /// Something that may hold GPU code and cannot be read, such as a closed folder or a pipe.
@@ -31,7 +34,8 @@ pub(crate) fn folder(root: &Path, is_excluded: impl Fn(&Path) -> bool) -> Result
     let mut walk = Walk::default();
     walk.add_pending(Reached::ByName, root.to_owned(), root.canonicalize()?);
 
-    let mut seen = HashSet::new();
+    // For each real path, the path that it is listed under.
+    let mut seen: HashMap<PathBuf, PathBuf> = HashMap::new();
     let mut excluded = HashSet::new();
     while let Some((pending, real_path)) = walk.pending.pop_first() {
         if is_excluded(&pending.path) {
@@ -47,12 +51,21 @@ pub(crate) fn folder(root: &Path, is_excluded: impl Fn(&Path) -> bool) -> Result
             continue;
         }
         // systemd and others switch a file off by linking it to /dev/null.
-        if real_path == Path::new("/dev/null") || !seen.insert(real_path.clone()) {
+        if real_path == Path::new("/dev/null") {
+            continue;
+        }
+
+        if let Some(listed) = seen.get(&real_path) {
+            walk.listing.links.push(Link {
+                path: pending.path.to_string_lossy().into(),
+                target: listed.to_string_lossy().into(),
+            });
             continue;
         }
         if let Err(error) = walk.visit(&pending.path, &real_path) {
-            walk.add_unlisted(pending.path, error);
+            walk.add_unlisted(pending.path.clone(), error);
         }
+        seen.insert(real_path, pending.path);
     }
     Ok(walk.listing)
 }

@@ -3,6 +3,7 @@
 mod amd;
 mod archives;
 mod catalog;
+mod containers;
 mod damage;
 mod devices;
 mod driver;
@@ -12,6 +13,7 @@ mod extract;
 mod folders;
 mod gate;
 mod hidden;
+mod installed;
 mod limits;
 mod progress;
 mod properties;
