@@ -154,6 +154,7 @@ impl Saved<'_> {
         let is_layout =
             self.document(OCI_MARKER).is_some() || (has_index && self.has_usual_layer());
 
+        let is_here = |layers| docker_layers.is_none_or(|known| self.was_pulled(layers, known));
         let mut pending = vec![OCI_INDEX];
         let mut seen = HashSet::new();
         while let Some(name) = pending.pop() {
@@ -164,10 +165,8 @@ impl Saved<'_> {
                 Some(Contents::OciIndex(names)) => {
                     pending.extend(names.iter().rev().map(String::as_str));
                 }
-                Some(Contents::OciManifest(layers)) => {
-                    if docker_layers.is_none_or(|known| self.was_pulled(layers, known)) {
-                        self.add_image(layers, images);
-                    }
+                Some(Contents::OciManifest(layers)) if is_here(layers) => {
+                    self.add_image(layers, images);
                 }
                 _ if is_layout && docker_layers.is_none() => {
                     self.add_missing(name, Part::Manifest, images);
