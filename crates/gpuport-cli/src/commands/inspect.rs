@@ -1,7 +1,8 @@
 //! `gpuport inspect`
 
-use crate::context::{Context, error_at_path};
+use crate::context::{Context, error_at_path, error_in_settings, nearest_settings};
 use crate::flags::paths::Paths;
+use crate::flags::policy::PolicyFlags;
 use crate::flags::selective::Selective;
 use crate::reading;
 use gpuport_report::{ErrorReport, InspectReport, Status};
@@ -24,6 +25,9 @@ pub(crate) struct Arguments {
     /// Also write a web page that shows what loads and what fails for each GPU and driver
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+
+    #[command(flatten)]
+    policy: PolicyFlags,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -34,9 +38,18 @@ enum Format {
 }
 
 pub(crate) fn run(arguments: Arguments, context: &Context) -> Result<Status, ErrorReport> {
-    let catalog = context.catalog()?;
-    let inputs = reading::read(&arguments.input.paths, &context.reader());
-    let report = InspectReport::new(&inputs, catalog, &arguments.selective.globs);
+    let settings = nearest_settings()?;
+    let catalog = context.catalog_with(&settings)?;
+    let options = settings
+        .check_options()
+        .map_err(|error| error_in_settings(&settings, &error))?;
+
+    let excluded = arguments.policy.excluded(&options);
+    let reader = context.reader().with_exclude(&excluded);
+    let inputs = reading::read(&arguments.input.paths, &reader);
+
+    let policy = arguments.policy.policy(&options);
+    let report = InspectReport::with_policy(&inputs, catalog, &arguments.selective.globs, &policy);
 
     // A mistyped path must not replace an earlier page with an empty one.
     if let Some(path) = &arguments.html

@@ -61,7 +61,7 @@ fn its_drivers_are_columns_of_the_page() {
     let inspect = "with-ptx --catalog gpus.toml --html page.html";
     folder.run(inspect).exits(0);
     let page = std::fs::read_to_string(folder.path().join("page.html")).unwrap();
-    assert!(page.contains("sm_190, driver 900"));
+    assert!(page.contains(r#"["900"]],"#));
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod extract;
 mod fleet;
 mod gate;
 mod hostile_names;
+mod inspect;
 mod list;
 #[cfg(unix)]
 mod machine;

@@ -32,17 +32,6 @@ impl Loading {
             _ => Self::Unknown,
         }
     }
-
-    /// The outcome with expected failures set aside.
-    pub(crate) fn effective_outcome(self) -> Outcome {
-        match self {
-            Self::All(_) | Self::Selective(_) => Outcome::Loads,
-            Self::Partial { .. } => Outcome::Partial,
-            Self::Fails => Outcome::Fails,
-            Self::NoCode => Outcome::NotApplicable,
-            Self::Unknown => Outcome::Unknown,
-        }
-    }
 }
 
 /// How many modules were judged.

@@ -1,10 +1,13 @@
 //! All that `inspect` finds out.
 
-use crate::analysis::loading::Loading;
 use crate::inputs::Inputs;
+use crate::inspect::contents::{self, PackageContents};
+use crate::inspect::hosts::HostCpus;
 use crate::inspect::rows::{self, Row};
 use crate::inspect::shaders::{self, Summary};
-use gpuport::{Api, Catalog, Cpu, Environment, Outcome, Sm, Statement, Support, Tally, Target};
+use crate::inspect::support::{Assessor, Support, runs};
+use gpuport::{Api, Catalog, Cpu, Gpu, PackageJudge, PackageStatus, Policy, Sm, Statement, Target};
+use indexmap::{IndexMap, IndexSet};
 
 /// A chip that no catalog knows, and that is later than any target. Only plain PTX reaches it.
 const FUTURE_CHIP: Sm = Sm::new(990);
@@ -13,32 +16,35 @@ const FUTURE_CHIP: Sm = Sm::new(990);
 pub(super) struct Analysis<'a> {
     pub(super) inputs: &'a Inputs,
     pub(super) catalog: &'static Catalog,
-    pub(super) selective: &'a [String],
+    pub(super) assessor: Assessor<'a>,
+    pub(super) cpus: HostCpus,
+    /// Those with GPU code, the largest first.
+    pub(super) packages: Vec<PackageContents<'a>>,
     /// One for each GPU of the vendors that the input has code for.
     pub(super) support: Vec<Support>,
     /// `support` in short.
     pub(super) rows: Vec<Row>,
-    /// `None` without CUDA code.
-    pub(super) future: Option<FutureGpus>,
+    /// How an NVIDIA generation that is yet to come would fare; `None` without CUDA code.
+    pub(super) future: Option<Support>,
     pub(super) spirv: Vec<Summary>,
-}
-
-/// How an NVIDIA generation that is yet to come would fare.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct FutureGpus {
-    pub(super) outcome: Outcome,
-    pub(super) tally: Tally,
 }
 
 /// Something that a reader of the table should know.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Footnote<'a> {
+    /// Explains the status.
+    Limited,
+    /// The table goes by chip, and these products with supported chips need a build for `cpu`.
+    OtherHost {
+        cpu: Cpu,
+        products: Vec<&'static str>,
+    },
+    /// Optional packages that do not run on every supported GPU.
+    Excused(Vec<&'a str>),
+    /// Modules fail on a GPU that is ready.
+    LeftOut,
     UncheckedDependencies(Vec<&'a str>),
     Gaps,
-    /// The table goes by chip, and some products with those chips cannot run an x86-64 build.
-    ArmHosts,
-    /// Explains the word in a row.
-    Selective,
     /// Explains the mark on a row.
     Inferred,
     LoadingOnly,
@@ -49,15 +55,37 @@ impl<'a> Analysis<'a> {
         inputs: &'a Inputs,
         catalog: &'static Catalog,
         selective: &'a [String],
+        policy: &Policy,
+    ) -> Self {
+        Self::for_gpus(catalog.gpus(), inputs, catalog, selective, policy)
+    }
+
+    pub(super) fn for_gpus(
+        gpus: impl Iterator<Item = Gpu>,
+        inputs: &'a Inputs,
+        catalog: &'static Catalog,
+        selective: &'a [String],
+        policy: &Policy,
     ) -> Self {
         let statement = inputs.statement();
-        let support = statement.support_in(catalog, selective);
-        let has_cuda = support.iter().any(|row| row.gpu.api() == Api::Cuda);
-        let future = has_cuda.then(|| future_gpus(statement, catalog, selective));
+        let assessor = Assessor {
+            judge: PackageJudge::new(statement, policy, catalog),
+            selective,
+        };
+
+        let apis = statement.apis();
+        let gpus = gpus.filter(|gpu| apis.contains(&gpu.api()));
+        let support: Vec<_> = gpus.map(|gpu| assessor.support(gpu)).collect();
+        let future_gpu = catalog.gpu_of(Target::Cuda(FUTURE_CHIP.into()));
+        let has_cuda = apis.contains(&Api::Cuda);
+        let future = has_cuda.then(|| assessor.support(future_gpu));
+
         Self {
             inputs,
             catalog,
-            selective,
+            assessor,
+            cpus: HostCpus::of(statement),
+            packages: contents::by_package(statement),
             rows: rows::group(&support),
             support,
             future,
@@ -69,9 +97,26 @@ impl<'a> Analysis<'a> {
         self.inputs.statement()
     }
 
-    pub(super) fn footnotes(&self) -> Vec<Footnote<'a>> {
+    pub(super) fn footnotes(&self) -> Vec<Footnote<'_>> {
         let statement = self.statement();
         let mut footnotes = Vec::new();
+
+        let mut all = self.support.iter().chain(&self.future);
+        if all.any(|support| support.status == PackageStatus::Limited) {
+            footnotes.push(Footnote::Limited);
+        }
+        for (cpu, products) in self.products_with_other_hosts() {
+            footnotes.push(Footnote::OtherHost { cpu, products });
+        }
+
+        let excused = self.supported().flat_map(|support| &support.excused);
+        let excused: IndexSet<&str> = excused.map(String::as_str).collect();
+        if !excused.is_empty() {
+            footnotes.push(Footnote::Excused(excused.into_iter().collect()));
+        }
+        if self.supported().any(|support| support.is_expected) {
+            footnotes.push(Footnote::LeftOut);
+        }
 
         let dependencies = statement.unchecked_dependencies();
         if !dependencies.is_empty() {
@@ -80,35 +125,26 @@ impl<'a> Analysis<'a> {
         if statement.has_gaps() {
             footnotes.push(Footnote::Gaps);
         }
-        if self.future.is_some() && has_x86_host(statement) {
-            footnotes.push(Footnote::ArmHosts);
-        }
-        let is_selective = |row: &Row| matches!(row.loading, Loading::Selective(_));
-        if self.rows.iter().any(is_selective) {
-            footnotes.push(Footnote::Selective);
-        }
         if self.rows.iter().any(Row::is_inferred) {
             footnotes.push(Footnote::Inferred);
         }
         footnotes.push(Footnote::LoadingOnly);
         footnotes
     }
-}
 
-fn future_gpus(
-    statement: &Statement,
-    catalog: &'static Catalog,
-    selective: &[String],
-) -> FutureGpus {
-    let gpu = catalog.gpu_of(Target::Cuda(FUTURE_CHIP.into()));
-    let verdict = statement.check(&Environment::from(gpu).with_selective(selective));
-    FutureGpus {
-        outcome: verdict.outcome(),
-        tally: verdict.tally(),
+    fn supported(&self) -> impl Iterator<Item = &Support> {
+        self.support.iter().filter(|support| runs(support.status))
     }
-}
 
-fn has_x86_host(statement: &Statement) -> bool {
-    let mut files = statement.files().iter();
-    files.any(|file| file.host().cpu() == Some(Cpu::X86_64))
+    fn products_with_other_hosts(&self) -> IndexMap<Cpu, Vec<&'static str>> {
+        let mut by_cpu: IndexMap<Cpu, Vec<&'static str>> = IndexMap::new();
+        for support in self.supported() {
+            for product in support.gpu.products() {
+                if let Some(cpu) = self.cpus.cpu_lacking(support.gpu, product) {
+                    by_cpu.entry(cpu).or_default().push(product);
+                }
+            }
+        }
+        by_cpu
+    }
 }

@@ -1,6 +1,8 @@
-//! What an input holds, by kind of image and by target.
+//! What an input holds, by package, by kind of image and by target.
 
-use gpuport::{ImageKind, PtxVersion, Requirement, Statement, Target};
+use gpuport::{Image, ImageKind, Package, PtxVersion, Requirement, Statement, Target};
+use indexmap::IndexMap;
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The images of one kind.
@@ -26,7 +28,45 @@ pub(super) fn by_kind(statement: &Statement) -> BTreeMap<ImageKind, Images> {
     kinds
 }
 
-pub(super) fn stored_size(statement: &Statement) -> u64 {
-    let sizes = statement.images().map(|image| image.stored_size());
-    sizes.fold(0, u64::saturating_add)
+/// The GPU code of one package.
+#[derive(Debug)]
+pub(super) struct PackageContents<'a> {
+    pub(super) package: &'a Package,
+    pub(super) modules: usize,
+    pub(super) stored_size: u64,
+}
+
+/// The packages that have GPU code, the largest first.
+pub(super) fn by_package(statement: &Statement) -> Vec<PackageContents<'_>> {
+    let mut packages: IndexMap<&Package, PackageContents<'_>> = IndexMap::new();
+    for file in statement.files() {
+        let Some(package) = file.package() else {
+            continue;
+        };
+        let contents = packages.entry(package).or_insert(PackageContents {
+            package,
+            modules: 0,
+            stored_size: 0,
+        });
+        contents.modules += file.modules().len();
+        let size = stored_size(file.images());
+        contents.stored_size = contents.stored_size.saturating_add(size);
+    }
+
+    let mut packages: Vec<_> = packages.into_values().collect();
+    packages.retain(|contents| contents.modules > 0);
+    packages.sort_by_key(|contents| Reverse(contents.stored_size));
+    packages
+}
+
+/// How many files with GPU code belong to no package.
+pub(super) fn count_loose_files(statement: &Statement) -> usize {
+    let files = statement.files().iter();
+    files
+        .filter(|file| file.package().is_none() && !file.modules().is_empty())
+        .count()
+}
+
+pub(super) fn stored_size<'a>(images: impl Iterator<Item = &'a Image>) -> u64 {
+    images.map(Image::stored_size).fold(0, u64::saturating_add)
 }

@@ -1,7 +1,8 @@
 //! The table of GPUs, in which those of one generation that fare alike share a row.
 
-use crate::analysis::loading::Loading;
-use gpuport::{Api, Driver, Gpu, Support};
+use crate::inspect::cause::Cause;
+use crate::inspect::support::{Support, runs};
+use gpuport::{Api, Driver, Gpu, PackageStatus, Route};
 use indexmap::IndexMap;
 
 #[derive(Debug)]
@@ -11,9 +12,17 @@ pub(super) struct Row {
     pub(super) gpus: Vec<Gpu>,
     /// Whether no GPU that belongs in another row lies between the first and the last.
     pub(super) is_unbroken: bool,
-    pub(super) loading: Loading,
-    /// `None` where nothing loads.
+    pub(super) answer: Answer,
+}
+
+/// What a row says of each of its GPUs.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(super) struct Answer {
+    pub(super) status: PackageStatus,
+    /// `None` where it is broken, even if some modules load. So are the drivers.
+    pub(super) route: Option<Route>,
     pub(super) drivers: Option<Drivers>,
+    pub(super) cause: Option<Cause>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,13 +45,47 @@ pub(super) struct Drivers {
 #[derive(PartialEq, Eq, Hash)]
 struct Likeness {
     family: Family,
-    loading: Loading,
-    drivers: Option<Drivers>,
+    answer: Answer,
 }
 
 impl Row {
+    pub(super) fn api(&self) -> Api {
+        self.gpus[0].api()
+    }
+
     pub(super) fn is_inferred(&self) -> bool {
-        self.drivers.is_some_and(|drivers| drivers.is_inferred)
+        let drivers = self.answer.drivers;
+        drivers.is_some_and(|drivers| drivers.is_inferred)
+    }
+}
+
+impl Answer {
+    pub(super) fn of(support: &Support) -> Self {
+        let mut answer = Self {
+            status: support.status,
+            route: None,
+            drivers: None,
+            cause: support.cause.clone(),
+        };
+        if support.status != PackageStatus::Broken {
+            answer.route = support.route;
+            answer.drivers = support.min_driver.map(|first| Drivers {
+                first,
+                last: support.gpu.last_driver(),
+                is_inferred: support.is_inferred,
+            });
+        }
+        answer
+    }
+
+    pub(super) fn needs_other_host(&self) -> bool {
+        self.cause.as_ref().is_some_and(Cause::is_other_host)
+    }
+
+    /// Whether it is broken only in that it is not built for the GPU or its host.
+    pub(super) fn is_not_built(&self) -> bool {
+        self.status == PackageStatus::Broken
+            && self.cause.as_ref().is_some_and(Cause::is_lack_of_build)
     }
 }
 
@@ -54,15 +97,9 @@ impl Likeness {
         } else {
             Family::Generation(gpu.generation().unwrap_or_default())
         };
-        let drivers = support.min_driver.map(|first| Drivers {
-            first,
-            last: gpu.last_driver(),
-            is_inferred: support.inferred,
-        });
         Self {
             family,
-            loading: Loading::of(support),
-            drivers,
+            answer: Answer::of(support),
         }
     }
 }
@@ -79,8 +116,7 @@ pub(super) fn group(support: &[Support]) -> Vec<Row> {
         family: likeness.family,
         is_unbroken: is_unbroken(&gpus, support),
         gpus,
-        loading: likeness.loading,
-        drivers: likeness.drivers,
+        answer: likeness.answer,
     });
     rows.collect()
 }
@@ -91,7 +127,7 @@ pub(super) fn has_products(gpu: Gpu) -> bool {
 
 /// A chip with no known product would only take up room, unless there is AMD code for it.
 fn is_worth_showing(support: &Support) -> bool {
-    has_products(support.gpu) || (support.gpu.api() == Api::Rocm && support.loads)
+    has_products(support.gpu) || (support.gpu.api() == Api::Rocm && runs(support.status))
 }
 
 fn is_unbroken(members: &[Gpu], support: &[Support]) -> bool {
@@ -111,6 +147,7 @@ fn is_unbroken(members: &[Gpu], support: &[Support]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::inspect::testing::analyse;
     use crate::testing::{cubin, library};
 
     fn gpu(name: &str) -> Gpu {
@@ -118,7 +155,7 @@ mod tests {
     }
 
     fn support_for(target: &str) -> Vec<Support> {
-        library(vec![vec![cubin(target)]]).statement().support()
+        analyse(&library(vec![vec![cubin(target)]])).support
     }
 
     fn ampere_rows(target: &str) -> Vec<Vec<Gpu>> {

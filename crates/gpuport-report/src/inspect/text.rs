@@ -1,19 +1,18 @@
 //! `inspect` for people, on one screen.
 
-use crate::inspect::analysis::Analysis;
-use crate::inspect::rows::Row;
+use crate::inspect::analysis::{Analysis, Footnote};
 use crate::inspect::shaders::{self, Summary};
-use crate::inspect::{contents, wording};
+use crate::inspect::{contents, names, wording};
 use crate::text::escape;
-use crate::text::hardware::loading_in_words;
 use crate::text::lists::joined;
-use crate::text::numbers::{counted, grouped};
+use crate::text::numbers::{bytes, counted, grouped};
 use crate::text::printer::Printer;
 use crate::text::style::Style;
 use crate::text::table::{Cell, Column, Table};
 use gpuport::{EntryPoint, Extent, Statement, Suffix, Target};
 use std::io::{self, Write};
 
+const PACKAGES_SHOWN: usize = 20;
 const LONGEST_TARGET_LIST: usize = 170;
 const NEEDS_SHOWN: usize = 16;
 const ENTRY_POINTS_SHOWN: usize = 4;
@@ -33,18 +32,60 @@ pub(super) fn write(analysis: &Analysis<'_>, out: &mut Printer<'_>) -> io::Resul
         };
     }
 
-    writeln!(out, "{title}: {}", wording::overview(statement))?;
-    write_contents(statement, out)?;
-    write_gpus(&analysis.rows, out)?;
-    if let Some(future) = analysis.future {
-        writeln!(out, "{}", wording::future_gpus(future))?;
+    let mut overview = wording::overview(analysis);
+    if let [only] = &analysis.packages[..] {
+        overview = format!("{}; {overview}", names::release(only.package));
+    }
+    writeln!(out, "{title}: {}", escape::terminal(&overview))?;
+    if analysis.packages.len() > 1 {
+        write_packages(analysis, out)?;
+    } else {
+        write_contents(statement, out)?;
+    }
+    write_gpus(analysis, out)?;
+    if let Some(future) = &analysis.future {
+        let status = out.paint(Style::of_status(future.status), future.status.as_str());
+        let remark = wording::future_remark(future);
+        writeln!(out, "Future GPUs: {status}; {}", escape::terminal(&remark))?;
     }
     for summary in &analysis.spirv {
         write_spirv(summary, out)?;
     }
     write_entry_points(statement, out)?;
     for footnote in analysis.footnotes() {
-        out.line(Style::Faint, &wording::footnote(&footnote))?;
+        out.line(Style::Faint, &footnote_with_advice(&footnote))?;
+    }
+    Ok(())
+}
+
+fn footnote_with_advice(footnote: &Footnote<'_>) -> String {
+    let advice = match footnote {
+        Footnote::LeftOut => " With --strict it does.",
+        Footnote::Inferred => " gpuport check names it.",
+        _ => "",
+    };
+    wording::footnote(footnote) + advice
+}
+
+fn write_packages(analysis: &Analysis<'_>, out: &mut Printer<'_>) -> io::Result<()> {
+    let columns = [Column::left(""), Column::right(""), Column::right("")];
+    let mut table = Table::new(columns).indented(2);
+    for contents in analysis.packages.iter().take(PACKAGES_SHOWN) {
+        table.push([
+            Cell::plain(names::release(contents.package)),
+            Cell::plain(counted(contents.modules, "module")),
+            Cell::plain(bytes(contents.stored_size)),
+        ]);
+    }
+    table.write(out)?;
+
+    let hidden = analysis.packages.len().saturating_sub(PACKAGES_SHOWN);
+    if hidden > 0 {
+        writeln!(out, "  and {}", counted(hidden, "smaller package"))?;
+    }
+    let loose = contents::count_loose_files(analysis.statement());
+    if loose > 0 {
+        writeln!(out, "  and {} outside any package", counted(loose, "file"))?;
     }
     Ok(())
 }
@@ -85,19 +126,22 @@ fn short_name(target: Target) -> String {
     format!("{}{suffix}", target.sm().number())
 }
 
-fn write_gpus(rows: &[Row], out: &mut Printer<'_>) -> io::Result<()> {
-    if rows.is_empty() {
+fn write_gpus(analysis: &Analysis<'_>, out: &mut Printer<'_>) -> io::Result<()> {
+    if analysis.rows.is_empty() {
         return Ok(());
     }
-    let mut table = Table::new(["GPU", "", "Such as", "Loads", "Driver"].map(Column::left));
-    for row in rows {
-        let style = Style::of_outcome(row.loading.effective_outcome());
+    let headings = ["GPU", "", "Such as", "Status", "Code", "Driver", ""];
+    let mut table = Table::new(headings.map(Column::left));
+    for row in &analysis.rows {
+        let answer = &row.answer;
         table.push([
             Cell::plain(wording::family(row)),
             Cell::plain(wording::chips(row)),
-            Cell::plain(wording::products(row)),
-            Cell::styled(style, loading_in_words(row.loading)),
-            Cell::plain(wording::drivers(row)),
+            Cell::plain(wording::products(row, &analysis.cpus)),
+            Cell::styled(Style::of_status(answer.status), answer.status.as_str()),
+            Cell::plain(wording::route(answer)),
+            Cell::plain(wording::drivers(answer)),
+            Cell::plain(wording::cause(answer)),
         ]);
     }
     writeln!(out)?;

@@ -1,166 +1,153 @@
-//! One vendor's GPUs by its drivers, with what fails in each cell.
+//! One vendor's GPUs by its drivers, in which drivers that agree share a column.
 
-use crate::analysis::causes::causes;
 use crate::inspect::analysis::Analysis;
 use crate::inspect::html::axes;
-use crate::inspect::html::module_lists::ModuleLists;
+use crate::inspect::html::details::Details;
+use crate::inspect::html::sweep::{Finding, Findings, State, sweep};
+use crate::inspect::rows::Answer;
+use crate::inspect::support::Support;
+use crate::inspect::wording;
 use crate::json::values::{Text, texts};
-use crate::text::code::file_in_words;
 use crate::text::hardware::chip;
 use crate::text::lists::joined;
-use gpuport::{
-    Api, Driver, Environment, FileVerdict, Gpu, Outcome, Reason, ReasonCode, Route, Verdict,
-};
+use gpuport::{Api, Driver, Gpu, PackageStatus, Route};
+use indexmap::IndexSet;
 use serde::Serialize;
+use std::ops::Range;
 
 const PRODUCTS_SHOWN: usize = 2;
 
 #[derive(Serialize)]
 pub(super) struct Matrix {
     title: &'static str,
-    drivers: Vec<Text<Driver>>,
+    /// What to call one of its drivers.
+    driver_noun: &'static str,
+    /// The drivers of each column, oldest first.
+    columns: Vec<Vec<Text<Driver>>>,
+    /// Whether drivers before the first column were left out because it is broken with them all.
+    older_are_broken: bool,
     rows: Vec<Row>,
 }
 
 #[derive(Serialize)]
 struct Row {
+    gpu: Text<Gpu>,
     name: String,
     products: String,
-    /// One for each driver.
-    cells: Vec<Cell>,
+    /// Such as `needs an Arm build`, which stands across the row since no driver changes it.
+    other_host: Option<String>,
+    /// One for each column; `None` where its drivers do not support the GPU.
+    cells: Vec<Option<Cell>>,
 }
 
 #[derive(Serialize)]
 struct Cell {
-    title: String,
-    state: State,
-    /// How many modules load.
-    loads: usize,
-    details: Vec<Detail>,
-}
-
-/// The page has a label and a colour for each.
-#[derive(Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum State {
-    Native,
-    Jit,
-    Partial,
-    Fails,
-    /// The driver is from before or after the GPU's time.
-    Unsupported,
-    Unknown,
-}
-
-/// Modules of one file that fail for one cause.
-#[derive(Serialize)]
-struct Detail {
-    file: String,
-    expected: bool,
-    why: String,
-    fix: String,
-    /// An index into the [`ModuleLists`].
-    list: usize,
+    status: &'static str,
+    route: Option<&'static str>,
+    /// An index into the page's details. They are those of the column's newest driver.
+    details: usize,
 }
 
 impl Matrix {
-    /// `None` if the input has no code for `api`.
-    pub(super) fn new(analysis: &Analysis<'_>, api: Api, lists: &mut ModuleLists) -> Option<Self> {
+    /// `None` if the input has no code for `api`. The cells' details are added to `details`.
+    pub(super) fn new(
+        analysis: &Analysis<'_>,
+        api: Api,
+        details: &mut IndexSet<Details>,
+    ) -> Option<Self> {
         let drivers = axes::drivers(analysis.catalog, api, &analysis.support);
         let gpus = axes::gpus(api, &analysis.support, *drivers.first()?);
-        if gpus.is_empty() {
+        let sweeps: Vec<Findings> = gpus
+            .iter()
+            .map(|support| sweep(&analysis.assessor, support, &drivers))
+            .collect();
+
+        // One column in which all is broken shows the floor as well as many do.
+        let first = first_useful_driver(&sweeps).unwrap_or(0).saturating_sub(1);
+        let columns = agreeing_drivers(&sweeps, first..drivers.len());
+
+        let mut rows = Vec::new();
+        for (support, findings) in gpus.iter().zip(&sweeps) {
+            let mut cells = Vec::new();
+            for column in &columns {
+                let newest = findings[column.end - 1].as_deref();
+                cells.push(newest.map(|finding| Cell::new(finding, details)));
+            }
+            if cells.iter().any(Option::is_some) {
+                rows.push(Row::new(analysis, support, cells));
+            }
+        }
+        if rows.is_empty() {
             return None;
         }
 
-        let title = match api {
-            Api::Cuda => "NVIDIA GPUs by driver branch",
-            _ => "AMD GPUs by ROCm release (documented, not measured)",
-        };
-        let row = |gpu| Row::new(analysis, gpu, &drivers, lists);
-        let rows = gpus.into_iter().map(row).collect();
+        let drivers_of = |column: Range<usize>| texts(drivers[column].iter().copied());
         Some(Self {
-            title,
-            drivers: texts(drivers),
+            title: match api {
+                Api::Cuda => "NVIDIA GPUs by driver branch",
+                _ => "AMD GPUs by ROCm release (documented, not measured)",
+            },
+            driver_noun: if api == Api::Cuda { "driver" } else { "ROCm" },
+            columns: columns.into_iter().map(drivers_of).collect(),
+            older_are_broken: first > 0,
             rows,
         })
     }
 }
 
 impl Row {
-    fn new(analysis: &Analysis<'_>, gpu: Gpu, drivers: &[Driver], lists: &mut ModuleLists) -> Self {
-        let mut cells = Vec::new();
-        for &driver in drivers {
-            let environment = Environment::from(gpu)
-                .with_driver(driver)
-                .with_selective(analysis.selective);
-            let verdict = analysis.statement().check(&environment);
-            cells.push(Cell {
-                title: environment.to_string(),
-                state: State::of(&verdict),
-                loads: verdict.tally().loads,
-                details: details(&verdict, lists),
-            });
-        }
+    fn new(analysis: &Analysis<'_>, support: &Support, cells: Vec<Option<Cell>>) -> Self {
+        let gpu = support.gpu;
+        let answer = Answer::of(support);
+        let examples = analysis.cpus.examples(gpu);
         Self {
+            gpu: Text(gpu),
             name: format!("{} {}", gpu.generation().unwrap_or_default(), chip(gpu)),
-            products: joined(gpu.products().take(PRODUCTS_SHOWN), ", "),
+            products: joined(examples.iter().take(PRODUCTS_SHOWN), ", "),
+            other_host: answer.needs_other_host().then(|| wording::cause(&answer)),
             cells,
         }
     }
 }
 
-impl State {
-    fn of(verdict: &Verdict<'_>) -> Self {
-        match verdict.effective_outcome() {
-            Outcome::Loads if verdict.route() == Some(Route::Native) => Self::Native,
-            Outcome::Loads => Self::Jit,
-            Outcome::Partial => Self::Partial,
-            Outcome::Fails if driver_lacks_gpu(verdict) => Self::Unsupported,
-            Outcome::Fails => Self::Fails,
-            _ => Self::Unknown,
+impl Cell {
+    fn new(finding: &Finding, details: &mut IndexSet<Details>) -> Self {
+        let (index, _is_new) = details.insert_full(finding.details.clone());
+        Self {
+            status: finding.state.status.as_str(),
+            route: finding.state.route.map(Route::as_str),
+            details: index,
         }
     }
 }
 
-fn driver_lacks_gpu(verdict: &Verdict<'_>) -> bool {
-    let modules = verdict.files().iter().flat_map(FileVerdict::modules);
-    let mut reasons = modules.flat_map(|judged| judged.verdict.reasons());
-    reasons.any(|reason| reason.code() == ReasonCode::DriverLacksGpu)
+fn state_at(findings: &Findings, driver: usize) -> Option<State> {
+    findings[driver].as_ref().map(|finding| finding.state)
 }
 
-fn details(verdict: &Verdict<'_>, lists: &mut ModuleLists) -> Vec<Detail> {
-    let mut details = Vec::new();
-    for file in verdict.files() {
-        for cause in causes(file) {
-            let reasons = cause.verdict().reasons();
-            details.push(Detail {
-                file: file_in_words(file.file()),
-                expected: file.is_expected(),
-                why: joined(reasons.iter().map(Reason::message), "; "),
-                fix: joined(reasons.iter().filter_map(Reason::fix), "; "),
-                list: lists.add(cause.modules()),
-            });
+/// The position of the oldest driver with which the input is not broken on every GPU.
+fn first_useful_driver(sweeps: &[Findings]) -> Option<usize> {
+    let first_of = |findings: &Findings| {
+        (0..findings.len()).find(|&driver| {
+            state_at(findings, driver).is_some_and(|state| state.status != PackageStatus::Broken)
+        })
+    };
+    sweeps.iter().filter_map(first_of).min()
+}
+
+/// Splits the drivers, by their positions, into runs in which no GPU's cell changes.
+fn agreeing_drivers(sweeps: &[Findings], drivers: Range<usize>) -> Vec<Range<usize>> {
+    let agree = |one: usize, other: usize| {
+        let mut rows = sweeps.iter();
+        rows.all(|findings| state_at(findings, one) == state_at(findings, other))
+    };
+
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for driver in drivers {
+        match runs.last_mut() {
+            Some(run) if agree(run.start, driver) => run.end = driver + 1,
+            _ => runs.push(driver..driver + 1),
         }
     }
-    details
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::testing::{cubin, library};
-
-    fn state_of_hopper_code(gpu: &str, driver: &str) -> State {
-        let inputs = library(vec![vec![cubin("sm_90")]]);
-        let environment: Environment = gpu.parse().unwrap();
-        let environment = environment.with_driver(driver.parse().unwrap());
-        State::of(&inputs.statement().check(&environment))
-    }
-
-    #[test]
-    fn a_driver_without_the_gpu_differs_from_code_without_it() {
-        assert_eq!(state_of_hopper_code("h100", "580"), State::Native);
-        assert_eq!(state_of_hopper_code("h100", "470"), State::Unsupported);
-        assert_eq!(state_of_hopper_code("a100", "580"), State::Fails);
-    }
+    runs
 }
