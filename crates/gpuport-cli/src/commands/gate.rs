@@ -4,7 +4,7 @@ use crate::context::{Context, error_in_settings, nearest_settings};
 use crate::flags::paths::Paths;
 use crate::flags::values::{parse_each, vulkan_version};
 use crate::reading;
-use gpuport::gate::{Gate, Ignore, Promise};
+use gpuport::gate::{Gate, Ignore, PathPromise, Promise};
 use gpuport::settings::{GateOptions, Settings};
 use gpuport::{Catalog, Device};
 use gpuport_report::{ErrorReport, GateReport, Status};
@@ -35,6 +35,15 @@ struct GateFlags {
     #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
     arch: Vec<String>,
 
+    /// The targets of the files that match GLOB, in place of --arch; a file takes the first match
+    #[arg(long, value_name = "GLOB=LIST")]
+    arch_for: Vec<String>,
+
+    /// Accept modules that are meant for other GPUs or have no kernels, if their package has each
+    /// target
+    #[arg(long, alias = "allow-specialized")]
+    allow_specialised: bool,
+
     /// The oldest driver that must load the code, such as 535 or rocm6.3
     #[arg(long, value_name = "VERSION", value_delimiter = ',')]
     min_driver: Vec<String>,
@@ -42,6 +51,10 @@ struct GateFlags {
     /// The most space that the GPU code may take in its files, such as 500MB
     #[arg(long, value_name = "SIZE", value_parser = gpuport::parse_size)]
     max_size: Option<u64>,
+
+    /// The most that each wheel or other input may take as it is downloaded, such as 100MB
+    #[arg(long, value_name = "SIZE", value_parser = gpuport::parse_size)]
+    max_download: Option<u64>,
 
     /// Fail on code for a target that --arch does not list
     #[arg(long)]
@@ -59,8 +72,9 @@ struct GateFlags {
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = Device::profile)]
     profile: Vec<Device>,
 
-    /// Findings that do not fail the gate: NAME, NAME:GLOB in some paths only, or *:GLOB for all
-    #[arg(long, value_name = "NAME[:GLOB]")]
+    /// Findings that do not fail the gate: NAME, NAME:GLOB in some paths only, or *:GLOB for all.
+    /// NAME@TARGET is for one target only, as in missing-target@7.5:flash/*
+    #[arg(long, value_name = "NAME[@TARGET][:GLOB]")]
     ignore: Vec<Ignore>,
 
     /// Also decompress each image that a promised GPU would use, and check what is in it (slower)
@@ -106,7 +120,7 @@ pub(crate) fn run(arguments: Arguments, context: &Context) -> Result<Status, Err
 
 /// A gate that checks nothing would always pass.
 fn require_a_promise(gate: &Gate) -> Result<(), ErrorReport> {
-    if gate.no_extra_targets && gate.arch.is_empty() {
+    if gate.no_extra_targets && gate.arch.is_empty() && gate.arch_for.is_empty() {
         let message = "--no-extra-targets needs the list of targets; give it with --arch";
         return Err(ErrorReport::new(message));
     }
@@ -124,8 +138,11 @@ impl GateFlags {
         let driver = |text: &str| catalog.driver(text);
         let mut options = GateOptions::default();
         options.arch = promise(&self.arch)?;
+        options.arch_for = path_promises(&self.arch_for)?;
+        options.allow_specialised = self.allow_specialised;
         options.min_drivers = parse_each("--min-driver", &self.min_driver, driver)?;
         options.max_size = self.max_size;
+        options.max_download = self.max_download;
         options.no_extra_targets = self.no_extra_targets;
         options.no_debug = self.no_debug;
         options.vulkan = self.vulkan;
@@ -144,4 +161,12 @@ fn promise(values: &[String]) -> Result<Promise, ErrorReport> {
     let list = values.join(" ");
     list.parse()
         .map_err(|error| ErrorReport::in_text("--arch", &list, &error))
+}
+
+fn path_promises(values: &[String]) -> Result<Vec<PathPromise>, ErrorReport> {
+    let parse = |value: &String| {
+        let entry = value.parse();
+        entry.map_err(|error| ErrorReport::in_text("--arch-for", value, &error))
+    };
+    values.iter().map(parse).collect()
 }

@@ -14,6 +14,11 @@ pub(crate) struct Arguments {
     #[arg(long, value_enum, default_value_t = By::Target)]
     by: By,
 
+    /// Also read every kernel, to see whether an image that would replace a dropped one has them
+    /// all (slower)
+    #[arg(long)]
+    kernels: bool,
+
     /// How many of the largest rows to print; --json has them all
     #[arg(long, value_name = "N", default_value_t = 40)]
     top: usize,
@@ -33,7 +38,9 @@ pub(crate) fn run(arguments: Arguments, context: &Context) -> Result<Status, Err
         By::Kernel => SizeBy::Kernel,
         By::File => SizeBy::File,
     };
-    let reader = context.reader().with_kernels(by == SizeBy::Kernel);
+    let reader = context
+        .reader()
+        .with_kernels(arguments.kernels || by == SizeBy::Kernel);
     let inputs = reading::read(&arguments.input.paths, &reader);
     let report = SizeReport::new(&inputs, by, catalog).with_top(arguments.top);
     Ok(context.print(&report))

@@ -51,3 +51,59 @@ fn files_are_paired_although_their_versions_and_hashes_changed() {
     assert_eq!(pairs[0]["new"], renamed);
     assert_eq!(pairs[0]["kernels_added"], json!(["k"]));
 }
+
+#[test]
+fn a_loss_names_the_package_and_the_library() {
+    let line = "diff corpus/packages/newer-only corpus/packages/forgotten-unit";
+    run(line)
+        .exits(1)
+        .says("Hopper (sm_90): widget goes from ready to limited")
+        .says("in widget/_C.so");
+
+    let json = run(&format!("{line} --json")).json();
+    let on_hopper = items(&json["losses"]).last().unwrap();
+    assert_eq!(on_hopper["gpu"], "sm_90");
+    assert_eq!(
+        on_hopper["status"],
+        json!({"old": "ready", "new": "limited"})
+    );
+}
+
+#[test]
+fn a_new_library_for_one_gpu_loses_no_other() {
+    run("diff corpus/packages/no-kernels corpus/packages/accelerator")
+        .exits(0)
+        .says("file added");
+}
+
+#[test]
+fn a_package_that_changed_its_version_is_named() {
+    let mut folder = Folder::new();
+    for version in ["1.0", "1.1"] {
+        let info = format!("{version}/k-{version}.dist-info");
+        let metadata = format!("Name: k\nVersion: {version}\n");
+        folder = folder
+            .with_file(&format!("{info}/METADATA"), metadata)
+            .with_file(&format!("{info}/RECORD"), "k/lib.so,,\n")
+            .with_file(&format!("{version}/k/lib.so"), corpus("field/lz4.fatbin"));
+    }
+    folder.run("diff 1.0 1.1").exits(0).says("k 1.0 to 1.1");
+    let json = folder.run("diff 1.0 1.1 --json").json();
+    assert_eq!(json["packages"][0]["version"]["new"], "1.1");
+}
+
+#[test]
+fn an_optional_package_loses_no_gpu() {
+    let line = "diff corpus/packages/newer-only corpus/packages/forgotten-unit";
+    run(&format!("{line} --optional widget")).exits(0);
+    run(&format!("{line} --optional wigdet"))
+        .exits(1)
+        .says("`wigdet`");
+}
+
+#[test]
+fn unreadable_test_data_leaves_no_doubt() {
+    let line = "diff corpus/packages/bystander corpus/packages/bystander";
+    run(line).exits(0);
+    run(&format!("{line} --strict")).exits(3);
+}

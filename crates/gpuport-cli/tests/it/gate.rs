@@ -1,6 +1,6 @@
 //! `gate`, with its promises given as flags.
 
-use crate::support::{Run, command, run};
+use crate::support::{Run, command, corpus, run};
 
 /// It has a cubin and PTX for sm_80.
 const AMPERE: &str = "driver/files/nvcc13.0-arch80.fatbin";
@@ -130,4 +130,95 @@ fn a_module_that_may_not_load_does_not_pass() {
     let file = "corpus/driver/files/packed13.4-concat-sass.fatbin";
     let result = run(&format!("gate {file} --arch 9.0 --min-driver 590"));
     result.says("does-not-load").says("does not pass");
+}
+
+/// Its `_C.so` is for sm_70 to sm_90, and its `_hopper.so` for sm_90a alone.
+const ACCELERATOR: &str = "gate corpus/packages/accelerator";
+
+#[test]
+fn a_file_takes_the_promise_for_its_path() {
+    let with = |flags: &str| run(&format!("{ACCELERATOR} --arch 8.0;9.0 {flags}"));
+    with("").exits(1);
+    with("--arch-for _hopper.so=9.0a").exits(0);
+    with("--arch-for _hopper.so=10.0a").exits(1).says("sm_100a");
+}
+
+#[test]
+fn extra_targets_are_those_beyond_the_files_own_promise() {
+    let general = "--arch 7.0;7.5;8.0;8.9;9.0 --no-extra-targets";
+    run(&format!(
+        "{ACCELERATOR} {general} --arch-for _hopper.so=9.0a"
+    ))
+    .exits(0);
+}
+
+#[test]
+fn a_promise_for_no_file_does_not_pass() {
+    let with = |flags: &str| run(&format!("{ACCELERATOR} --arch 9.0 {flags}"));
+    let mistyped = with("--arch-for _hoper.so=9.0a");
+    mistyped
+        .exits(3)
+        .says("unmatched-promise")
+        .says("`_hoper.so`");
+    let shadowed = with("--arch-for *.so=9.0 --arch-for _hopper.so=9.0a");
+    shadowed.exits(3).says("takes an earlier promise");
+    with("--arch-for 9.0a").exits(2).says("expected a glob");
+}
+
+#[test]
+fn specialised_modules_pass_if_they_are_allowed() {
+    for package in ["accelerator", "newer-only", "no-kernels", "per-gpu-files"] {
+        let line = format!("gate corpus/packages/{package} --arch 8.0;9.0");
+        run(&line).exits(1);
+        run(&format!("{line} --allow-specialised")).exits(0);
+        run(&format!("{line} --allow-specialized")).exits(0);
+    }
+}
+
+#[test]
+fn forgotten_code_fails_although_specialised_modules_are_allowed() {
+    for package in ["forgotten-unit", "old-extension"] {
+        let line = format!("gate corpus/packages/{package} --arch 9.0 --allow-specialised");
+        run(&line).exits(1).says("missing-target");
+    }
+}
+
+#[test]
+fn one_target_of_a_file_can_be_ignored() {
+    let ignore = "--ignore missing-target@7.5:_hopper.so";
+    run(&format!("{ACCELERATOR} --arch 7.5;9.0 {ignore}")).exits(0);
+
+    let result = run(&format!("{ACCELERATOR} --arch 7.5;8.0 {ignore} --json"));
+    let findings = &result.exits(1).json()["findings"];
+    assert_eq!(findings[0]["target"], "sm_75");
+    assert_eq!(findings[0]["ignored"], true);
+    assert_eq!(findings[1]["target"], "sm_80");
+    assert_eq!(findings[1]["ignored"], false);
+}
+
+#[test]
+fn an_ignore_that_matches_nothing_is_reported() {
+    let result = run(&format!(
+        "{ACCELERATOR} --arch 9.0 --ignore *:typo.so --json"
+    ));
+    result.exits(0).says("warning: `*:typo.so`");
+    assert_eq!(result.json()["unused_ignores"][0], "*:typo.so");
+}
+
+#[test]
+fn max_download_finds_a_large_input() {
+    let line = "archives/k.deb --no-debug";
+    assert_flag_finds(line, "--max-download 100B", "download-too-large");
+}
+
+#[test]
+fn a_download_may_be_as_large_as_its_ceiling() {
+    let size = corpus("archives/k.deb").len();
+    let with = |ceiling| {
+        run(&format!(
+            "gate corpus/archives/k.deb --max-download {ceiling}"
+        ))
+    };
+    with(size).exits(0);
+    with(size - 1).exits(1);
 }

@@ -62,3 +62,17 @@ fn the_flag_vulkan_keeps_the_setting_profile() {
     let result = project.run("gate shader --vulkan 1.4");
     result.exits(1).says("2021");
 }
+
+#[test]
+fn promises_by_path_are_a_table_that_the_flag_replaces() {
+    let settings = "[tool.gpuport]\narch = '9.0'\n[tool.gpuport.arch-for]\n'li?' = [7.0]";
+    let project = project("pyproject.toml", settings);
+    project.run("gate lib").exits(0);
+    project.run("gate lib --arch-for lib=8.0").exits(1);
+}
+
+#[test]
+fn the_ceiling_of_the_download_is_a_setting() {
+    let project = project("gpuport.toml", "max-download = '10B'");
+    project.run("gate lib").exits(1).says("download-too-large");
+}

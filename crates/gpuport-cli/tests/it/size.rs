@@ -1,6 +1,6 @@
 //! `size`
 
-use crate::support::{items, run};
+use crate::support::{corpus, items, run};
 use serde_json::Value;
 
 fn stored_size(items: &[Value]) -> u64 {
@@ -30,7 +30,8 @@ fn each_target_says_what_dropping_it_costs() {
     run("size corpus/driver/files/sass90-ptx90.fatbin")
         .exits(0)
         .says("needs JIT on Hopper (sm_90)")
-        .says("loses Blackwell");
+        .says("loses Blackwell")
+        .says("loses later GPUs");
 }
 
 #[test]
@@ -38,4 +39,16 @@ fn top_sums_up_the_smaller_rows() {
     run("size corpus/driver/files/sass90-ptx90.fatbin --top 1")
         .says("1 more row")
         .does_not_say("compute_90");
+}
+
+#[test]
+fn a_specialised_library_costs_its_kernels() {
+    run("size corpus/packages/accelerator").says("loses kernels on Hopper (sm_90)");
+}
+
+#[test]
+fn the_download_is_the_whole_input() {
+    let json = run("size corpus/archives/k.deb --json").json();
+    assert_eq!(json["downloads"][0]["size"], corpus("archives/k.deb").len());
+    run("size corpus/archives/k.deb").says("The download is");
 }

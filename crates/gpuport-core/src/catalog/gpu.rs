@@ -182,6 +182,12 @@ impl Gpu {
         self.sm().is_some_and(|sm| self.catalog.nvidia.is_tegra(sm))
     }
 
+    /// The same GPU under the number that a later toolkit gave it: `sm_110` for `sm_101`.
+    pub fn renamed_to(self) -> Option<Self> {
+        let sm = self.catalog.nvidia.renamed_to(self.sm()?)?;
+        Some(self.catalog.gpu_with(Chip::Nvidia(sm)))
+    }
+
     /// The first driver that supports it, if known.
     pub fn first_driver(self) -> Option<Driver> {
         let of_product = self

@@ -22,6 +22,13 @@ pub struct Package {
     pub runtimes: Vec<Runtime>,
 }
 
+impl Package {
+    /// Its name in the form that all spellings share: `Foo_Bar` is `foo-bar`.
+    pub fn normalized_name(&self) -> String {
+        normalized_name(&self.name)
+    }
+}
+
 /// A package's name in the form that all its spellings share: `Foo_Bar` is `foo-bar`.
 pub(crate) fn normalized_name(name: &str) -> String {
     name.to_ascii_lowercase().replace(['_', '.'], "-")

@@ -2,6 +2,7 @@
 
 mod analysis;
 pub(crate) mod json;
+mod losses;
 mod text;
 
 use crate::inputs::Inputs;
@@ -12,7 +13,7 @@ use crate::status::Status;
 use crate::text::printer::Printer;
 use crate::text::style::Colour;
 use analysis::Analysis;
-use gpuport::Catalog;
+use gpuport::{Catalog, Policy};
 use std::io::{self, Write};
 
 /// What changed between two builds.
@@ -24,8 +25,13 @@ pub struct DiffReport<'a>(Analysis<'a>);
 impl<'a> DiffReport<'a> {
     /// Compares the builds on each GPU of `catalog`. Their kernels are compared too, if both were
     /// [read with them](gpuport::Reader::with_kernels).
-    pub fn new(old: &'a Inputs, new: &'a Inputs, catalog: &'static Catalog) -> Self {
-        Self(Analysis::new(old, new, catalog))
+    pub fn new(
+        old: &'a Inputs,
+        new: &'a Inputs,
+        policy: &Policy,
+        catalog: &'static Catalog,
+    ) -> Self {
+        Self(Analysis::new(old, new, policy, catalog))
     }
 }
 
@@ -37,7 +43,10 @@ impl Report for DiffReport<'_> {
     }
 
     fn notes(&self) -> Vec<Note> {
-        [self.0.old.notes(), self.0.new.notes()].concat()
+        let mut notes = [self.0.old.notes(), self.0.new.notes()].concat();
+        let unmatched = self.0.unmatched.iter();
+        notes.extend(unmatched.map(|entry| Note::unmatched_optional(entry)));
+        notes
     }
 
     fn write_text(&self, out: &mut dyn Write, colour: Colour) -> io::Result<()> {
@@ -55,7 +64,7 @@ mod tests {
     use crate::testing::{assert_contains, corpus, cubin, library, ptx, text_of};
 
     fn compare<'a>(old: &'a Inputs, new: &'a Inputs) -> DiffReport<'a> {
-        DiffReport::new(old, new, Catalog::builtin())
+        DiffReport::new(old, new, &Policy::new(), Catalog::builtin())
     }
 
     #[test]

@@ -2,19 +2,20 @@
 
 use crate::analysis::loading::Loading;
 use crate::diff::analysis::Analysis;
-use crate::text::code::kernel_name;
+use crate::diff::losses::{kernels_in_words, lost_in_words, narrowed_in_words, short_path};
 use crate::text::hardware::{gpu_list, loading_in_words};
-use crate::text::lists::{first_few, joined, or_else};
+use crate::text::lists::{first_few, or_else};
 use crate::text::numbers::{bytes, counted};
 use crate::text::printer::Printer;
 use crate::text::style::Style;
 use crate::text::table::{Cell, Column, Table};
-use gpuport::diff::{Diff, FilePair};
-use gpuport::{File, Gpu, Route, Support, member_path};
+use gpuport::diff::{Diff, FilePair, PackagePair};
+use gpuport::{Gpu, Route, Support};
 use indexmap::IndexMap;
+use std::collections::HashSet;
 use std::io::{self, Write};
 
-const KERNELS_SHOWN: usize = 2;
+const FILES_SHOWN: usize = 20;
 const NEEDS_SHOWN: usize = 8;
 
 /// How loading changed on one GPU. GPUs with equal changes share a line.
@@ -51,17 +52,52 @@ fn changes(analysis: &Analysis<'_>) -> Table<2> {
     let diff = &analysis.diff;
     let mut table = Table::without_headings();
 
+    for pair in &diff.packages {
+        add_package(pair, &mut table);
+    }
     add_gpus(Style::Bad, "lost", &diff.lost, &mut table);
+    add_lines(Cell::plain(""), lost_in_words(&diff.losses), &mut table);
     add_gpus(Style::Doubtful, "now unknown", &diff.in_doubt, &mut table);
     add_gpus(Style::Good, "gained", &diff.gained, &mut table);
     add_grouped(&diff.routes, route_change, &mut table);
     add_grouped(&diff.floors, driver_change, &mut table);
     add_ptx_version(analysis, &mut table);
     add_shader_needs(diff, &mut table);
-    for pair in &diff.files {
-        add_file(pair, &mut table);
-    }
+    let narrowed = narrowed_in_words(&diff.narrowed);
+    add_lines(
+        Cell::styled(Style::Doubtful, "narrowed"),
+        narrowed,
+        &mut table,
+    );
+    add_files(diff, &mut table);
     table
+}
+
+fn add_package(pair: &PackagePair<'_>, table: &mut Table<2>) {
+    let row = match (pair.old, pair.new) {
+        (Some(old), Some(new)) if old.version != new.version => {
+            let words = format!("{} {} to {}", new.name, old.version, new.version);
+            [Cell::plain("package"), Cell::plain(words)]
+        }
+        (None, Some(new)) => {
+            let words = format!("{} {}", new.name, new.version);
+            [Cell::plain("package added"), Cell::plain(words)]
+        }
+        (Some(old), None) => {
+            let words = format!("{} {}", old.name, old.version);
+            [Cell::plain("package removed"), Cell::plain(words)]
+        }
+        _ => return,
+    };
+    table.push(row);
+}
+
+/// Only the first line has the label.
+fn add_lines(mut label: Cell, lines: Vec<String>, table: &mut Table<2>) {
+    for line in lines {
+        let label = std::mem::replace(&mut label, Cell::plain(""));
+        table.push([label, Cell::plain(line)]);
+    }
 }
 
 fn add_gpus(style: Style, label: &str, gpus: &[Gpu], table: &mut Table<2>) {
@@ -137,34 +173,73 @@ fn add_shader_needs(diff: &Diff<'_>, table: &mut Table<2>) {
     }
 }
 
-fn add_file(pair: &FilePair<'_>, table: &mut Table<2>) {
-    match (pair.old, pair.new) {
-        (Some(_), Some(new)) => {
-            add_kernels("kernels added", &pair.kernels_added, new, table);
-            add_kernels("kernels removed", &pair.kernels_removed, new, table);
+/// A line about one file.
+struct FileLine {
+    label: &'static str,
+    words: String,
+}
+
+fn add_files(diff: &Diff<'_>, table: &mut Table<2>) {
+    let changed: Vec<_> = diff.files.iter().filter(|pair| has_changed(pair)).collect();
+    for pair in changed.iter().take(FILES_SHOWN) {
+        for line in file_lines(pair) {
+            table.push([Cell::plain(line.label), Cell::plain(line.words)]);
         }
-        (None, Some(new)) => table.push(["file added", short_path(new)].map(Cell::plain)),
-        (Some(old), None) => table.push(["file removed", short_path(old)].map(Cell::plain)),
-        (None, None) => {}
+    }
+    if changed.len() > FILES_SHOWN {
+        let more = counted(changed.len() - FILES_SHOWN, "more file");
+        let words = format!("and {more} changed; --json lists them all");
+        table.push([Cell::plain(""), Cell::plain(words)]);
     }
 }
 
-fn add_kernels(label: &str, kernels: &[&str], file: &File, table: &mut Table<2>) {
-    if kernels.is_empty() {
-        return;
+fn has_changed(pair: &FilePair<'_>) -> bool {
+    pair.old.is_none()
+        || pair.new.is_none()
+        || !pair.kernels_added.is_empty()
+        || !pair.kernels_removed.is_empty()
+}
+
+/// Kernels that moved are told once, at the file that has them now.
+fn file_lines(pair: &FilePair<'_>) -> Vec<FileLine> {
+    let Some(file) = pair.new.or(pair.old) else {
+        return Vec::new();
+    };
+
+    let mut lines = Vec::new();
+    if pair.old.is_none() || pair.new.is_none() {
+        lines.push(FileLine {
+            label: if pair.old.is_none() {
+                "file added"
+            } else {
+                "file removed"
+            },
+            words: short_path(file).to_owned(),
+        });
     }
-    let examples = kernels.iter().copied().take(KERNELS_SHOWN).map(kernel_name);
-    let words = format!(
-        "{} in {}, such as {}",
-        counted(kernels.len(), "kernel"),
-        short_path(file),
-        joined(examples, ", ")
+
+    let mut add_kernels = |label, kernels: &[&str]| {
+        if !kernels.is_empty() {
+            let words = kernels_in_words(kernels, file);
+            lines.push(FileLine { label, words });
+        }
+    };
+    add_kernels(
+        "kernels added",
+        &without(&pair.kernels_added, &pair.kernels_moved_in),
     );
-    table.push([Cell::plain(label), Cell::plain(words)]);
+    add_kernels("kernels moved", &pair.kernels_moved_in);
+    add_kernels(
+        "kernels removed",
+        &without(&pair.kernels_removed, &pair.kernels_moved_out),
+    );
+    lines
 }
 
-fn short_path(file: &File) -> &str {
-    member_path::within_archive(file.path())
+fn without<'a>(kernels: &[&'a str], moved: &[&str]) -> Vec<&'a str> {
+    let moved: HashSet<&str> = moved.iter().copied().collect();
+    let kernels = kernels.iter().copied();
+    kernels.filter(|kernel| !moved.contains(kernel)).collect()
 }
 
 /// The targets whose stored size changed.

@@ -3,7 +3,7 @@
 use crate::analysis::unchecked::Unchecked;
 use crate::inputs::Inputs;
 use crate::status::Status;
-use gpuport::gate::{Finding, Gate};
+use gpuport::gate::{Finding, Gate, Ignore};
 
 #[derive(Debug)]
 pub(super) struct Analysis<'a> {
@@ -33,6 +33,15 @@ impl<'a> Analysis<'a> {
         self.findings.iter().filter(|finding| !finding.ignored)
     }
 
+    /// The ignores that cover no finding, and so are mistyped or no longer needed.
+    pub(super) fn unused_ignores(&self) -> impl Iterator<Item = &Ignore> {
+        let is_used = |ignore: &Ignore| self.findings.iter().any(|finding| ignore.covers(finding));
+        self.gate
+            .ignore
+            .iter()
+            .filter(move |ignore| !is_used(ignore))
+    }
+
     pub(super) fn status(&self) -> Status {
         let statuses = self.standing().map(status_of);
         statuses.fold(self.inputs.status_for_verdict(), Status::max)
@@ -44,7 +53,7 @@ impl<'a> Analysis<'a> {
 }
 
 fn status_of(finding: &Finding<'_>) -> Status {
-    if finding.is_certain() {
+    if finding.rule.is_certain() {
         Status::Failure
     } else {
         Status::Unknown

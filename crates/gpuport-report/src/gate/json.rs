@@ -2,8 +2,9 @@
 
 use crate::gate::analysis::Analysis;
 use crate::json::names::Name;
-use gpuport::gate::{Finding, Rule};
-use gpuport::{File, Module};
+use crate::json::values::Text;
+use gpuport::gate::{Finding, Ignore, Rule};
+use gpuport::{File, Module, Target};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -13,6 +14,8 @@ pub(crate) struct GateResult<'a> {
     catalog_date: &'a str,
     passed: bool,
     findings: Vec<GateFinding<'a>>,
+    /// The ignores that cover no finding, as they were written.
+    unused_ignores: Vec<Text<&'a Ignore>>,
     /// What could still stop a module from loading, and was not checked.
     not_checked: Vec<&'a str>,
 }
@@ -22,6 +25,8 @@ struct GateFinding<'a> {
     name: Name<Rule>,
     /// Null if it is about the whole input.
     path: Option<&'a str>,
+    /// The target that is missing or was not promised; null for other findings.
+    target: Option<Text<Target>>,
     message: &'a str,
     modules: Vec<GateModule<'a>>,
     ignored: bool,
@@ -41,6 +46,7 @@ impl<'a> GateResult<'a> {
             catalog_date: analysis.gate.catalog.date(),
             passed: analysis.passes(),
             findings: analysis.findings.iter().map(GateFinding::new).collect(),
+            unused_ignores: analysis.unused_ignores().map(Text).collect(),
             not_checked: analysis.unchecked.all(),
         }
     }
@@ -52,6 +58,7 @@ impl<'a> GateFinding<'a> {
         Self {
             name: Name(finding.rule),
             path: finding.file.map(File::path),
+            target: finding.target.map(Text),
             message: &finding.message,
             modules: modules.collect(),
             ignored: finding.ignored,

@@ -40,7 +40,12 @@ impl Report for GateReport<'_> {
     }
 
     fn notes(&self) -> Vec<Note> {
-        self.0.inputs.notes()
+        let mut notes = self.0.inputs.notes();
+        for ignore in self.0.unused_ignores() {
+            let message = format!("`{ignore}` is to be ignored, but matches no finding");
+            notes.push(Note::warning(&message));
+        }
+        notes
     }
 
     fn write_text(&self, out: &mut dyn Write, colour: Colour) -> io::Result<()> {

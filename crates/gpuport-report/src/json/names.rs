@@ -80,5 +80,5 @@ known_variants!(Role: Loadable, LinkInput, Empty);
 known_variants!(Route: Native, Jit, Link);
 known_variants!(Rule:
     MissingTarget, MissingPtx, DriverTooOld, DoesNotLoad, ProfileNotMet, TooLarge, ExtraTarget,
-    DebugCode, NoGpuCode, Unreadable
+    DebugCode, NoGpuCode, Unreadable, DownloadTooLarge, UnmatchedPromise
 );

@@ -2,9 +2,9 @@
 
 use crate::inputs::Inputs;
 use gpuport::size::{self, Cost, Row};
-use gpuport::{Catalog, Statement};
+use gpuport::{Api, Catalog, InputSize, Statement};
 
-/// Each cost judges the whole input on every GPU, and an input can name any number of targets.
+/// Each cost judges some packages again, and an input can name any number of targets.
 const MOST_COSTS: usize = 100;
 
 /// What a row of a [`SizeReport`](crate::SizeReport) stands for.
@@ -29,6 +29,7 @@ pub(super) struct Analysis<'a> {
     pub(super) rows: Vec<Row>,
     /// For the first rows, if they are targets.
     pub(super) costs: Vec<Cost>,
+    pub(super) downloads: Vec<InputSize>,
 }
 
 impl<'a> Analysis<'a> {
@@ -49,17 +50,19 @@ impl<'a> Analysis<'a> {
             by,
             rows,
             costs,
+            downloads: size::downloads(statement),
         }
     }
 }
 
 fn costs_of_dropping(rows: &[Row], statement: &Statement, catalog: &'static Catalog) -> Vec<Cost> {
-    let support = statement.support_in(catalog, &[]);
-    if support.is_empty() {
+    let has_gpus = |api: &Api| matches!(api, Api::Cuda | Api::Rocm);
+    if !statement.apis().iter().any(has_gpus) {
         return Vec::new();
     }
-    let cost = |row: &Row| size::cost_of_dropping(statement, &support, &row.name);
-    rows.iter().take(MOST_COSTS).map(cost).collect()
+    let largest = rows.iter().take(MOST_COSTS);
+    let names: Vec<&str> = largest.map(|row| row.name.as_str()).collect();
+    size::costs_of_dropping(statement, catalog, &names)
 }
 
 /// The sizes of some rows, added up.

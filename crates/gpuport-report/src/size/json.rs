@@ -2,8 +2,8 @@
 
 use crate::json::values::{Text, texts};
 use crate::size::analysis::Analysis;
-use gpuport::Gpu;
 use gpuport::size::Cost;
+use gpuport::{Gpu, InputSize};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -13,6 +13,14 @@ pub(crate) struct Size<'a> {
     catalog_date: &'a str,
     /// The largest first.
     rows: Vec<SizeRow<'a>>,
+    /// Each input as it lies on disk. In a folder, each package's archive is one of its own.
+    downloads: Vec<Download<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Download<'a> {
+    path: &'a str,
+    size: u64,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -30,8 +38,16 @@ struct SizeRow<'a> {
 struct Dropping<'a> {
     /// GPUs on which modules that load now would not.
     lost: Vec<Text<&'a Gpu>>,
-    /// GPUs that would need JIT and do not now.
+    /// Those of them on which a package's status would get worse.
+    worse_status: Vec<Text<&'a Gpu>>,
+    /// GPUs on which kernels that load now would not.
+    kernels_lost: Vec<Text<&'a Gpu>>,
+    /// GPUs on which modules that are native now would need JIT, and nothing would be lost.
     turned_jit: Vec<Text<&'a Gpu>>,
+    /// Whether modules would stop loading on GPUs that are later than the catalog's.
+    loses_later_gpus: bool,
+    /// Whether this is SPIR-V for Vulkan or OpenCL, whose devices no list names.
+    loses_devices: bool,
 }
 
 impl<'a> Size<'a> {
@@ -48,6 +64,16 @@ impl<'a> Size<'a> {
         Self {
             catalog_date: analysis.catalog.date(),
             rows,
+            downloads: analysis.downloads.iter().map(Download::new).collect(),
+        }
+    }
+}
+
+impl<'a> Download<'a> {
+    fn new(download: &'a InputSize) -> Self {
+        Self {
+            path: download.path(),
+            size: download.bytes(),
         }
     }
 }
@@ -56,7 +82,11 @@ impl<'a> Dropping<'a> {
     fn new(cost: &'a Cost) -> Self {
         Self {
             lost: texts(&cost.lost),
+            worse_status: texts(&cost.worse_status),
+            kernels_lost: texts(&cost.kernels_lost),
             turned_jit: texts(&cost.turned_jit),
+            loses_later_gpus: cost.loses_later_gpus,
+            loses_devices: cost.loses_devices,
         }
     }
 }

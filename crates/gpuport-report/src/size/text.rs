@@ -2,11 +2,13 @@
 
 use crate::size::analysis::{Analysis, SizeBy, Total};
 use crate::text::code::kernel_name;
+use crate::text::escape;
 use crate::text::hardware::gpu_list;
 use crate::text::numbers::{bytes, counted};
 use crate::text::printer::Printer;
 use crate::text::table::{Cell, Column, Table};
 use gpuport::size::Cost;
+use gpuport::{Gpu, InputSize};
 use std::io::{self, Write};
 
 const LONGEST_BAR: u128 = 20;
@@ -49,7 +51,8 @@ pub(super) fn write(analysis: &Analysis<'_>, top: usize, out: &mut Printer<'_>) 
             Cell::plain(line.cost),
         ]);
     }
-    table.write(out)
+    table.write(out)?;
+    write_downloads(&analysis.downloads, out)
 }
 
 /// The `top` rows, the rest of them added up, and all of them added up.
@@ -93,18 +96,55 @@ fn bar(size: u64, largest: u64) -> String {
     "█".repeat(length as usize)
 }
 
+/// Each GPU is named once, with the worst that happens to it.
 fn cost_in_words(cost: &Cost) -> String {
     let mut parts = Vec::new();
-    if !cost.lost.is_empty() {
-        parts.push(format!("loses {}", gpu_list(&cost.lost)));
+    let mut named: Vec<Gpu> = Vec::new();
+    let mut add = |words: &str, gpus: &[Gpu]| {
+        let unnamed = gpus.iter().copied().filter(|gpu| !named.contains(gpu));
+        let gpus: Vec<Gpu> = unnamed.collect();
+        if !gpus.is_empty() {
+            parts.push(format!("{words} {}", gpu_list(&gpus)));
+        }
+        named.extend(gpus);
+    };
+    add("loses", &cost.worse_status);
+    add("loses kernels on", &cost.kernels_lost);
+    add("stops modules with no kernels from loading on", &cost.lost);
+    add("needs JIT on", &cost.turned_jit);
+
+    if cost.loses_later_gpus {
+        parts.push("loses later GPUs".to_owned());
     }
-    if !cost.turned_jit.is_empty() {
-        parts.push(format!("needs JIT on {}", gpu_list(&cost.turned_jit)));
+    if cost.loses_devices {
+        parts.push("loses Vulkan or OpenCL devices".to_owned());
     }
     if parts.is_empty() {
         return "loses no known GPU".to_owned();
     }
     parts.join("; ")
+}
+
+fn write_downloads(downloads: &[InputSize], out: &mut Printer<'_>) -> io::Result<()> {
+    if downloads.is_empty() {
+        return Ok(());
+    }
+    let sizes = downloads.iter().map(InputSize::bytes);
+    let total = bytes(sizes.fold(0, u64::saturating_add));
+    write!(out, "The download is {total}")?;
+
+    let largest = downloads.iter().max_by_key(|download| download.bytes());
+    if let Some(largest) = largest
+        && downloads.len() > 1
+    {
+        let path = escape::terminal(largest.path());
+        write!(
+            out,
+            "; its largest part is {path}, with {}",
+            bytes(largest.bytes())
+        )?;
+    }
+    writeln!(out, ".")
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! The options of a gate, and how those from one source override those from another.
 
-use crate::tools::gate::{Gate, Ignore, Promise};
+use crate::tools::gate::{Gate, Ignore, PathPromise, Promise};
 use gpuport_core::{Catalog, Device, Driver};
 
 /// What a settings file, or a caller, asks of a [`Gate`]. What is empty or false is not asked for.
@@ -9,10 +9,16 @@ use gpuport_core::{Catalog, Device, Driver};
 pub struct GateOptions {
     /// See [`Gate::arch`].
     pub arch: Promise,
+    /// See [`Gate::arch_for`].
+    pub arch_for: Vec<PathPromise>,
+    /// See [`Gate::allow_specialised`].
+    pub allow_specialised: bool,
     /// See [`Gate::min_drivers`].
     pub min_drivers: Vec<Driver>,
     /// See [`Gate::max_size`].
     pub max_size: Option<u64>,
+    /// See [`Gate::max_download`].
+    pub max_download: Option<u64>,
     /// See [`Gate::no_extra_targets`].
     pub no_extra_targets: bool,
     /// See [`Gate::no_debug`].
@@ -34,6 +40,9 @@ impl GateOptions {
         if !overrides.arch.is_empty() {
             self.arch = overrides.arch;
         }
+        if !overrides.arch_for.is_empty() {
+            self.arch_for = overrides.arch_for;
+        }
         if !overrides.min_drivers.is_empty() {
             self.min_drivers = overrides.min_drivers;
         }
@@ -44,6 +53,8 @@ impl GateOptions {
             self.profiles = overrides.profiles;
         }
         self.max_size = overrides.max_size.or(self.max_size);
+        self.max_download = overrides.max_download.or(self.max_download);
+        self.allow_specialised |= overrides.allow_specialised;
         self.no_extra_targets |= overrides.no_extra_targets;
         self.no_debug |= overrides.no_debug;
         self.deep |= overrides.deep;
@@ -55,8 +66,11 @@ impl GateOptions {
     pub fn into_gate(self, catalog: &'static Catalog) -> Gate {
         Gate {
             arch: self.arch,
+            arch_for: self.arch_for,
+            allow_specialised: self.allow_specialised,
             min_drivers: self.min_drivers,
             max_size: self.max_size,
+            max_download: self.max_download,
             no_extra_targets: self.no_extra_targets,
             no_debug: self.no_debug,
             profiles: [self.vulkan, self.profiles].concat(),

@@ -4,7 +4,7 @@ use crate::settings::check_options::CheckOptions;
 use crate::settings::gate_options::GateOptions;
 use crate::settings::table::Setting;
 use crate::text::parse_size;
-use crate::tools::gate::Promise;
+use crate::tools::gate::{PathPromise, Promise};
 use gpuport_core::{Catalog, Device, Error};
 use std::path::Path;
 
@@ -14,8 +14,9 @@ pub(super) const CATALOG: &str = "catalog";
 /// The keys of [`CheckOptions`].
 pub(super) const FOR_CHECK: [&str; 3] = ["optional", "exclude", "fleet"];
 
-const ALL: &str = "arch, min-driver, max-size, no-extra-targets, no-debug, vulkan, profile, \
-                   ignore, deep, optional, exclude, fleet, catalog";
+const ALL: &str = "arch, arch-for, allow-specialised, min-driver, max-size, max-download, \
+                   no-extra-targets, no-debug, vulkan, profile, ignore, deep, optional, exclude, \
+                   fleet, catalog";
 
 /// Reads every key that is about the gate, and refuses those that mean nothing.
 pub(super) fn gate_options(
@@ -26,10 +27,15 @@ pub(super) fn gate_options(
     for setting in settings {
         match setting.key().replace('_', "-").as_str() {
             "arch" => options.arch = promise(setting)?,
+            "arch-for" => options.arch_for = path_promises(setting)?,
+            "allow-specialised" | "allow-specialized" => {
+                options.allow_specialised = setting.boolean()?
+            }
             "min-driver" => {
                 options.min_drivers = setting.parse_each(|text| catalog.driver(text))?
             }
-            "max-size" => options.max_size = setting.parse_each(parse_size)?.into_iter().min(),
+            "max-size" => options.max_size = ceiling(setting)?,
+            "max-download" => options.max_download = ceiling(setting)?,
             "no-extra-targets" => options.no_extra_targets = setting.boolean()?,
             "no-debug" => options.no_debug = setting.boolean()?,
             "vulkan" => options.vulkan = setting.parse_each(vulkan_version)?,
@@ -76,6 +82,23 @@ fn promise(setting: &Setting<'_>) -> Result<Promise, Error> {
     whole.map_err(|error| setting.error_at_value(error.message()))
 }
 
+/// A table from globs to lists of targets.
+fn path_promises(setting: &Setting<'_>) -> Result<Vec<PathPromise>, Error> {
+    let mut promises = Vec::new();
+    for entry in setting.entries()? {
+        // TOML reads `k.so = "9.0"` as a table `k` with the key `so`.
+        if entry.entries().is_ok() {
+            return Err(entry.error_at_key("a glob that has a dot must be in quotes"));
+        }
+        promises.push(PathPromise::new(entry.key(), promise(&entry)?));
+    }
+    Ok(promises)
+}
+
+fn ceiling(setting: &Setting<'_>) -> Result<Option<u64>, Error> {
+    Ok(setting.parse_each(parse_size)?.into_iter().min())
+}
+
 fn vulkan_version(text: &str) -> Result<Device, Error> {
     Device::vulkan(text.parse()?)
 }
@@ -99,6 +122,24 @@ mod tests {
     fn the_items_of_arch_make_one_list() {
         let options = read(r#"arch = [8.0, "9.0+PTX"]"#).unwrap();
         assert_eq!(options.arch, "8.0;9.0+PTX".parse().unwrap());
+    }
+
+    #[test]
+    fn specialised_may_be_spelled_with_a_z() {
+        assert!(read("allow-specialized = true").unwrap().allow_specialised);
+    }
+
+    #[test]
+    fn a_mistake_in_a_promise_by_path_is_pointed_at() {
+        let document = "[arch-for]\n'k.so' = '8.0 8.5'";
+        let error = read(document).unwrap_err();
+        assert_eq!(error.offset(), document.find("8.5").map(|at| at as u64));
+    }
+
+    #[test]
+    fn a_glob_without_quotes_is_explained() {
+        let error = read("[arch-for]\nk.so = '8.0'").unwrap_err();
+        assert!(error.message().contains("quotes"), "{error}");
     }
 
     #[test]

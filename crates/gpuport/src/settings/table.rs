@@ -86,6 +86,23 @@ impl Setting<'_> {
         value.ok_or_else(|| self.error_at_value("expected text in quotes"))
     }
 
+    /// The keys and values of a table, in the order in which they are written.
+    pub(super) fn entries(&self) -> Result<Vec<Self>, Error> {
+        let Some(table) = self.value.get_ref().as_table() else {
+            return Err(self.error_at_value("expected a table"));
+        };
+        let mut entries = Vec::new();
+        for (key, value) in table {
+            entries.push(Self {
+                key: key.clone(),
+                value: value.clone(),
+                document: self.document,
+            });
+        }
+        entries.sort_by_key(|entry| entry.key.span().start);
+        Ok(entries)
+    }
+
     /// The value, or each item if it is a list.
     pub(super) fn words(&self) -> Result<Vec<Word<'_>>, Error> {
         match self.value.get_ref().as_array() {
@@ -144,6 +161,13 @@ mod tests {
         let setting = only_setting(document);
         let error = setting.parse_each(crate::parse_size).unwrap_err();
         assert_eq!(error.offset(), document.find("much").map(|at| at as u64));
+    }
+
+    #[test]
+    fn a_table_keeps_its_written_order() {
+        let entries = only_setting("[arch-for]\nz = 1\na = 2").entries().unwrap();
+        let keys: Vec<&str> = entries.iter().map(Setting::key).collect();
+        assert_eq!(keys, ["z", "a"]);
     }
 
     #[test]

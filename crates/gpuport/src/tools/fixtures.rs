@@ -1,9 +1,10 @@
 //! Small statements for the tools' unit tests.
 
 use gpuport_core::{
-    Container, CubinRequirement, File, Gpu, Image, Kernel, Module, PtxRequirement, Requirement,
-    Statement,
+    Container, CubinRequirement, File, Gpu, Image, Kernel, Module, Package, PtxRequirement,
+    Requirement, Statement, member_path,
 };
+use std::sync::Arc;
 
 /// The size of an image, where a test does not care.
 const IMAGE_SIZE: u64 = 100;
@@ -44,4 +45,31 @@ pub(super) fn file(path: &str, images: Vec<Image>) -> File {
 /// A statement about one file with one fat binary.
 pub(super) fn statement(images: Vec<Image>) -> Statement {
     Statement::new(vec![file("libk.so", images)], [])
+}
+
+/// A host library, with a fat binary for each list of images.
+pub(super) fn library(path: &str, modules: Vec<Vec<Image>>) -> File {
+    let mut placed = Vec::new();
+    // The host code comes first.
+    for (offset, images) in (1..).zip(modules) {
+        placed.push(Module::new(Container::FatBinary, offset, 1, images));
+    }
+    File::new(path, placed, Vec::new())
+}
+
+/// A statement about a wheel that holds these files.
+pub(super) fn in_package(name: &str, version: &str, files: Vec<File>) -> Statement {
+    let wheel = format!("{name}-{version}.whl");
+    let mut package = Package::default();
+    package.name = name.into();
+    package.version = version.into();
+    let package = Arc::new(package);
+
+    let member = |file: File| {
+        let path = member_path::join(&wheel, file.path());
+        File::new(path, file.modules().to_vec(), Vec::new())
+            .with_input(&wheel)
+            .with_package(package.clone())
+    };
+    Statement::new(files.into_iter().map(member).collect(), [package.clone()])
 }

@@ -6,6 +6,8 @@ pub mod filter;
 #[cfg(test)]
 mod fixtures;
 pub mod gate;
+mod hardware;
+mod left_out;
 #[cfg(feature = "cuda")]
 pub mod ptx;
 pub mod size;

@@ -8,6 +8,7 @@ use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use std::cell::Cell;
+use std::sync::Arc;
 
 fn gate(arch: &str, min_drivers: &[&str]) -> Gate {
     let mut gate = Gate::default();
@@ -244,5 +245,195 @@ fn if_the_gate_passes_it_loads_on_every_promised_machine() {
     assert!(
         machines_checked.get() > 300,
         "the gate passed too rarely to show anything: {machines_checked:?}"
+    );
+}
+
+/// A module with a cubin for each target, or PTX for one that starts with `p`.
+fn module_for(offset: u64, targets: &str) -> Module {
+    let image = |target: &str| {
+        let requirement = match target.strip_prefix('p') {
+            Some(target) => {
+                let version = "8.4".parse().unwrap();
+                Requirement::Ptx(PtxRequirement::new(target.parse().unwrap(), version))
+            }
+            None => Requirement::Cubin(CubinRequirement::new(target.parse().unwrap())),
+        };
+        Image::new(requirement, 100)
+    };
+    let images = targets.split_whitespace().map(image).collect();
+    Module::new(Container::FatBinary, offset, 1, images)
+}
+
+/// A wheel whose libraries are `0.so`, `1.so` and so on.
+fn wheel(name: &str, version: &str, libraries: Vec<Vec<Module>>) -> Statement {
+    let mut package = Package::default();
+    package.name = name.into();
+    package.version = version.into();
+    let package = Arc::new(package);
+
+    let mut files = Vec::new();
+    for (number, modules) in libraries.into_iter().enumerate() {
+        let file = File::new(format!("k.whl!/{number}.so"), modules, Vec::new());
+        files.push(file.with_input("k.whl").with_package(package.clone()));
+    }
+    Statement::new(files, [package])
+}
+
+fn modules_for(lists: &[&str]) -> Vec<Module> {
+    let placed = (1..).zip(lists);
+    placed
+        .map(|(at, targets)| module_for(at, targets))
+        .collect()
+}
+
+/// The messages of a gate that allows specialised modules, on a wheel of these libraries.
+fn specialised_findings(arch: &str, libraries: &[&[&str]]) -> Vec<String> {
+    let libraries = libraries.iter().map(|lists| modules_for(lists)).collect();
+    let statement = wheel("k", "1.0", libraries);
+    let mut gate = gate(arch, &[]);
+    gate.allow_specialised = true;
+    let findings = gate.run(&statement).into_iter();
+    findings.map(|finding| finding.message).collect()
+}
+
+const GENERAL: &str = "70 75 80 p80 90";
+const NONE: [&str; 0] = [];
+
+#[test]
+fn a_module_for_hopper_alone_is_asked_for_no_older_target_and_no_ptx() {
+    let findings = specialised_findings("7.5 8.0+PTX 9.0a", &[&[GENERAL, "90a"]]);
+    assert_eq!(findings, NONE);
+}
+
+#[test]
+fn a_library_for_hopper_alone_keeps_the_promise_for_its_package() {
+    let findings = specialised_findings("7.5 8.0+PTX 9.0a", &[&[GENERAL], &["90a"]]);
+    assert_eq!(findings, NONE);
+}
+
+#[test]
+fn an_a_target_still_needs_code_of_its_own_somewhere() {
+    let findings = specialised_findings("9.0a", &[&[GENERAL, GENERAL]]);
+    assert_eq!(findings, ["there is no machine code for sm_90a"]);
+}
+
+#[test]
+fn ptx_does_not_stand_in_for_promised_machine_code() {
+    let findings = specialised_findings("9.0a", &[&[GENERAL, "90a", "70 75 80 p80"]]);
+    assert_eq!(findings, ["there is no machine code for sm_90a"]);
+}
+
+#[test]
+fn general_code_must_have_the_promised_ptx() {
+    let findings = specialised_findings("8.0+PTX", &[&[GENERAL, "70 75 80 90 p90"]]);
+    assert_eq!(findings, ["there is no PTX for sm_80"]);
+}
+
+#[test]
+fn a_newer_module_may_bring_newer_ptx() {
+    assert_eq!(
+        specialised_findings("8.0+PTX", &[&[GENERAL, "90 p90"]]),
+        NONE
+    );
+}
+
+#[test]
+fn a_forgotten_unit_is_not_specialised() {
+    let findings = specialised_findings("8.0 9.0", &[&[GENERAL, GENERAL, "80"]]);
+    assert_eq!(findings, ["there is no machine code for sm_90"]);
+}
+
+#[test]
+fn a_specialised_module_that_fails_on_the_driver_is_a_finding() {
+    let statement = wheel("k", "1.0", vec![modules_for(&[GENERAL, "p90a"])]);
+    let mut gate = gate("compute_80", &["535"]);
+    gate.allow_specialised = true;
+    let findings = gate.run(&statement);
+    let hopper_only = &statement.files()[0].modules()[1];
+    let is_about_it = |finding: &&gate::Finding<'_>| finding.modules.contains(&hopper_only);
+    assert_eq!(
+        findings.iter().find(is_about_it).unwrap().rule,
+        Rule::DriverTooOld
+    );
+}
+
+#[test]
+fn a_gpu_that_the_vendor_dropped_does_not_pass_as_specialised() {
+    let statement = wheel("nvidia-cudnn-cu12", "9.11.0", vec![modules_for(&[GENERAL])]);
+    let mut gate = gate("7.0", &[]);
+    gate.allow_specialised = true;
+    assert_eq!(gate.run(&statement)[0].rule, Rule::DoesNotLoad);
+}
+
+/// Mostly modules as real libraries have them, so that the gate often passes.
+fn any_wheel() -> impl Strategy<Value = Statement> {
+    let usual = prop_oneof![
+        3 => Just("70 80 87 90 p90 120f"),
+        2 => select(vec!["70", "80", "90", "90a", "90 p90", "120f", "120a", "80 90", "p70"]),
+    ];
+    let images = prop_oneof![
+        8 => usual.prop_map(|targets| module_for(0, targets).images().to_vec()),
+        1 => vec(stored(prop_oneof![any_cubin(), any_ptx()]), 1..4),
+        1 => vec(stored(any_code_object()), 1..3),
+    ];
+    let module = (images, proptest::bool::weighted(0.15));
+    vec(vec(module, 1..5), 1..3).prop_map(|libraries| {
+        let libraries = libraries.into_iter().map(|library| {
+            let mut modules = Vec::new();
+            for (offset, (images, is_idle)) in (1..).zip(library) {
+                let container = match images[0].kind() {
+                    ImageKind::AmdCodeObject => Container::OffloadBundle,
+                    _ => Container::FatBinary,
+                };
+                let images = images.into_iter().map(|image| image.with_idle(is_idle));
+                modules.push(Module::new(container, offset, 1, images.collect()));
+            }
+            modules
+        });
+        wheel("k", "1.0", libraries.collect())
+    })
+}
+
+#[test]
+fn if_the_gate_allows_specialised_modules_and_passes_every_promised_machine_is_ready() {
+    let mut runner = TestRunner::new(Config {
+        cases: 3000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    });
+    let words = subsequence(WORDS.to_vec(), 1..=2);
+    let drivers = subsequence(DRIVERS.to_vec(), 0..=1);
+    let passes_by_the_flag = Cell::new(0);
+
+    let result = runner.run(
+        &(any_wheel(), words, drivers),
+        |(statement, words, drivers)| {
+            let arch: Vec<&str> = words.iter().map(|word| word.text).collect();
+            let mut gate = gate(&arch.join(";"), &drivers);
+            let passes_without = gate.run(&statement).is_empty();
+            gate.allow_specialised = true;
+            if !gate.run(&statement).is_empty() {
+                prop_assert!(!passes_without, "the flag made the gate stricter");
+                return Ok(());
+            }
+
+            for name in words.iter().flat_map(|word| word.gpus) {
+                for machine in promised_machines(name.parse().unwrap(), &gate.min_drivers) {
+                    let status = statement.assess(&machine).status();
+                    prop_assert_eq!(status, PackageStatus::Ready, "on {}", machine);
+                }
+            }
+            if !passes_without {
+                passes_by_the_flag.set(passes_by_the_flag.get() + 1);
+            }
+            Ok(())
+        },
+    );
+
+    result.unwrap();
+    assert!(
+        passes_by_the_flag.get() > 100,
+        "the flag mattered too rarely to show anything: {passes_by_the_flag:?}"
     );
 }

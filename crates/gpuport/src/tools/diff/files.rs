@@ -2,7 +2,9 @@
 //!
 //! Paths change between builds, so files are paired in passes, each less demanding than the one
 //! before. A pass sees only what is still unpaired, so a loose match never takes a file that has a
-//! close one. From `k-1.0.whl` to `k-2.0.whl`:
+//! close one. The files of a package that both builds have are paired only with each other.
+//!
+//! From `k-1.0.whl` to `k-2.0.whl`:
 //!
 //! | Old member | New member | Paired by |
 //! | --- | --- | --- |
@@ -10,6 +12,7 @@
 //! | `k/ops.so` | `k/lib/ops.so` | the same name |
 //! | `k.libs/libnccl-1a2b3c4d.so.2` | `k.libs/libnccl-9f8e7d6c.so.3` | a similar path |
 
+use super::packages::{Packages, Realm};
 use gpuport_core::{File, member_path};
 use std::collections::{HashMap, VecDeque};
 
@@ -37,7 +40,7 @@ impl Tail {
             Self::Name => 1,
         };
         path.rsplit(member_path::SEPARATOR)
-            .flat_map(|within_archive| within_archive.rsplit('/'))
+            .flat_map(|within_archive| within_archive.rsplit(['/', '\\']))
             .take(count)
     }
 }
@@ -60,13 +63,20 @@ const PASSES: [Pass; 6] = [
     Pass::Similar(Tail::Name),
 ];
 
+/// A value that is equal for the files that a pass pairs.
+#[derive(PartialEq, Eq, Hash)]
+struct Key<'a> {
+    realm: Realm,
+    words: Vec<&'a str>,
+}
+
 impl Pass {
-    /// A value that is equal for the paths that this pass pairs.
-    fn key(self, path: &str) -> Vec<&str> {
-        match self {
+    fn key(self, path: &str, realm: Realm) -> Key<'_> {
+        let words = match self {
             Self::Same(tail) => tail.of(path).collect(),
             Self::Similar(tail) => tail.of(path).flat_map(lasting_words).collect(),
-        }
+        };
+        Key { realm, words }
     }
 }
 
@@ -84,9 +94,11 @@ fn is_hash(word: &str) -> bool {
 }
 
 /// Pairs the files of two builds: the old files in their order, then the added ones in theirs.
-pub(super) fn pair<'a>(old: &'a [File], new: &'a [File]) -> Vec<Pair<'a>> {
+pub(super) fn pair<'a>(old: &'a [File], new: &'a [File], packages: &Packages<'_>) -> Vec<Pair<'a>> {
     // Someone who compares one file with one file means those two, whatever their names.
-    if let ([old], [new]) = (old, new) {
+    if let ([old], [new]) = (old, new)
+        && packages.realm_of_old(old) == packages.realm_of_new(new)
+    {
         return vec![Pair {
             old: Some(old),
             new: Some(new),
@@ -103,7 +115,7 @@ pub(super) fn pair<'a>(old: &'a [File], new: &'a [File]) -> Vec<Pair<'a>> {
 
     let mut unpaired: Vec<&File> = new.iter().collect();
     for pass in PASSES {
-        unpaired = run_pass(pass, &mut pairs, unpaired);
+        unpaired = run_pass(pass, packages, &mut pairs, unpaired);
     }
 
     for file in unpaired {
@@ -116,20 +128,25 @@ pub(super) fn pair<'a>(old: &'a [File], new: &'a [File]) -> Vec<Pair<'a>> {
 }
 
 /// Gives each new file to the first old file that matches and is still alone. Returns the rest.
-fn run_pass<'a>(pass: Pass, pairs: &mut [Pair<'a>], new_files: Vec<&'a File>) -> Vec<&'a File> {
-    let mut waiting: HashMap<Vec<&str>, VecDeque<&mut Pair<'a>>> = HashMap::new();
+fn run_pass<'a>(
+    pass: Pass,
+    packages: &Packages<'_>,
+    pairs: &mut [Pair<'a>],
+    new_files: Vec<&'a File>,
+) -> Vec<&'a File> {
+    let mut waiting: HashMap<Key<'_>, VecDeque<&mut Pair<'a>>> = HashMap::new();
     for pair in pairs {
         if let Some(old) = pair.old
             && pair.new.is_none()
         {
-            let key = pass.key(old.path());
+            let key = pass.key(old.path(), packages.realm_of_old(old));
             waiting.entry(key).or_default().push_back(pair);
         }
     }
 
     let mut unpaired = Vec::new();
     for file in new_files {
-        let candidates = waiting.get_mut(&pass.key(file.path()));
+        let candidates = waiting.get_mut(&pass.key(file.path(), packages.realm_of_new(file)));
         match candidates.and_then(VecDeque::pop_front) {
             Some(pair) => pair.new = Some(file),
             None => unpaired.push(file),
@@ -142,6 +159,7 @@ fn run_pass<'a>(pass: Pass, pairs: &mut [Pair<'a>], new_files: Vec<&'a File>) ->
 mod tests {
     use super::*;
     use crate::tools::fixtures::file;
+    use gpuport_core::Statement;
 
     fn files(paths: &[&str]) -> Vec<File> {
         paths.iter().map(|path| file(path, Vec::new())).collect()
@@ -156,7 +174,12 @@ mod tests {
         };
         let old = files(old);
         let new = files(new);
-        pair(&old, &new).into_iter().map(describe).collect()
+        let nothing = Statement::default();
+        let packages = Packages::pair(&nothing, &nothing);
+        pair(&old, &new, &packages)
+            .into_iter()
+            .map(describe)
+            .collect()
     }
 
     #[test]
@@ -182,6 +205,20 @@ mod tests {
             [
                 "1.whl!/cuda/_C.so -> 2.whl!/cuda/_C.so",
                 "1.whl!/rocm/_C.so -> 2.whl!/rocm/_C.so"
+            ]
+        );
+    }
+
+    #[test]
+    fn backslashes_separate_folders_too() {
+        assert_eq!(
+            paired(
+                &[r"old\cuda\_C.pyd", r"old\rocm\_C.pyd"],
+                &["new/rocm/_C.pyd", "new/cuda/_C.pyd"]
+            ),
+            [
+                r"old\cuda\_C.pyd -> new/cuda/_C.pyd",
+                r"old\rocm\_C.pyd -> new/rocm/_C.pyd"
             ]
         );
     }

@@ -1,104 +1,109 @@
-//! Which kernels a file gained and lost between two builds.
+//! The kernels of two builds, numbered so that one kernel has one number in both.
 
-use crate::text::demangle;
-use gpuport_core::File;
-use indexmap::{IndexMap, IndexSet};
+use super::names::lasting_name;
+use super::packages::{Packages, Realm};
+use gpuport_core::{File, Image, Module, Statement};
+use indexmap::IndexMap;
 use std::borrow::Cow;
+use std::collections::HashMap;
 
-/// What the mangled name of an anonymous namespace starts with.
-const ANONYMOUS_NAMESPACE: &str = "_GLOBAL__N";
+/// A kernel of one [realm](Realm), in either build and in any of its files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct KernelId(usize);
 
-/// A file's kernels: for each one's [`lasting_name`], its mangled name.
-type Kernels<'a> = IndexMap<Cow<'a, str>, &'a str>;
-
-/// The mangled names of the kernels that only one of two files has.
-pub(super) struct KernelChanges<'a> {
-    pub(super) added: Vec<&'a str>,
-    pub(super) removed: Vec<&'a str>,
+/// A kernel in one image.
+#[derive(Clone, Copy)]
+pub(super) struct Named<'a> {
+    pub(super) id: KernelId,
+    /// Its mangled name in this build.
+    pub(super) name: &'a str,
 }
 
-impl<'a> KernelChanges<'a> {
-    /// A file that is missing from one build has no kernels there.
-    pub(super) fn between(old: Option<&'a File>, new: Option<&'a File>) -> Self {
-        let old = old.map(kernels_of).unwrap_or_default();
-        let new = new.map(kernels_of).unwrap_or_default();
-        Self {
-            added: only_in(&new, &old),
-            removed: only_in(&old, &new),
+/// A set of kernels.
+pub(super) struct KernelSet(Vec<bool>);
+
+impl KernelSet {
+    pub(super) fn insert_all(&mut self, kernels: &[Named<'_>]) {
+        for kernel in kernels {
+            self.0[kernel.id.0] = true;
         }
     }
+
+    pub(super) fn contains(&self, id: KernelId) -> bool {
+        self.0[id.0]
+    }
 }
 
-fn kernels_of(file: &File) -> Kernels<'_> {
-    // Each target repeats the same kernels, and demangling is slow, so repeats are dropped first.
-    let mangled_names: IndexSet<&str> = file
-        .images()
-        .flat_map(|image| image.kernels().unwrap_or_default())
-        .map(|kernel| kernel.name.as_str())
-        .collect();
-
-    mangled_names
-        .into_iter()
-        .map(|mangled| (lasting_name(mangled), mangled))
-        .collect()
-}
-
-/// A name that is the same in every build.
+/// The kernels of each image of both builds.
 ///
-/// nvcc puts a hash of the build into the name of an anonymous namespace. Demangling drops it.
-fn lasting_name(mangled: &str) -> Cow<'_, str> {
-    if mangled.contains(ANONYMOUS_NAMESPACE) {
-        demangle(mangled)
-    } else {
-        Cow::Borrowed(mangled)
-    }
+/// A large library names each of thousands of kernels once for each target, in names of a kilobyte
+/// and more. They are hashed once, here, and then compared by number on every GPU.
+pub(super) struct Kernels<'a> {
+    by_image: HashMap<*const Image, Vec<Named<'a>>>,
+    ids: HashMap<(Realm, Cow<'a, str>), KernelId>,
 }
 
-fn only_in<'a>(these: &Kernels<'a>, others: &Kernels<'a>) -> Vec<&'a str> {
-    these
-        .iter()
-        .filter(|(name, _)| !others.contains_key(*name))
-        .map(|(_, &mangled)| mangled)
-        .collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::tools::fixtures::{cubin_with_kernels, file};
-
-    fn file_with(kernels: &[&str]) -> File {
-        let images = vec![
-            cubin_with_kernels("sm_80", kernels),
-            cubin_with_kernels("sm_90", kernels),
-        ];
-        file("libk.so", images)
+impl<'a> Kernels<'a> {
+    pub(super) fn of(old: &'a Statement, new: &'a Statement, packages: &Packages<'_>) -> Self {
+        let mut kernels = Self {
+            by_image: HashMap::new(),
+            ids: HashMap::new(),
+        };
+        for file in old.files() {
+            kernels.add_file(file, packages.realm_of_old(file));
+        }
+        for file in new.files() {
+            kernels.add_file(file, packages.realm_of_new(file));
+        }
+        kernels
     }
 
-    #[test]
-    fn a_kernel_is_listed_once_however_many_targets_have_it() {
-        let old = file_with(&["kept", "removed"]);
-        let new = file_with(&["added", "kept"]);
-        let changes = KernelChanges::between(Some(&old), Some(&new));
-        assert_eq!(changes.added, ["added"]);
-        assert_eq!(changes.removed, ["removed"]);
+    fn add_file(&mut self, file: &'a File, realm: Realm) {
+        for image in file.images() {
+            let Some(kernels) = image.kernels() else {
+                continue;
+            };
+            let mut named = Vec::with_capacity(kernels.len());
+            for kernel in kernels {
+                let name = kernel.name.as_str();
+                let next = KernelId(self.ids.len());
+                let id = *self.ids.entry((realm, lasting_name(name))).or_insert(next);
+                named.push(Named { id, name });
+            }
+            self.by_image.insert(image, named);
+        }
     }
 
-    #[test]
-    fn all_kernels_of_a_new_file_are_added() {
-        let new = file_with(&["a", "b"]);
-        assert_eq!(KernelChanges::between(None, Some(&new)).added, ["a", "b"]);
+    pub(super) fn empty_set(&self) -> KernelSet {
+        KernelSet(vec![false; self.ids.len()])
     }
 
-    #[test]
-    fn the_hash_in_an_anonymous_namespace_is_no_change() {
-        let old = file_with(&["_ZN20_GLOBAL__N__1a2b3c4d4fillEPi"]);
-        let new = file_with(&[
-            "_ZN20_GLOBAL__N__9f8e7d6c4fillEPi",
-            "_ZN20_GLOBAL__N__9f8e7d6c4copyEPi",
-        ]);
-        let changes = KernelChanges::between(Some(&old), Some(&new));
-        assert_eq!(changes.added, ["_ZN20_GLOBAL__N__9f8e7d6c4copyEPi"]);
-        assert_eq!(changes.removed, [""; 0]);
+    /// There are none if its kernels were not read.
+    pub(super) fn in_image(&self, image: &Image) -> &[Named<'a>] {
+        let kernels = self.by_image.get(&std::ptr::from_ref(image));
+        kernels.map_or(&[], Vec::as_slice)
+    }
+
+    /// Each is there once for each image that has it.
+    pub(super) fn in_module(&self, module: &Module) -> impl Iterator<Item = &Named<'a>> {
+        module
+            .images()
+            .iter()
+            .flat_map(|image| self.in_image(image))
+    }
+
+    pub(super) fn in_build(&self, build: &Statement) -> KernelSet {
+        let mut set = self.empty_set();
+        for image in build.images() {
+            set.insert_all(self.in_image(image));
+        }
+        set
+    }
+
+    /// Each kernel of the file once, with its mangled name. A missing file has none.
+    pub(super) fn in_file(&self, file: Option<&File>) -> IndexMap<KernelId, &'a str> {
+        let images = file.into_iter().flat_map(File::images);
+        let kernels = images.flat_map(|image| self.in_image(image));
+        kernels.map(|kernel| (kernel.id, kernel.name)).collect()
     }
 }

@@ -1,17 +1,29 @@
 //! What changed between two builds, by its consequences.
 
+mod counterparts;
 mod files;
 mod kernels;
+mod loss;
+mod losses;
+mod names;
+mod packages;
 mod support;
+#[cfg(test)]
+mod tests;
+
+pub use loss::{Loss, LostKernels};
+pub use packages::PackagePair;
 
 use crate::tools::size;
+use files::Pair;
 use gpuport_core::{
-    Catalog, File, Gpu, PtxVersion, Requirement, SpirvRequirement, Statement, Support,
+    Catalog, File, Gpu, Policy, PtxVersion, Requirement, SpirvRequirement, Statement, Support,
     VulkanVersion,
 };
 use indexmap::{IndexMap, IndexSet};
-use kernels::KernelChanges;
-use support::SupportChanges;
+use kernels::{KernelSet, Kernels};
+use packages::Packages;
+use support::{Build, Builds};
 
 /// A file in the old build, the new one, or both.
 #[derive(Clone, Debug)]
@@ -25,9 +37,15 @@ pub struct FilePair<'a> {
     pub kernels_added: Vec<&'a str>,
     /// Kernels that only the old file has.
     pub kernels_removed: Vec<&'a str>,
+    /// Those of the added kernels that another file of the package had.
+    pub kernels_moved_in: Vec<&'a str>,
+    /// Those of the removed kernels that another file of the package has.
+    pub kernels_moved_out: Vec<&'a str>,
 }
 
 /// The differences between two statements. Each pair is old, then new.
+///
+/// A GPU that cannot run the host code of either build is in no list.
 ///
 /// ```
 /// use gpuport::diff::Diff;
@@ -47,15 +65,22 @@ pub struct FilePair<'a> {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Diff<'a> {
-    /// GPUs that load it now and did not, or that load part of it and loaded none.
+    /// GPUs on which the build is now ready, or now limited and was not usable at all.
     pub gained: Vec<Gpu>,
-    /// GPUs that loaded it and are known not to now, or that loaded part of it and load less.
+    /// GPUs on which a package's [status](crate::PackageStatus) got worse, or on which kernels that
+    /// both builds have no longer load.
     pub lost: Vec<Gpu>,
+    /// What each of the lost GPUs lost.
+    pub losses: Vec<Loss<'a>>,
+    /// Kernels that a GPU loaded, and that are now only in modules that are inferred to be for
+    /// other GPUs. These lose no GPU.
+    pub narrowed: Vec<Loss<'a>>,
     /// GPUs that loaded it, and for which that is no longer known.
     pub in_doubt: Vec<Gpu>,
     /// GPUs that load both builds, but only one of them as native code.
     pub routes: Vec<[Support; 2]>,
-    /// GPUs that load both builds, but whose oldest sufficient driver has changed.
+    /// GPUs that load both builds, but whose [oldest driver](crate::Assessment::min_driver) has
+    /// changed.
     pub floors: Vec<[Support; 2]>,
     /// The newest PTX version in each build. A driver must know that version to compile it.
     pub ptx: [Option<PtxVersion>; 2],
@@ -65,6 +90,8 @@ pub struct Diff<'a> {
     pub needs_added: Vec<String>,
     /// Stored bytes by [target](size::by_target).
     pub sizes: Vec<(String, [u64; 2])>,
+    /// The packages that have GPU code in either build.
+    pub packages: Vec<PackagePair<'a>>,
     /// The files. Their kernels are compared if both statements were
     /// [read with them](crate::Reader::with_kernels).
     pub files: Vec<FilePair<'a>>,
@@ -73,15 +100,37 @@ pub struct Diff<'a> {
 impl<'a> Diff<'a> {
     /// Compares two statements, on the GPUs of the built-in catalog.
     pub fn between(old: &'a Statement, new: &'a Statement) -> Self {
-        Self::between_in(Catalog::builtin(), old, new)
+        Self::between_in(Catalog::builtin(), &Policy::new(), old, new)
     }
 
-    /// As [`between`](Self::between), on the GPUs of another catalog.
-    pub fn between_in(catalog: &'static Catalog, old: &'a Statement, new: &'a Statement) -> Self {
-        let support = SupportChanges::between(catalog, old, new);
+    /// As [`between`](Self::between), on the GPUs of another catalog and with a policy for the
+    /// judge of packages.
+    pub fn between_in(
+        catalog: &'static Catalog,
+        policy: &Policy,
+        old: &'a Statement,
+        new: &'a Statement,
+    ) -> Self {
+        let packages = Packages::pair(old, new);
+        let files = files::pair(old.files(), new.files(), &packages);
+        let kernels = Kernels::of(old, new, &packages);
+        let builds = Builds {
+            old: Build::new(old, policy, catalog),
+            new: Build::new(new, policy, catalog),
+            packages: &packages,
+            files: &files,
+            kernels: &kernels,
+        };
+        let support = builds.compare(catalog);
+
+        let in_old = kernels.in_build(old);
+        let in_new = kernels.in_build(new);
+        let compare = |pair| compare_kernels(pair, &kernels, [&in_old, &in_new]);
         Self {
             gained: support.gained,
             lost: support.lost,
+            losses: support.losses,
+            narrowed: support.narrowed,
             in_doubt: support.in_doubt,
             routes: support.routes,
             floors: support.floors,
@@ -89,21 +138,41 @@ impl<'a> Diff<'a> {
             vulkan: [min_vulkan(old), min_vulkan(new)],
             needs_added: needs_added(old, new),
             sizes: sizes_by_target(old, new),
-            files: compare_files(old, new),
+            packages: packages.with_gpu_code(old, new),
+            files: files.iter().map(compare).collect(),
         }
     }
 }
 
-fn compare_files<'a>(old: &'a Statement, new: &'a Statement) -> Vec<FilePair<'a>> {
-    let mut compared = Vec::new();
-    for pair in files::pair(old.files(), new.files()) {
-        let kernels = KernelChanges::between(pair.old, pair.new);
-        compared.push(FilePair {
-            old: pair.old,
-            new: pair.new,
-            kernels_added: kernels.added,
-            kernels_removed: kernels.removed,
-        });
+/// `builds` has all kernels of the old build, and all of the new.
+fn compare_kernels<'a>(
+    pair: &Pair<'a>,
+    kernels: &Kernels<'a>,
+    builds: [&KernelSet; 2],
+) -> FilePair<'a> {
+    let [in_old_build, in_new_build] = builds;
+    let old = kernels.in_file(pair.old);
+    let new = kernels.in_file(pair.new);
+
+    let mut compared = FilePair {
+        old: pair.old,
+        new: pair.new,
+        kernels_added: Vec::new(),
+        kernels_removed: Vec::new(),
+        kernels_moved_in: Vec::new(),
+        kernels_moved_out: Vec::new(),
+    };
+    for (&id, &name) in new.iter().filter(|&(id, _)| !old.contains_key(id)) {
+        compared.kernels_added.push(name);
+        if in_old_build.contains(id) {
+            compared.kernels_moved_in.push(name);
+        }
+    }
+    for (&id, &name) in old.iter().filter(|&(id, _)| !new.contains_key(id)) {
+        compared.kernels_removed.push(name);
+        if in_new_build.contains(id) {
+            compared.kernels_moved_out.push(name);
+        }
     }
     compared
 }
@@ -160,93 +229,4 @@ fn sizes_by_target(old: &Statement, new: &Statement) -> Vec<(String, [u64; 2])> 
     // Shorter names go first, so that sm_90 comes before sm_100.
     sizes.sort_by(|a, _, b, _| a.len().cmp(&b.len()).then_with(|| a.cmp(b)));
     sizes.into_iter().collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::tools::fixtures::{cubin, cubin_with_kernels, ptx, sized_cubin, statement};
-    use gpuport_core::{Capability, Image};
-    use std::sync::Arc;
-
-    fn spirv(version: &str, capability: Capability, extensions: &[&str]) -> Image {
-        let mut module = SpirvRequirement::new(version.parse().unwrap());
-        module.capabilities = vec![capability];
-        module.extensions = extensions.iter().map(ToString::to_string).collect();
-        Image::new(Requirement::Spirv(Arc::new(module)), 100)
-    }
-
-    #[test]
-    #[cfg(feature = "settings")]
-    fn a_gpu_that_only_another_catalog_has_can_be_lost() {
-        let additions = r#"
-            [[nvidia-gpu]]
-            chip = "sm_130"
-            generation = "Future"
-            first-driver = "580"
-            first-toolkit = "13.0"
-            first-ptx = "9.0"
-        "#;
-        let catalog = Catalog::with_additions(additions).unwrap();
-        let old = statement(vec![cubin("sm_90"), cubin("sm_130")]);
-        let new = statement(vec![cubin("sm_90")]);
-
-        let future = catalog.gpu("sm_130").unwrap();
-        assert_eq!(Diff::between_in(catalog, &old, &new).lost, [future]);
-        assert_eq!(Diff::between(&old, &new).lost, []);
-    }
-
-    #[test]
-    fn each_build_has_its_newest_ptx_version() {
-        let old = statement(vec![cubin("sm_80")]);
-        let new = statement(vec![ptx("sm_80", "8.5"), ptx("sm_90", "8.0")]);
-        let diff = Diff::between(&old, &new);
-        assert_eq!(diff.ptx, [None, Some(PtxVersion::new(8, 5))]);
-    }
-
-    #[test]
-    fn only_shaders_set_the_vulkan_version() {
-        let old = statement(vec![spirv("1.5", Capability::KERNEL, &[])]);
-        let new = statement(vec![spirv("1.5", Capability::SHADER, &[])]);
-        let diff = Diff::between(&old, &new);
-        assert_eq!(diff.vulkan, [None, Some(VulkanVersion::new(1, 2))]);
-    }
-
-    #[test]
-    fn only_new_needs_are_listed() {
-        let old = statement(vec![spirv(
-            "1.0",
-            Capability::SHADER,
-            &["SPV_KHR_multiview"],
-        )]);
-        let new = statement(vec![spirv(
-            "1.0",
-            Capability::SHADER,
-            &["SPV_KHR_ray_query"],
-        )]);
-        assert_eq!(Diff::between(&old, &new).needs_added, ["SPV_KHR_ray_query"]);
-    }
-
-    #[test]
-    fn sizes_cover_the_targets_of_both_builds_in_numeric_order() {
-        let old = statement(vec![sized_cubin("sm_90", 30), sized_cubin("sm_80", 10)]);
-        let new = statement(vec![sized_cubin("sm_100", 50), sized_cubin("sm_90", 40)]);
-        assert_eq!(
-            Diff::between(&old, &new).sizes,
-            [
-                ("sm_80".to_owned(), [10, 0]),
-                ("sm_90".to_owned(), [30, 40]),
-                ("sm_100".to_owned(), [0, 50]),
-            ]
-        );
-    }
-
-    #[test]
-    fn paired_files_have_their_kernels_compared() {
-        let old = statement(vec![cubin_with_kernels("sm_80", &["old"])]);
-        let new = statement(vec![cubin_with_kernels("sm_80", &["new"])]);
-        let diff = Diff::between(&old, &new);
-        assert_eq!(diff.files[0].kernels_added, ["new"]);
-        assert_eq!(diff.files[0].kernels_removed, ["old"]);
-    }
 }

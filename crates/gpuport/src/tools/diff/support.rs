@@ -1,79 +1,167 @@
-//! Which GPUs load more or less of a new build than of an old one, or load it differently.
+//! Which GPUs run more or less of a new build than of an old one, or load it differently.
 
-use gpuport_core::{Catalog, Gpu, Outcome, Route, Statement, Support};
+use super::counterparts::Counterparts;
+use super::files::Pair;
+use super::kernels::Kernels;
+use super::loss::Loss;
+use super::losses::{Comparison, Losses, has_usable_package, is_usable};
+use super::packages::Packages;
+use crate::tools::hardware::{are_for_other_cpu, later_gpu};
+use gpuport_core::{
+    Assessment, Catalog, Gpu, PackageJudge, PackageStatus, Policy, Route, Statement, Support,
+};
 
 /// The GPUs whose support changed. [`Diff`](crate::diff::Diff) describes each field.
-#[derive(Debug, Default, PartialEq)]
-pub(super) struct SupportChanges {
+#[derive(Debug, Default)]
+pub(super) struct SupportChanges<'a> {
     pub(super) gained: Vec<Gpu>,
     pub(super) lost: Vec<Gpu>,
+    pub(super) losses: Vec<Loss<'a>>,
+    pub(super) narrowed: Vec<Loss<'a>>,
     pub(super) in_doubt: Vec<Gpu>,
     pub(super) routes: Vec<[Support; 2]>,
     pub(super) floors: Vec<[Support; 2]>,
 }
 
-/// How much of a build one GPU loads.
-#[derive(Clone, Copy)]
-enum Loads {
-    Nothing,
-    Part(Support),
-    All(Support),
-    Unknown,
+/// One of the two builds, ready to be judged.
+pub(super) struct Build<'a> {
+    statement: &'a Statement,
+    judge: PackageJudge<'a>,
+    /// It has rows only for the vendors that it has code for.
+    rows: Vec<Support>,
 }
 
-impl Loads {
-    fn according_to(row: Support) -> Self {
-        if row.loads {
-            return Self::All(row);
+impl<'a> Build<'a> {
+    pub(super) fn new(
+        statement: &'a Statement,
+        policy: &Policy,
+        catalog: &'static Catalog,
+    ) -> Self {
+        Self {
+            statement,
+            judge: PackageJudge::new(statement, policy, catalog),
+            rows: statement.support_in(catalog, &[]),
         }
-        match row.outcome {
-            // Expected failures are harmless, so what keeps it from loading is something unknown.
-            Outcome::Partial if row.expected => Self::Unknown,
-            Outcome::Partial => Self::Part(row),
-            Outcome::Unknown => Self::Unknown,
-            _ => Self::Nothing,
-        }
+    }
+
+    fn on(&self, gpu: Gpu) -> Assessment<'a> {
+        self.judge.assess(&gpu.into())
+    }
+
+    fn row_of(&self, gpu: Gpu) -> Option<Support> {
+        self.rows.iter().find(|row| row.gpu == gpu).copied()
+    }
+
+    /// The GPU's row, with the route and the driver of only those modules that matter.
+    fn assessed_row(&self, gpu: Gpu, assessment: &Assessment<'_>) -> Option<Support> {
+        let mut row = self.row_of(gpu)?;
+        row.loads = assessment.status() == PackageStatus::Ready;
+        row.expected = assessment.is_expected();
+        row.route = assessment.route();
+        row.min_driver = assessment.min_driver();
+        Some(row)
     }
 }
 
-impl SupportChanges {
-    pub(super) fn between(catalog: &'static Catalog, old: &Statement, new: &Statement) -> Self {
-        let old_rows = old.support_in(catalog, &[]);
-        let new_rows = new.support_in(catalog, &[]);
+/// Both builds, and all that is known of how their parts correspond.
+pub(super) struct Builds<'b, 'a> {
+    pub(super) old: Build<'a>,
+    pub(super) new: Build<'a>,
+    pub(super) packages: &'b Packages<'a>,
+    pub(super) files: &'b [Pair<'a>],
+    pub(super) kernels: &'b Kernels<'a>,
+}
 
-        // A build has no rows for a vendor for which no code was found. Where part of the new
-        // build could not be read, that says nothing certain about a loss or a gain.
-        let without_row = if new.has_gaps() {
-            Loads::Unknown
-        } else {
-            Loads::Nothing
-        };
-        let look_up = |rows: &[Support], gpu: Gpu| match rows.iter().find(|row| row.gpu == gpu) {
-            Some(&row) => Loads::according_to(row),
-            None => without_row,
-        };
+impl<'a> Builds<'_, 'a> {
+    pub(super) fn compare(&self, catalog: &'static Catalog) -> SupportChanges<'a> {
+        // The judge sorts files into packages alike on every GPU, so any one will do.
+        let any = later_gpu(catalog);
+        let counterparts = Counterparts::find(
+            &self.old.on(any),
+            &self.new.on(any),
+            self.packages,
+            self.files,
+        );
 
-        let mut changes = Self::default();
-        for gpu in catalog.gpus() {
-            changes.compare(gpu, look_up(&old_rows, gpu), look_up(&new_rows, gpu));
+        let mut changes = SupportChanges::default();
+        for gpu in catalog.gpus().filter(|&gpu| self.concerns(gpu)) {
+            let old = self.old.on(gpu);
+            let new = self.new.on(gpu);
+            let losses = self.losses(&Comparison {
+                gpu,
+                old: &old,
+                new: &new,
+                counterparts: &counterparts,
+                kernels: self.kernels,
+            });
+            if losses.lost.is_empty() && !losses.is_in_doubt && is_gain(old.status(), new.status())
+            {
+                changes.gained.push(gpu);
+            }
+            changes.add_losses(gpu, losses);
+
+            if has_usable_package(&old)
+                && has_usable_package(&new)
+                && let Some(old) = self.old.assessed_row(gpu, &old)
+                && let Some(new) = self.new.assessed_row(gpu, &new)
+            {
+                changes.compare_loading(old, new);
+            }
         }
         changes
     }
 
-    fn compare(&mut self, gpu: Gpu, old: Loads, new: Loads) {
-        use Loads::{All, Nothing, Part, Unknown};
-
-        match (old, new) {
-            (All(_), Part(_) | Nothing) | (Part(_), Nothing) => self.lost.push(gpu),
-            (Part(old), Part(new)) if modules_stopped_loading(old, new) => self.lost.push(gpu),
-            (Nothing | Part(_) | Unknown, All(_)) | (Nothing, Part(_)) => self.gained.push(gpu),
-            (All(_) | Part(_), Unknown) => self.in_doubt.push(gpu),
-            (All(old), All(new)) | (Part(old), Part(new)) => self.compare_loading(old, new),
-            (Nothing, Nothing | Unknown) | (Unknown, Nothing | Part(_) | Unknown) => {}
-        }
+    /// Whether either build has code for the GPU's vendor, and both could run beside it.
+    fn concerns(&self, gpu: Gpu) -> bool {
+        let builds = [&self.old, &self.new];
+        let has_code = |build: &&Build<'_>| build.row_of(gpu).is_some();
+        let is_for_other_cpu = |build: &&Build<'_>| are_for_other_cpu(build.statement.files(), gpu);
+        builds.iter().any(has_code) && !builds.iter().any(is_for_other_cpu)
     }
 
-    /// Notes what differs on a GPU that loads as much of one build as of the other.
+    /// A GPU that was renamed loses nothing if the new build serves it under its new name.
+    fn losses(&self, comparison: &Comparison<'_, 'a>) -> Losses<'a> {
+        let losses = comparison.losses();
+        let Some(renamed) = comparison.gpu.renamed_to() else {
+            return losses;
+        };
+        if losses.lost.is_empty() && !losses.is_in_doubt {
+            return losses;
+        }
+
+        let under_new_name = Comparison {
+            new: &self.new.on(renamed),
+            ..*comparison
+        }
+        .losses();
+        if under_new_name.lost.is_empty() {
+            under_new_name
+        } else {
+            losses
+        }
+    }
+}
+
+fn is_gain(old: PackageStatus, new: PackageStatus) -> bool {
+    match old {
+        PackageStatus::Ready => false,
+        PackageStatus::Limited | PackageStatus::Unknown => new == PackageStatus::Ready,
+        _ => is_usable(new),
+    }
+}
+
+impl<'a> SupportChanges<'a> {
+    fn add_losses(&mut self, gpu: Gpu, losses: Losses<'a>) {
+        if !losses.lost.is_empty() {
+            self.lost.push(gpu);
+        } else if losses.is_in_doubt {
+            self.in_doubt.push(gpu);
+        }
+        self.losses.extend(losses.lost);
+        self.narrowed.extend(losses.narrowed);
+    }
+
+    /// Notes what differs on a GPU that runs both builds.
     fn compare_loading(&mut self, old: Support, new: Support) {
         if is_native(old) != is_native(new) {
             self.routes.push([old, new]);
@@ -84,113 +172,6 @@ impl SupportChanges {
     }
 }
 
-/// Both counts must move. Either alone may only mean that modules were added or removed.
-fn modules_stopped_loading(old: Support, new: Support) -> bool {
-    new.tally.loads < old.tally.loads && new.tally.fails > old.tally.fails
-}
-
 fn is_native(row: Support) -> bool {
     row.route == Some(Route::Native)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::tools::fixtures::{cubin, file, gpu, ptx, statement};
-    use gpuport_core::{Error, ErrorKind, File};
-
-    fn changes_between(old: &Statement, new: &Statement) -> SupportChanges {
-        SupportChanges::between(Catalog::builtin(), old, new)
-    }
-
-    /// A build with one module for each of these targets.
-    fn build(targets: &[&str]) -> Statement {
-        let files = targets.iter().map(|target| file("k", vec![cubin(target)]));
-        Statement::new(files.collect(), [])
-    }
-
-    fn with_unreadable_file(mut build: Statement) -> Statement {
-        let gap = Error::new(ErrorKind::Truncated, "cut short");
-        let unreadable = File::new("cut", Vec::new(), vec![gap]);
-        build.append(Statement::new(vec![unreadable], []));
-        build
-    }
-
-    fn gpus_of(pairs: &[[Support; 2]]) -> Vec<Gpu> {
-        pairs.iter().map(|[old, _]| old.gpu).collect()
-    }
-
-    #[test]
-    fn a_build_does_not_differ_from_itself() {
-        let build = build(&["sm_75", "sm_90"]);
-        let changes = changes_between(&build, &build);
-        assert_eq!(changes, SupportChanges::default());
-    }
-
-    #[test]
-    fn another_target_loses_one_gpu_and_gains_another() {
-        let changes = changes_between(&build(&["sm_75"]), &build(&["sm_90"]));
-        assert_eq!(changes.lost, [gpu("sm_75")]);
-        assert_eq!(changes.gained, [gpu("sm_90")]);
-    }
-
-    #[test]
-    fn loading_part_is_between_loading_all_and_nothing() {
-        let changes = changes_between(&build(&["sm_75"]), &build(&["sm_75", "sm_90"]));
-        assert_eq!(changes.lost, [gpu("sm_75")]);
-        assert_eq!(changes.gained, [gpu("sm_90")]);
-    }
-
-    #[test]
-    fn a_module_that_stops_loading_is_a_loss_even_if_others_failed_before() {
-        let old = build(&["sm_75", "sm_75", "sm_90"]);
-        let new = build(&["sm_75", "sm_90", "sm_90"]);
-        assert_eq!(changes_between(&old, &new).lost, [gpu("sm_75")]);
-    }
-
-    #[test]
-    fn removing_one_of_several_modules_is_no_loss() {
-        let old = build(&["sm_75", "sm_75", "sm_90"]);
-        let new = build(&["sm_75", "sm_90"]);
-        assert_eq!(changes_between(&old, &new).lost, []);
-    }
-
-    #[test]
-    fn a_build_without_gpu_code_loses_every_gpu() {
-        let changes = changes_between(&build(&["sm_90"]), &build(&[]));
-        assert_eq!(changes.lost, [gpu("sm_90")]);
-    }
-
-    #[test]
-    fn an_unreadable_build_is_in_doubt_and_not_lost() {
-        let new = with_unreadable_file(build(&[]));
-        let changes = changes_between(&build(&["sm_90"]), &new);
-        assert_eq!(changes.in_doubt, [gpu("sm_90")]);
-        assert_eq!(changes.lost, []);
-    }
-
-    #[test]
-    fn a_gpu_that_was_unknown_and_now_loads_is_gained() {
-        let old = with_unreadable_file(build(&["sm_90"]));
-        let changes = changes_between(&old, &build(&["sm_90"]));
-        assert_eq!(changes.gained, [gpu("sm_90")]);
-    }
-
-    #[test]
-    fn dropping_a_cubin_beside_ptx_changes_the_route() {
-        let old = statement(vec![cubin("sm_90"), ptx("sm_90", "8.0")]);
-        let new = statement(vec![ptx("sm_90", "8.0")]);
-        let changes = changes_between(&old, &new);
-        assert_eq!(gpus_of(&changes.routes), [gpu("sm_90")]);
-        assert_eq!(changes.lost, []);
-    }
-
-    #[test]
-    fn newer_ptx_raises_the_driver_of_gpus_that_are_older_than_it() {
-        let old = statement(vec![ptx("sm_90", "8.0")]);
-        let new = statement(vec![ptx("sm_90", "8.5")]);
-        let changes = changes_between(&old, &new);
-        assert_eq!(gpus_of(&changes.floors), [gpu("sm_90")]);
-        assert_eq!(gpus_of(&changes.routes), []);
-    }
 }

@@ -1,7 +1,9 @@
 //! What a release is compared with.
 
 use super::ignore::Ignore;
+use super::path_promise::PathPromise;
 use super::promise::Promise;
+use super::wanted::Wanted;
 use gpuport_core::{Api, Catalog, Device, Driver, Environment, Gpu};
 use indexmap::IndexSet;
 
@@ -11,11 +13,19 @@ use indexmap::IndexSet;
 pub struct Gate {
     /// The targets that every module must have.
     pub arch: Promise,
+    /// Targets for some files, in place of [`arch`](Self::arch). A file takes the first entry that
+    /// matches it.
+    pub arch_for: Vec<PathPromise>,
+    /// Whether to accept modules that the [judge of packages](crate::PackageJudge) takes to be for
+    /// other GPUs, and modules with no kernels. Their package must still have each target.
+    pub allow_specialised: bool,
     /// The oldest NVIDIA driver, or ROCm release, that must load it on each promised GPU. If
     /// several are given, each must.
     pub min_drivers: Vec<Driver>,
     /// The most bytes of GPU code, as stored.
     pub max_size: Option<u64>,
+    /// The most bytes of each [download](crate::size::downloads).
+    pub max_download: Option<u64>,
     /// Whether targets beyond the promise are findings.
     pub no_extra_targets: bool,
     /// Whether debug builds are findings.
@@ -32,8 +42,11 @@ impl Default for Gate {
     fn default() -> Self {
         Self {
             arch: Promise::default(),
+            arch_for: Vec::new(),
+            allow_specialised: false,
             min_drivers: Vec::new(),
             max_size: None,
+            max_download: None,
             no_extra_targets: false,
             no_debug: false,
             profiles: Vec::new(),
@@ -43,51 +56,87 @@ impl Default for Gate {
     }
 }
 
+/// A promised GPU, with a driver if one was promised for it.
+#[derive(PartialEq, Eq, Hash)]
+struct Machine {
+    gpu: Gpu,
+    driver: Option<Driver>,
+}
+
+impl From<Machine> for Environment {
+    fn from(machine: Machine) -> Self {
+        let environment = Self::from(machine.gpu);
+        match machine.driver {
+            Some(driver) => environment.with_driver(driver),
+            None => environment,
+        }
+    }
+}
+
 impl Gate {
     /// Whether any check is on.
     pub fn checks_anything(&self) -> bool {
         !self.arch.is_empty()
+            || !self.arch_for.is_empty()
             || !self.min_drivers.is_empty()
             || !self.profiles.is_empty()
             || self.max_size.is_some()
+            || self.max_download.is_some()
             || self.no_debug
     }
 
-    /// Every environment in which the release must load. Give them to
+    /// Every environment in which the release, or a part of it, must load. Give them to
     /// [`Reader::with_deep`](crate::Reader::with_deep) to have all that they load read in full.
     pub fn environments(&self) -> Vec<Environment> {
-        let mut environments = Vec::new();
-        for gpu in self.promised_gpus() {
+        let mut machines = self.machines_for(&self.arch);
+        for entry in &self.arch_for {
+            machines.extend(self.machines_for(&entry.promise));
+        }
+        let on_gpus = machines.into_iter().map(Environment::from);
+        on_gpus.chain(self.devices()).collect()
+    }
+
+    /// The environments in which the files of one promise must load.
+    pub(super) fn environments_for(&self, promise: &Promise) -> Vec<Environment> {
+        let on_gpus = self
+            .machines_for(promise)
+            .into_iter()
+            .map(Environment::from);
+        on_gpus.chain(self.devices()).collect()
+    }
+
+    fn devices(&self) -> impl Iterator<Item = Environment> {
+        self.profiles.iter().cloned().map(Environment::from)
+    }
+
+    fn machines_for(&self, promise: &Promise) -> IndexSet<Machine> {
+        let mut machines = IndexSet::new();
+        for gpu in self.promised_gpus(promise) {
             let has_promised_driver = self
                 .min_drivers
                 .iter()
                 .any(|driver| driver.api() == gpu.api());
             if has_promised_driver {
-                let on_driver = |driver| Environment::from(gpu).with_driver(driver);
-                environments.extend(self.drivers_for(gpu).into_iter().map(on_driver));
-            } else if !self.arch.is_empty() {
-                environments.push(gpu.into());
+                for driver in self.drivers_for(gpu) {
+                    let driver = Some(driver);
+                    machines.insert(Machine { gpu, driver });
+                }
+            } else if !promise.is_empty() {
+                machines.insert(Machine { gpu, driver: None });
             }
         }
-        environments.extend(self.profiles.iter().cloned().map(Environment::from));
-        environments
+        machines
     }
 
     /// The GPUs that the promise names, or that its PTX reaches. With no targets promised, any GPU
     /// may be meant.
-    fn promised_gpus(&self) -> IndexSet<Gpu> {
-        if self.arch.is_empty() {
+    fn promised_gpus(&self, promise: &Promise) -> IndexSet<Gpu> {
+        if promise.is_empty() {
             return self.catalog.gpus().collect();
         }
-        let named = self
-            .arch
-            .real()
-            .flat_map(|target| self.catalog.gpus_named_by(target));
-        let reached = self
-            .arch
-            .ptx()
-            .flat_map(|target| self.catalog.gpus_reached_by(target));
-        named.chain(reached).collect()
+        Wanted::all_of(promise)
+            .flat_map(|wanted| wanted.gpus(self.catalog))
+            .collect()
     }
 
     /// The promised drivers that go together with the GPU.
@@ -162,6 +211,16 @@ mod tests {
     #[test]
     fn a_driver_that_dropped_the_gpu_is_not_tried() {
         assert!(environments("7.0", &["590"]).is_empty());
+    }
+
+    #[test]
+    fn a_gpu_of_several_promises_is_listed_once() {
+        let gate = Gate {
+            arch: "8.0 9.0".parse().unwrap(),
+            arch_for: vec!["k.so=9.0a 10.0".parse().unwrap()],
+            ..Gate::default()
+        };
+        assert_eq!(gate.environments().len(), 3);
     }
 
     #[test]

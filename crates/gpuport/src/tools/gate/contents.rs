@@ -1,24 +1,29 @@
 //! Findings about what a release holds, whatever loads it.
 
 use super::checks::Gate;
-use super::finding::Findings;
+use super::finding::{Fault, Findings};
+use super::glob::PathGlob;
 use super::promise::Promise;
 use super::rule::Rule;
-use gpuport_core::{
-    AmdTarget, Api, Device, File, Image, ImageKind, Module, Role, Statement, Target,
-};
+use super::scope::{PlacedFile, Scope};
+use crate::tools::size;
+use gpuport_core::{AmdTarget, Api, Device, Image, ImageKind, Module, Role, Statement, Target};
 
 pub(super) fn check_input(gate: &Gate, statement: &Statement, findings: &mut Findings<'_>) {
+    if let Some(ceiling) = gate.max_download {
+        check_downloads(statement, ceiling, findings);
+    }
+
     let modules_with_code = || statement.modules().filter(|module| has_code(module));
     if modules_with_code().next().is_none() {
-        findings.add_for_input(Rule::NoGpuCode, "there is no GPU code".into());
+        findings.add_for_input(Fault::new(Rule::NoGpuCode, "there is no GPU code"));
         return;
     }
 
     for api in promised_apis(gate) {
         if !modules_with_code().any(|module| module.is_for(api)) {
             let message = format!("code for {api} was promised, and there is none");
-            findings.add_for_input(Rule::NoGpuCode, message);
+            findings.add_for_input(Fault::new(Rule::NoGpuCode, message));
         }
     }
 
@@ -30,7 +35,23 @@ pub(super) fn check_input(gate: &Gate, statement: &Statement, findings: &mut Fin
         && size > ceiling
     {
         let message = format!("the GPU code takes {size} bytes, and the ceiling is {ceiling}");
-        findings.add_for_input(Rule::TooLarge, message);
+        findings.add_for_input(Fault::new(Rule::TooLarge, message));
+    }
+}
+
+fn check_downloads(statement: &Statement, ceiling: u64, findings: &mut Findings<'_>) {
+    let downloads = size::downloads(statement);
+    if downloads.is_empty() && !statement.files().is_empty() {
+        let message = "the size of the download is not known";
+        findings.add_for_input(Fault::new(Rule::Unreadable, message));
+    }
+    for download in downloads {
+        let size = download.bytes();
+        if size > ceiling {
+            let path = download.path();
+            let message = format!("{path} takes {size} bytes, and the ceiling is {ceiling}");
+            findings.add_for_input(Fault::new(Rule::DownloadTooLarge, message));
+        }
     }
 }
 
@@ -39,52 +60,93 @@ fn has_code(module: &Module) -> bool {
 }
 
 fn promised_apis(gate: &Gate) -> Vec<Api> {
-    let mut apis: Vec<Api> = gate.arch.real().map(Target::api).collect();
-    apis.extend(gate.arch.ptx().map(|_| Api::Cuda));
+    let mut apis: Vec<Api> = apis_of(&gate.arch).collect();
     apis.extend(gate.min_drivers.iter().map(|driver| driver.api()));
     apis.extend(gate.profiles.iter().map(Device::api));
     apis
 }
 
-/// `position` is the file's in the statement.
-pub(super) fn check_file<'a>(
+fn apis_of(promise: &Promise) -> impl Iterator<Item = Api> {
+    let of_ptx = promise.ptx().map(|_| Api::Cuda);
+    promise.real().map(Target::api).chain(of_ptx)
+}
+
+pub(super) fn check_scope<'a>(
     gate: &Gate,
-    position: usize,
-    file: &'a File,
+    scope: &Scope<'_, 'a>,
+    statement: &Statement,
+    findings: &mut Findings<'a>,
+) {
+    if let Some(glob) = scope.paths {
+        check_glob(glob, scope, statement, findings);
+    }
+    for &placed in &scope.files {
+        check_file(gate, scope.promise, placed, findings);
+    }
+}
+
+/// A promise by path that has nothing to check is probably mistyped.
+fn check_glob(
+    glob: &PathGlob,
+    scope: &Scope<'_, '_>,
+    statement: &Statement,
+    findings: &mut Findings<'_>,
+) {
+    if scope.files.is_empty() {
+        let mut files = statement.files().iter();
+        let message = if files.any(|file| glob.matches(file.path())) {
+            format!("every file that `{glob}` matches takes an earlier promise")
+        } else {
+            format!("targets were promised for `{glob}`, which matches no file with GPU code")
+        };
+        findings.add_for_input(Fault::new(Rule::UnmatchedPromise, message));
+        return;
+    }
+
+    for api in apis_of(scope.promise) {
+        let mut modules = scope.files.iter().flat_map(|placed| placed.file.modules());
+        if !modules.any(|module| has_code(module) && module.is_for(api)) {
+            let message = format!("code for {api} was promised in `{glob}`, and there is none");
+            findings.add_for_input(Fault::new(Rule::NoGpuCode, message));
+        }
+    }
+}
+
+fn check_file<'a>(
+    gate: &Gate,
+    promise: &Promise,
+    PlacedFile { position, file }: PlacedFile<'a>,
     findings: &mut Findings<'a>,
 ) {
     for gap in file.gaps() {
-        findings.add_for_file(position, Rule::Unreadable, gap.to_string());
+        findings.add_for_file(position, Fault::new(Rule::Unreadable, gap.to_string()));
     }
 
     for module in file.modules().iter().filter(|module| has_code(module)) {
         if gate.no_debug && module.images().iter().any(Image::is_debug) {
-            findings.add_for_module(
-                position,
-                module,
-                Rule::DebugCode,
-                "it is a debug build".into(),
-            );
+            let fault = Fault::new(Rule::DebugCode, "it is a debug build");
+            findings.add_for_module(position, module, fault);
         }
         if gate.no_extra_targets {
-            for message in extra_targets(module, &gate.arch) {
-                findings.add_for_module(position, module, Rule::ExtraTarget, message);
+            for fault in extra_targets(module, promise) {
+                findings.add_for_module(position, module, fault);
             }
         }
     }
 }
 
-fn extra_targets(module: &Module, promise: &Promise) -> Vec<String> {
-    let mut messages = Vec::new();
+fn extra_targets(module: &Module, promise: &Promise) -> Vec<Fault> {
+    let mut faults = Vec::new();
     for image in module.images() {
         let kind = image.kind();
         if let Some(target) = image.target()
             && !is_promised(kind, target, promise)
         {
-            messages.push(format!("{kind} for {target} was not promised"));
+            let message = format!("{kind} for {target} was not promised");
+            faults.push(Fault::new(Rule::ExtraTarget, message).about(target));
         }
     }
-    messages
+    faults
 }
 
 fn is_promised(kind: ImageKind, target: Target, promise: &Promise) -> bool {

@@ -1,7 +1,7 @@
 //! What a gate finds.
 
 use super::rule::Rule;
-use gpuport_core::{File, Module, Statement};
+use gpuport_core::{File, Module, Statement, Target};
 use indexmap::IndexMap;
 
 /// One way in which a release falls short, in one file.
@@ -12,6 +12,8 @@ pub struct Finding<'a> {
     pub rule: Rule,
     /// The file; `None` if it is about the whole input.
     pub file: Option<&'a File>,
+    /// The target that is missing or was not promised. Other findings have none.
+    pub target: Option<Target>,
     /// The modules that it holds for.
     pub modules: Vec<&'a Module>,
     /// What is wrong.
@@ -20,10 +22,28 @@ pub struct Finding<'a> {
     pub ignored: bool,
 }
 
-impl Finding<'_> {
-    /// Whether it shows that the promise is broken, rather than that it could not be checked.
-    pub fn is_certain(&self) -> bool {
-        self.rule.is_certain()
+/// What is wrong, apart from where.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Fault {
+    rule: Rule,
+    target: Option<Target>,
+    message: String,
+}
+
+impl Fault {
+    pub(super) fn new(rule: Rule, message: impl Into<String>) -> Self {
+        Self {
+            rule,
+            target: None,
+            message: message.into(),
+        }
+    }
+
+    pub(super) fn about(self, target: Target) -> Self {
+        Self {
+            target: Some(target),
+            ..self
+        }
     }
 }
 
@@ -32,15 +52,16 @@ impl Finding<'_> {
 struct Key {
     /// The file's position in the statement.
     file: Option<usize>,
-    rule: Rule,
-    message: String,
+    fault: Fault,
 }
+
+/// The modules of one finding, by offset.
+type Modules<'a> = IndexMap<u64, &'a Module>;
 
 /// Gathers findings, so that one that holds for many modules or GPUs is told once.
 pub(super) struct Findings<'a> {
     statement: &'a Statement,
-    /// The modules of each finding, by offset.
-    found: IndexMap<Key, IndexMap<u64, &'a Module>>,
+    found: IndexMap<Key, Modules<'a>>,
 }
 
 impl<'a> Findings<'a> {
@@ -51,55 +72,34 @@ impl<'a> Findings<'a> {
         }
     }
 
-    pub(super) fn add_for_input(&mut self, rule: Rule, message: String) {
-        self.found
-            .entry(Key {
-                file: None,
-                rule,
-                message,
-            })
-            .or_default();
+    pub(super) fn add_for_input(&mut self, fault: Fault) {
+        self.add(None, fault);
     }
 
-    pub(super) fn add_for_file(&mut self, file: usize, rule: Rule, message: String) {
-        self.found
-            .entry(Key {
-                file: Some(file),
-                rule,
-                message,
-            })
-            .or_default();
+    pub(super) fn add_for_file(&mut self, file: usize, fault: Fault) {
+        self.add(Some(file), fault);
     }
 
-    pub(super) fn add_for_module(
-        &mut self,
-        file: usize,
-        module: &'a Module,
-        rule: Rule,
-        message: String,
-    ) {
-        let modules = self
-            .found
-            .entry(Key {
-                file: Some(file),
-                rule,
-                message,
-            })
-            .or_default();
-        modules.insert(module.offset(), module);
+    pub(super) fn add_for_module(&mut self, file: usize, module: &'a Module, fault: Fault) {
+        self.add(Some(file), fault).insert(module.offset(), module);
+    }
+
+    fn add(&mut self, file: Option<usize>, fault: Fault) -> &mut Modules<'a> {
+        self.found.entry(Key { file, fault }).or_default()
     }
 
     /// Those about the whole input come first, and then each file's, by rule.
     pub(super) fn into_sorted(mut self) -> Vec<Finding<'a>> {
-        self.found.sort_by_key(|key, _| (key.file, key.rule));
+        self.found.sort_by_key(|key, _| (key.file, key.fault.rule));
 
         let mut findings = Vec::new();
         for (key, modules) in self.found {
             findings.push(Finding {
-                rule: key.rule,
+                rule: key.fault.rule,
                 file: key.file.map(|position| &self.statement.files()[position]),
+                target: key.fault.target,
                 modules: modules.into_values().collect(),
-                message: key.message,
+                message: key.fault.message,
                 ignored: false,
             });
         }

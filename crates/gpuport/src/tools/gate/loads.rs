@@ -1,110 +1,159 @@
 //! Findings about what loads. They all come from the judge; the gate has no loader rule of its own.
 
 use super::checks::Gate;
-use super::finding::Findings;
+use super::finding::{Fault, Findings};
 use super::rule::Rule;
-use gpuport_core::{Environment, File, FileVerdict, Gpu, Reason, ReasonCode, Statement};
+use super::scope::{PlacedFile, Scope};
+use super::specialised::Excused;
+use super::wanted::Wanted;
+use crate::tools::left_out::LeftOutModules;
+use gpuport_core::{
+    Assessment, Environment, Gpu, LeftOutCode, Module, PackageJudge, PackageStatus, Policy, Reason,
+    ReasonCode, Statement, Verdict,
+};
 use std::collections::HashSet;
 
 /// Reports each missing target, and then each reason that the judge gives in any promised
-/// environment. A reason is left out only where another finding says the same.
-pub(super) fn check<'a>(gate: &Gate, statement: &'a Statement, findings: &mut Findings<'a>) {
-    let mut files: Vec<_> = statement
-        .files()
-        .iter()
-        .enumerate()
-        .map(|(position, file)| FileCheck::new(gate, position, file))
-        .collect();
+/// environment. A reason is left out only where another finding says the same, or its module is
+/// specialised and that is allowed.
+pub(super) fn check<'a>(
+    gate: &Gate,
+    scopes: &[Scope<'_, 'a>],
+    statement: &'a Statement,
+    findings: &mut Findings<'a>,
+) {
+    let judge = gate
+        .allow_specialised
+        .then(|| PackageJudge::new(statement, &Policy::new(), gate.catalog));
 
-    for file in &mut files {
-        file.report_missing_targets(findings);
-    }
-    for environment in gate.environments() {
-        let verdict = statement.check(&environment);
-        for (file, verdict) in files.iter().zip(verdict.files()) {
-            file.report_reasons(&environment, verdict, findings);
-        }
-    }
-}
-
-struct FileCheck<'g, 'a> {
-    gate: &'g Gate,
-    /// The file's position in the statement.
-    position: usize,
-    file: &'a File,
-    /// The GPUs of the targets that have been reported as missing.
-    reported_gpus: HashSet<Gpu>,
-}
-
-impl<'g, 'a> FileCheck<'g, 'a> {
-    fn new(gate: &'g Gate, position: usize, file: &'a File) -> Self {
-        Self {
+    for scope in scopes.iter().filter(|scope| !scope.files.is_empty()) {
+        let mut check = ScopeCheck {
             gate,
-            position,
-            file,
-            reported_gpus: HashSet::new(),
+            scope,
+            reported: HashSet::new(),
+            findings,
+        };
+        for wanted in Wanted::all_of(scope.promise) {
+            let excused = match &judge {
+                Some(judge) => Excused::find(wanted, scope, judge, gate.catalog),
+                None => Excused::default(),
+            };
+            check.report_missing(wanted, &excused);
+        }
+        for environment in gate.environments_for(scope.promise) {
+            match &judge {
+                Some(judge) => check.report_problems(&environment, &judge.assess(&environment)),
+                None => check.report_reasons(&environment, &statement.check(&environment), None),
+            }
+        }
+    }
+}
+
+/// A GPU for which a file has been reported to lack code.
+#[derive(PartialEq, Eq, Hash)]
+struct Reported {
+    position: usize,
+    gpu: Gpu,
+}
+
+struct ScopeCheck<'c, 'a> {
+    gate: &'c Gate,
+    scope: &'c Scope<'c, 'a>,
+    reported: HashSet<Reported>,
+    findings: &'c mut Findings<'a>,
+}
+
+impl<'a> ScopeCheck<'_, 'a> {
+    fn report_missing(&mut self, wanted: Wanted, excused: &Excused) {
+        let catalog = self.gate.catalog;
+        let gpus = wanted.gpus(catalog);
+        let fault = wanted.fault();
+
+        for &PlacedFile { position, file } in &self.scope.files {
+            let mut modules = wanted.modules_without(file, catalog);
+            modules.retain(|module| !excused.contains(module));
+            if !modules.is_empty() {
+                let reported = gpus.iter().map(|&gpu| Reported { position, gpu });
+                self.reported.extend(reported);
+            }
+            for module in modules {
+                self.findings
+                    .add_for_module(position, module, fault.clone());
+            }
         }
     }
 
-    fn report_missing_targets(&mut self, findings: &mut Findings<'a>) {
-        let catalog = self.gate.catalog;
-
-        for target in self.gate.arch.real() {
-            let modules: Vec<_> = self
-                .file
-                .modules_without_machine_code(target, catalog)
-                .collect();
-            if !modules.is_empty() {
-                self.reported_gpus.extend(catalog.gpus_named_by(target));
-            }
-            for module in modules {
-                let message = format!("there is no machine code for {target}");
-                findings.add_for_module(self.position, module, Rule::MissingTarget, message);
-            }
+    /// Reports what fails, apart from what the judge of packages takes to be by design.
+    fn report_problems(&mut self, environment: &Environment, assessment: &Assessment<'a>) {
+        let left_out = LeftOutModules::of(assessment);
+        // Where all is left out, nothing keeps the promise.
+        let has_code_left = assessment.status() != PackageStatus::NotApplicable;
+        let accepted = has_code_left.then_some(&left_out);
+        self.report_reasons(environment, assessment.verdict(), accepted);
+        if !self.scope.promise.is_empty() {
+            self.report_unsupported_packages(assessment);
         }
+    }
 
-        for target in self.gate.arch.ptx() {
-            let modules: Vec<_> = self.file.modules_without_ptx(target).collect();
-            if !modules.is_empty() {
-                self.reported_gpus.extend(catalog.gpus_reached_by(target));
-            }
-            for module in modules {
-                let message = format!("there is no PTX for {target}");
-                findings.add_for_module(self.position, module, Rule::MissingPtx, message);
+    /// The catalog can know that a package does not support a GPU, whatever its modules show.
+    fn report_unsupported_packages(&mut self, assessment: &Assessment<'a>) {
+        for package in assessment.packages() {
+            let problems = package.problems().iter();
+            for problem in problems.filter(|problem| problem.files().is_empty()) {
+                let is_in_package =
+                    |placed: &&PlacedFile<'_>| placed.file.package() == package.package();
+                if let Some(placed) = self.scope.files.iter().find(is_in_package) {
+                    let fault = Fault::new(Rule::DoesNotLoad, problem.message());
+                    self.findings.add_for_file(placed.position, fault);
+                }
             }
         }
     }
 
     fn report_reasons(
-        &self,
+        &mut self,
         environment: &Environment,
-        verdict: &FileVerdict<'_>,
-        findings: &mut Findings<'a>,
+        verdict: &Verdict<'_>,
+        left_out: Option<&LeftOutModules>,
     ) {
-        let may_lack_target = environment.gpu().is_some_and(|gpu| self.may_lack(gpu));
+        for &PlacedFile { position, file } in &self.scope.files {
+            let may_lack = |gpu| self.may_lack(position, gpu);
+            let may_lack_target = environment.gpu().is_some_and(may_lack);
 
-        for (module, judged) in self.file.modules().iter().zip(verdict.modules()) {
-            if !judged.counts || (may_lack_target && judged.verdict.lacks_target()) {
-                continue;
-            }
-            for reason in judged.verdict.reasons() {
-                let rule = rule_for(reason, environment);
-                let message = match rule {
-                    // The file's gaps are findings already.
-                    Rule::Unreadable if !self.file.gaps().is_empty() => continue,
-                    Rule::ProfileNotMet => format!("{environment}: {}", reason.message()),
-                    _ => reason.summary().to_owned(),
-                };
-                findings.add_for_module(self.position, module, rule, message);
+            let verdicts = verdict.files()[position].modules();
+            for (module, judged) in file.modules().iter().zip(verdicts) {
+                if !judged.counts
+                    || (may_lack_target && judged.verdict.lacks_target())
+                    || left_out.is_some_and(|left_out| is_accepted(module, left_out))
+                {
+                    continue;
+                }
+                for reason in judged.verdict.reasons() {
+                    let rule = rule_for(reason, environment);
+                    let message = match rule {
+                        // The file's gaps are findings already.
+                        Rule::Unreadable if !file.gaps().is_empty() => continue,
+                        Rule::ProfileNotMet => format!("{environment}: {}", reason.message()),
+                        _ => reason.summary().to_owned(),
+                    };
+                    let fault = Fault::new(rule, message);
+                    self.findings.add_for_module(position, module, fault);
+                }
             }
         }
     }
 
     /// Whether a module that has no code for the GPU needs no further finding: either that has
     /// been reported, or no GPU was promised.
-    fn may_lack(&self, gpu: Gpu) -> bool {
-        self.gate.arch.is_empty() || self.reported_gpus.contains(&gpu)
+    fn may_lack(&self, position: usize, gpu: Gpu) -> bool {
+        self.scope.promise.is_empty() || self.reported.contains(&Reported { position, gpu })
     }
+}
+
+/// The judge leaves out more than this, such as test data and other builds of a library. Those
+/// are not specialised, and a release that ships them must say what they are built for.
+fn is_accepted(module: &Module, left_out: &LeftOutModules) -> bool {
+    left_out.is_for_other_gpus(module) || left_out.code_of(module) == Some(LeftOutCode::NoKernels)
 }
 
 fn rule_for(reason: &Reason, environment: &Environment) -> Rule {

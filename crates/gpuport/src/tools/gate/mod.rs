@@ -15,30 +15,38 @@
 mod checks;
 mod contents;
 mod finding;
+mod glob;
 mod ignore;
 mod loads;
+mod path_promise;
 mod promise;
 mod rule;
+mod scope;
+mod specialised;
+mod wanted;
 
 pub use checks::Gate;
 pub use finding::Finding;
 pub use ignore::Ignore;
+pub use path_promise::PathPromise;
 pub use promise::Promise;
 pub use rule::Rule;
 
 use finding::Findings;
 use gpuport_core::Statement;
 use indexmap::IndexSet;
+use scope::Scope;
 
 impl Gate {
     /// Every finding, ignored ones too. The release passes if all are ignored.
     pub fn run<'a>(&self, statement: &'a Statement) -> Vec<Finding<'a>> {
         let mut gathered = Findings::new(statement);
         contents::check_input(self, statement, &mut gathered);
-        for (position, file) in statement.files().iter().enumerate() {
-            contents::check_file(self, position, file, &mut gathered);
+        let scopes = Scope::all(self, statement);
+        for scope in &scopes {
+            contents::check_scope(self, scope, statement, &mut gathered);
         }
-        loads::check(self, statement, &mut gathered);
+        loads::check(self, &scopes, statement, &mut gathered);
 
         let mut findings = gathered.into_sorted();
         for finding in &mut findings {

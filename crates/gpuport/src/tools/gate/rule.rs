@@ -27,10 +27,14 @@ pub enum Rule {
     NoGpuCode,
     /// Part of the input could not be read.
     Unreadable,
+    /// A download is over its size ceiling.
+    DownloadTooLarge,
+    /// A promise by path is for no file.
+    UnmatchedPromise,
 }
 
 impl Rule {
-    const ALL: [Self; 10] = [
+    const ALL: [Self; 12] = [
         Self::MissingTarget,
         Self::MissingPtx,
         Self::DriverTooOld,
@@ -41,6 +45,8 @@ impl Rule {
         Self::DebugCode,
         Self::NoGpuCode,
         Self::Unreadable,
+        Self::DownloadTooLarge,
+        Self::UnmatchedPromise,
     ];
 
     /// The stable name, as printed and as written in settings.
@@ -56,13 +62,26 @@ impl Rule {
             Self::DebugCode => "debug-code",
             Self::NoGpuCode => "no-gpu-code",
             Self::Unreadable => "unreadable",
+            Self::DownloadTooLarge => "download-too-large",
+            Self::UnmatchedPromise => "unmatched-promise",
         }
     }
 
     /// Whether a finding shows that the promise is broken, rather than that it could not be
     /// checked.
     pub fn is_certain(self) -> bool {
-        !matches!(self, Self::NoGpuCode | Self::Unreadable)
+        !matches!(
+            self,
+            Self::NoGpuCode | Self::Unreadable | Self::UnmatchedPromise
+        )
+    }
+
+    /// Whether each of its findings is about one target.
+    pub(super) fn has_target(self) -> bool {
+        matches!(
+            self,
+            Self::MissingTarget | Self::MissingPtx | Self::ExtraTarget
+        )
     }
 }
 

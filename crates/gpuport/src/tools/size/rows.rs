@@ -1,6 +1,6 @@
 //! Where the bytes of GPU code go.
 
-use gpuport_core::{Gpu, Image, ImageKind, Route, Statement, Support, Tally};
+use gpuport_core::{Image, ImageKind, Statement};
 use indexmap::IndexMap;
 use std::cmp::Reverse;
 
@@ -19,16 +19,6 @@ pub struct Row {
 
 /// The name of the row of [`by_kernel`] for the bytes that are not a kernel's code.
 pub const OTHER: &str = "(data, symbols and headers)";
-
-/// What it would cost to drop one target.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Cost {
-    /// GPUs on which modules that load now would not.
-    pub lost: Vec<Gpu>,
-    /// GPUs that would need JIT and do not now.
-    pub turned_jit: Vec<Gpu>,
-}
 
 /// The bytes of each target, largest first. The rows add up to the images' sizes.
 pub fn by_target(statement: &Statement) -> Vec<Row> {
@@ -69,34 +59,8 @@ pub fn by_kernel(statement: &Statement) -> Vec<Row> {
     totals.into_rows()
 }
 
-/// What it would cost to drop the images of the row of [`by_target`] that has this `name`.
-///
-/// `before` is the statement's own [support](Statement::support).
-pub fn cost_of_dropping(statement: &Statement, before: &[Support], name: &str) -> Cost {
-    let smaller = statement.retaining(|image| target_name(image) != name);
-
-    let mut cost = Cost::default();
-    for row in before {
-        if row.tally.loads == 0 {
-            continue;
-        }
-        let after = smaller.check(&row.gpu.into());
-        if not_loading(after.tally()) > not_loading(row.tally) {
-            cost.lost.push(row.gpu);
-        } else if row.route == Some(Route::Native) && after.route() != row.route {
-            cost.turned_jit.push(row.gpu);
-        }
-    }
-    cost
-}
-
-/// How many modules fail or may fail.
-fn not_loading(tally: Tally) -> usize {
-    tally.fails + tally.unknown
-}
-
 /// The name of an image's row in [`by_target`].
-fn target_name(image: &Image) -> String {
+pub(super) fn target_name(image: &Image) -> String {
     let kind = image.kind();
     let Some(target) = image.target() else {
         return kind.to_string();
@@ -187,7 +151,7 @@ impl Totals {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::tools::fixtures::{cubin, file, gpu, ptx, sized_cubin, statement};
+    use crate::tools::fixtures::{cubin, file, ptx, sized_cubin, statement};
     use gpuport_core::{Compression, Kernel, Requirement};
 
     fn row(name: &str, stored_size: u64, size: u64) -> Row {
@@ -202,11 +166,6 @@ mod tests {
         let mut kernel = Kernel::new(name);
         kernel.size = size;
         kernel
-    }
-
-    fn cost(images: Vec<Image>, dropped: &str) -> Cost {
-        let statement = statement(images);
-        cost_of_dropping(&statement, &statement.support(), dropped)
     }
 
     #[test]
@@ -263,25 +222,5 @@ mod tests {
         let huge = sized_cubin("sm_80", u64::MAX).with_storage(Compression::Zstd, 1);
         let statement = statement(vec![huge.clone(), huge]);
         assert_eq!(by_target(&statement), [row("sm_80", 2, u64::MAX)]);
-    }
-
-    #[test]
-    fn dropping_the_only_image_for_a_gpu_loses_it() {
-        let cost = cost(vec![cubin("sm_75"), cubin("sm_90")], "sm_75");
-        assert_eq!(cost.lost, [gpu("sm_75")]);
-        assert_eq!(cost.turned_jit, []);
-    }
-
-    #[test]
-    fn dropping_a_cubin_beside_ptx_costs_a_compilation() {
-        let cost = cost(vec![cubin("sm_90"), ptx("sm_80", "8.0")], "sm_90");
-        assert_eq!(cost.turned_jit, [gpu("sm_90")]);
-        assert_eq!(cost.lost, []);
-    }
-
-    #[test]
-    fn dropping_a_cubin_that_an_earlier_one_stands_in_for_costs_nothing() {
-        let cost = cost(vec![cubin("sm_80"), cubin("sm_86")], "sm_86");
-        assert_eq!(cost, Cost::default());
     }
 }
