@@ -1,6 +1,5 @@
 //! Facts that several commands work out from statements and verdicts. There is no wording here.
 
-pub(crate) mod causes;
 pub(crate) mod image_version;
 pub(crate) mod loading;
 pub(crate) mod unchecked;

@@ -29,11 +29,19 @@ pub(super) fn file_name(path: &str) -> String {
     escape::shortened(member_path::file_name(path), LONGEST_NAME)
 }
 
-/// The path of a file within its input, or its name if it is the input.
+/// The path of a file within its package or else its input, or its name if it is the input.
 pub(super) fn place(file: &File) -> String {
-    match file.path_in_input() {
+    let package = file
+        .package()
+        .filter(|package| !package.location.is_empty());
+    let in_package = package.and_then(|package| file.path().strip_prefix(&package.location));
+    let within = match in_package {
+        Some(rest) => rest.trim_start_matches(['!', '/', '\\']),
+        None => file.path_in_input(),
+    };
+    match within {
         "" => file_name(file.path()),
-        within => path(within),
+        _ => path(within),
     }
 }
 

@@ -38,6 +38,7 @@ pub(super) struct Drivers {
     pub(super) first: Driver,
     /// `None` while the GPU is still supported.
     pub(super) last: Option<Driver>,
+    pub(super) last_rocm_major: Option<u16>,
     pub(super) is_inferred: bool,
 }
 
@@ -72,6 +73,7 @@ impl Answer {
             answer.drivers = support.min_driver.map(|first| Drivers {
                 first,
                 last: support.gpu.last_driver(),
+                last_rocm_major: support.last_rocm_major,
                 is_inferred: support.is_inferred,
             });
         }

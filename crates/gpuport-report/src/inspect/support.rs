@@ -3,7 +3,8 @@
 use crate::inspect::cause::Cause;
 use crate::inspect::names;
 use gpuport::{
-    Assessment, Driver, Environment, Gpu, Host, Outcome, PackageJudge, PackageStatus, Route, Tally,
+    Assessment, Driver, Environment, Gpu, Host, Outcome, PackageJudge, PackageStatus, RocmVersion,
+    Route, Tally,
 };
 
 /// The judge, with what every question to it shares.
@@ -26,7 +27,17 @@ impl<'a> Assessor<'a> {
     }
 
     pub(super) fn support(&self, gpu: Gpu) -> Support {
-        Support::of(gpu, &self.assess(gpu, None))
+        let mut support = Support::of(gpu, &self.assess(gpu, None));
+        if runs(support.status)
+            && let Some(first) = support.min_driver.and_then(Driver::rocm)
+        {
+            // Each major release of ROCm drops the runtime of the one before.
+            let next = RocmVersion::new(first.major().saturating_add(1), 0);
+            if !runs(self.assess(gpu, Some(next.into())).status()) {
+                support.last_rocm_major = Some(first.major());
+            }
+        }
+        support
     }
 }
 
@@ -39,6 +50,8 @@ pub(super) struct Support {
     pub(super) cause: Option<Cause>,
     pub(super) route: Option<Route>,
     pub(super) min_driver: Option<Driver>,
+    /// The major release of ROCm after which it no longer runs, if there is one.
+    pub(super) last_rocm_major: Option<u16>,
     /// Whether modules fail, and none of those failures sets the status.
     pub(super) is_expected: bool,
     /// Whether it rests on a fact that is neither measured nor documented.
@@ -59,6 +72,7 @@ impl Support {
             cause: Cause::of(assessment, gpu.only_host_cpu()),
             route: assessment.route(),
             min_driver: assessment.min_driver(),
+            last_rocm_major: None,
             is_expected: assessment.is_expected(),
             is_inferred: !verdict.inferred().is_empty(),
             excused: excused_packages(assessment),

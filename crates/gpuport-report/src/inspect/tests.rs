@@ -6,7 +6,7 @@ use crate::inspect::{InspectReport, html};
 use crate::report::Report;
 use crate::testing::{assert_contains, corpus, cubin, json_of, library, ptx, text_of, written};
 use gpuport::{
-    Catalog, Container, Cpu, Error, ErrorKind, File, Host, Image, Module, Package, Policy,
+    Catalog, Container, Cpu, Error, ErrorKind, File, Host, Image, Module, Package, Policy, Runtime,
     Statement,
 };
 use serde_json::{Value, json};
@@ -160,6 +160,16 @@ fn a_mistyped_optional_entry_is_noted() {
 }
 
 #[test]
+fn a_library_that_links_hip_ends_with_its_major_release() {
+    let bundle = corpus(&["offload/hip.bundle"]);
+    assert_contains(&row_of(&inspect(&bundle), "CDNA 3"), "ROCm 6.3+");
+
+    let file = bundle.statement().files()[0].clone();
+    let linked = only(file.with_host(Host::default(), vec![Runtime::Hip(6)]));
+    assert_contains(&row_of(&inspect(&linked), "CDNA 3"), "ROCm 6.3 to 6.x");
+}
+
+#[test]
 fn future_gpus_need_ptx() {
     let without = library(vec![vec![cubin("sm_90")]]);
     assert_eq!(json_of(&inspect(&without))["future_gpus"], "fails");
@@ -190,8 +200,7 @@ fn an_x86_build_is_broken_on_gpus_with_arm_hosts() {
         assert_eq!(support["route"], Value::Null, "{gpu}");
 
         let row = entry_for(&page["matrices"][0]["rows"], gpu);
-        let cells = row["cells"].as_array().unwrap();
-        assert_eq!(cells.last().unwrap()["status"], "broken", "{gpu}");
+        assert_eq!(row["not_built"], "needs an Arm build", "{gpu}");
     }
     for start in ["Blackwell 12.1", "Jetson"] {
         assert_contains(&row_of(&report, start), "broken needs an Arm build");

@@ -123,12 +123,19 @@ pub(super) fn drivers(answer: &Answer) -> String {
         return String::new();
     };
     let mark = if drivers.is_inferred { " *" } else { "" };
-    format!("{}{mark}", driver_range(drivers.first, drivers.last))
+    format!("{}{mark}", range(drivers))
+}
+
+fn range(drivers: Drivers) -> String {
+    match drivers.last_rocm_major {
+        Some(major) => format!("ROCm {} to {major}.x", drivers.first),
+        None => driver_range(drivers.first, drivers.last),
+    }
 }
 
 /// `driver 570.26+` or `ROCm 6.3+`
 pub(super) fn drivers_in_prose(drivers: Drivers) -> String {
-    let range = driver_range(drivers.first, drivers.last);
+    let range = range(drivers);
     match drivers.first.api() {
         Api::Cuda => format!("driver {range}"),
         _ => range,
@@ -195,12 +202,12 @@ pub(super) fn footnote(footnote: &Footnote<'_>) -> String {
             "Limited means that it loads, apart from a part that is not built for that GPU.".into()
         }
         Footnote::OtherHost { cpu, products } => format!(
-            "Systems with these GPUs need {}: {}.",
-            build_for(*cpu),
-            joined(products, ", ")
+            "{} systems need {}.",
+            joined(products, ", "),
+            build_for(*cpu)
         ),
         Footnote::Excused(packages) => format!(
-            "These packages are optional, and do not run on every supported GPU: {}.",
+            "Some GPUs above do without {}, taken as optional.",
             first_few(packages, NAMES_SHOWN)
         ),
         Footnote::LeftOut => {

@@ -1,7 +1,7 @@
 //! Colour and emphasis.
 
 use anstyle::AnsiColor;
-use gpuport::{Outcome, PackageStatus};
+use gpuport::PackageStatus;
 
 /// Whether text is coloured, with ANSI escape codes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,14 +28,6 @@ pub(crate) enum Style {
 }
 
 impl Style {
-    pub(crate) fn of_outcome(outcome: Outcome) -> Self {
-        match outcome {
-            Outcome::Loads => Self::Good,
-            Outcome::Fails | Outcome::Partial => Self::Bad,
-            _ => Self::Doubtful,
-        }
-    }
-
     pub(crate) fn of_status(status: PackageStatus) -> Self {
         match status {
             PackageStatus::Ready => Self::Good,

@@ -5,8 +5,11 @@ use crate::inspect::rows::Answer;
 use crate::inspect::{names, wording};
 use crate::text::code::kernel_name;
 use crate::text::escape;
+use crate::text::lists::first_few;
 use crate::text::numbers::counted;
-use gpuport::{AffectedFile, Assessment, Basis, LeftOut, PackageVerdict, Problem, ReasonCode};
+use gpuport::{
+    AffectedFile, Assessment, Basis, LeftOut, PackageVerdict, Problem, ReasonCode, Route,
+};
 use serde::Serialize;
 use std::cmp::Reverse;
 
@@ -52,8 +55,8 @@ impl Details {
         };
         let mut packages: Vec<_> = assessment.packages().iter().filter(has_news).collect();
         packages.sort_by_key(|package| {
-            let is_culprit = !package.is_optional() && !package.problems().is_empty();
-            Reverse((is_culprit, package.status(), package.code_size()))
+            let counts = !package.is_optional();
+            Reverse((counts, package.status(), package.code_size()))
         });
 
         let mut details = Self {
@@ -61,6 +64,9 @@ impl Details {
             ..Self::default()
         };
         details.lines.push(Line::Summary(headline(answer)));
+        if let Some(compiled) = compiled_packages(assessment, answer) {
+            details.lines.push(Line::Remark(compiled));
+        }
         for package in packages.into_iter().take(PACKAGES_SHOWN) {
             details.add_package(package);
         }
@@ -68,11 +74,12 @@ impl Details {
     }
 
     fn add_package(&mut self, verdict: &PackageVerdict<'_>) {
-        let name = match verdict.package() {
-            Some(package) => names::release(package),
-            None => names::path(verdict.name()),
+        let name = name_of(verdict);
+        let status = if verdict.is_optional() {
+            "optional"
+        } else {
+            verdict.status().as_str()
         };
-        let status = verdict.status().as_str();
         self.lines.push(Line::Package { name, status });
         if let Some(why) = verdict.optional_message() {
             let remark = format!("This does not count: {}", sentence(why));
@@ -184,7 +191,28 @@ pub(super) fn share_room(all: &mut [Details], mut room: usize) {
     }
 }
 
-/// `native, from driver 570.26; without FlashAttention 2`
+fn name_of(verdict: &PackageVerdict<'_>) -> String {
+    match verdict.package() {
+        Some(package) => names::release(package),
+        None => names::path(verdict.name()),
+    }
+}
+
+/// Which of several packages keep the whole from being native.
+fn compiled_packages(assessment: &Assessment<'_>, answer: &Answer) -> Option<String> {
+    let route = answer.route.filter(|&route| route != Route::Native)?;
+    if assessment.packages().len() < 2 {
+        return None;
+    }
+    let packages = assessment.packages().iter();
+    let slowest = packages.filter(|each| !each.is_optional() && each.route() == Some(route));
+    let names = first_few(slowest.map(name_of), wording::NAMES_SHOWN);
+    Some(format!(
+        "The driver first compiles or links code in {names}."
+    ))
+}
+
+/// `native; needs driver 570.26+; without FlashAttention 2`
 fn headline(answer: &Answer) -> String {
     let mut parts = Vec::new();
     if answer.route.is_some() {

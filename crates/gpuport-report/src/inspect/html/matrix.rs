@@ -34,8 +34,8 @@ struct Row {
     gpu: Text<Gpu>,
     name: String,
     products: String,
-    /// Such as `needs an Arm build`, which stands across the row since no driver changes it.
-    other_host: Option<String>,
+    /// Such as `needs an Arm build`. It stands across the row, since no driver changes it.
+    not_built: Option<String>,
     /// One for each column; `None` where its drivers do not support the GPU.
     cells: Vec<Option<Cell>>,
 }
@@ -62,15 +62,22 @@ impl Matrix {
             .map(|support| sweep(&analysis.assessor, support, &drivers))
             .collect();
 
+        // A GPU that it is not built for has one answer, and so splits no column.
+        let mut varying = Vec::new();
+        for (support, findings) in gpus.iter().zip(&sweeps) {
+            if !Answer::of(support).is_not_built() {
+                varying.push(findings);
+            }
+        }
         // One column in which all is broken shows the floor as well as many do.
-        let first = first_useful_driver(&sweeps).unwrap_or(0).saturating_sub(1);
-        let columns = agreeing_drivers(&sweeps, first..drivers.len());
+        let first = first_useful_driver(&varying).unwrap_or(0).saturating_sub(1);
+        let columns = agreeing_drivers(&varying, first..drivers.len());
 
         let mut rows = Vec::new();
         for (support, findings) in gpus.iter().zip(&sweeps) {
             let mut cells = Vec::new();
             for column in &columns {
-                let newest = findings[column.end - 1].as_deref();
+                let newest = findings[column.clone()].iter().flatten().next_back();
                 cells.push(newest.map(|finding| Cell::new(finding, details)));
             }
             if cells.iter().any(Option::is_some) {
@@ -104,7 +111,7 @@ impl Row {
             gpu: Text(gpu),
             name: format!("{} {}", gpu.generation().unwrap_or_default(), chip(gpu)),
             products: joined(examples.iter().take(PRODUCTS_SHOWN), ", "),
-            other_host: answer.needs_other_host().then(|| wording::cause(&answer)),
+            not_built: answer.is_not_built().then(|| wording::cause(&answer)),
             cells,
         }
     }
@@ -126,8 +133,8 @@ fn state_at(findings: &Findings, driver: usize) -> Option<State> {
 }
 
 /// The position of the oldest driver with which the input is not broken on every GPU.
-fn first_useful_driver(sweeps: &[Findings]) -> Option<usize> {
-    let first_of = |findings: &Findings| {
+fn first_useful_driver(sweeps: &[&Findings]) -> Option<usize> {
+    let first_of = |findings: &&Findings| {
         (0..findings.len()).find(|&driver| {
             state_at(findings, driver).is_some_and(|state| state.status != PackageStatus::Broken)
         })
@@ -136,7 +143,7 @@ fn first_useful_driver(sweeps: &[Findings]) -> Option<usize> {
 }
 
 /// Splits the drivers, by their positions, into runs in which no GPU's cell changes.
-fn agreeing_drivers(sweeps: &[Findings], drivers: Range<usize>) -> Vec<Range<usize>> {
+fn agreeing_drivers(sweeps: &[&Findings], drivers: Range<usize>) -> Vec<Range<usize>> {
     let agree = |one: usize, other: usize| {
         let mut rows = sweeps.iter();
         rows.all(|findings| state_at(findings, one) == state_at(findings, other))
