@@ -6,7 +6,7 @@ use crate::text::lists::joined;
 use crate::text::numbers::counted;
 use gpuport::diff::{Loss, LostKernels};
 use gpuport::{File, Gpu, member_path};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 const LIBRARIES_SHOWN: usize = 3;
 const KERNELS_SHOWN: usize = 2;
@@ -74,8 +74,10 @@ fn libraries_in_words(libraries: &[LostKernels<'_>]) -> Vec<String> {
 
 /// `40 kernels in k/_C.so, such as a(), b()`
 pub(super) fn kernels_in_words(kernels: &[&str], file: &File) -> String {
-    let examples = kernels.iter().copied().take(KERNELS_SHOWN).map(kernel_name);
-    let lead_in = if kernels.len() > KERNELS_SHOWN {
+    // Instances of one template look alike once their names are shortened.
+    let first = kernels.iter().copied().take(KERNELS_SHOWN);
+    let examples: IndexSet<String> = first.map(kernel_name).collect();
+    let lead_in = if kernels.len() > examples.len() {
         ", such as"
     } else {
         ":"
