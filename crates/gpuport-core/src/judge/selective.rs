@@ -56,7 +56,15 @@ pub(super) fn static_library_of(path: &str) -> Option<&str> {
 }
 
 pub(super) fn matches_any(globs: &[WildMatch], path: &str) -> bool {
-    globs.iter().any(|glob| matches_end(glob, path))
+    // This runs for every failing file on every driver that is tried, so the name is found once.
+    let name = member_path::file_name(path);
+    globs.iter().any(|glob| {
+        if glob.pattern_chars().contains(&'/') {
+            matches_end(glob, path)
+        } else {
+            glob.matches(name)
+        }
+    })
 }
 
 #[cfg(test)]
