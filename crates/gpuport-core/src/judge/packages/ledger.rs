@@ -1,9 +1,10 @@
 //! Gathers a package's problems and inferences, so that each is told once.
 
 use super::findings::{AffectedFile, LeftOut, Problem};
+use super::inference::Inference;
 use super::layout::Entry;
 use super::member::{Fit, Member};
-use super::status::{Basis, LeftOutCode, PackageStatus};
+use super::status::PackageStatus;
 use crate::catalog::facts::Catalog;
 use crate::judge::code::ReasonCode;
 use crate::judge::outcome::Route;
@@ -16,59 +17,6 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 const MOST_TARGETS_NAMED: usize = 16;
-
-/// Why some code does not count.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Inference {
-    OtherGpus(Basis),
-    Accelerator,
-    /// A better build counts instead.
-    Alternative,
-    NoKernels,
-    LinkerInput,
-    /// What the catalog takes the file for.
-    Unused(&'static str),
-    PackageWithoutCode,
-    OtherVendorsFile,
-    Optional,
-}
-
-impl Inference {
-    fn code(self) -> LeftOutCode {
-        match self {
-            Self::OtherGpus(_) => LeftOutCode::OtherGpus,
-            Self::Accelerator => LeftOutCode::Accelerator,
-            Self::Alternative => LeftOutCode::Alternative,
-            Self::NoKernels => LeftOutCode::NoKernels,
-            Self::LinkerInput | Self::Unused(_) => LeftOutCode::NotRun,
-            Self::PackageWithoutCode | Self::OtherVendorsFile => LeftOutCode::NoCodeExpected,
-            Self::Optional => LeftOutCode::Optional,
-        }
-    }
-
-    fn basis(self) -> Basis {
-        match self {
-            Self::OtherGpus(basis) => basis,
-            Self::Unused(_) => Basis::Catalog,
-            Self::Optional => Basis::User,
-            _ => Basis::Structure,
-        }
-    }
-
-    fn words(self) -> &'static str {
-        match self {
-            Self::OtherGpus(_) => "built for other GPUs",
-            Self::Accelerator => "a library for other GPUs only",
-            Self::Alternative => "another build of the same library",
-            Self::NoKernels => "no kernel that does anything",
-            Self::LinkerInput => "input to a linker",
-            Self::Unused(what) => what,
-            Self::PackageWithoutCode => "unreadable, in a package with no GPU code",
-            Self::OtherVendorsFile => "unreadable, in a file for another kind of driver",
-            Self::Optional => "marked as optional",
-        }
-    }
-}
 
 /// The files of one problem or inference, by their positions in the statement.
 #[derive(Default)]
@@ -221,7 +169,9 @@ impl<'j, 'a> Ledger<'j, 'a> {
     /// no driver floor.
     pub(super) fn leave_out(&mut self, member: &Member<'j, 'a>, inference: Inference) {
         if member.fit == Fit::Loads && inference != Inference::Alternative {
-            self.has_loaded = true;
+            // Test data that loads does not make its package one that runs here.
+            let is_in_package = member.entry.file.package().is_some();
+            self.has_loaded |= inference == Inference::NoKernels || !is_in_package;
             return;
         }
         self.left_out

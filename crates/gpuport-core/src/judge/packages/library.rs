@@ -1,7 +1,7 @@
 //! One library, or one family of loose files, on one GPU.
 
+use super::inference::Inference;
 use super::layout::{Entry, Form};
-use super::ledger::Inference;
 use super::member::{Fit, Member};
 use super::status::Basis;
 use super::structure::{Design, Structure};
@@ -27,6 +27,10 @@ pub(super) struct Library<'j, 'a> {
     /// How many generations its widest modules span.
     pub(super) span: usize,
     pub(super) general_size: u128,
+    /// Whether it has more for the GPU than a helper's worth of PTX.
+    pub(super) is_substantial: bool,
+    /// Whether the package can do without it, so that it does not speak for the package.
+    pub(super) is_side_library: bool,
 }
 
 /// How well one build of a library does. Less is better, and each field weighs more than all that
@@ -60,10 +64,10 @@ impl<'j, 'a> Library<'j, 'a> {
         let is_family = entries.iter().all(|entry| entry.form == Form::Loose);
         let has_member_for_gpu = members.iter().any(Member::is_for_gpu);
 
-        let design = match is_family {
-            true if has_member_for_gpu => Design::SetForEachGpu,
-            true => Design::NotBuiltForGpu,
-            false => structure.design(),
+        let design = if is_family {
+            structure.design_of_family()
+        } else {
+            structure.design()
         };
         let selective_by = if has_member_for_gpu {
             selective_by(&entries, &structure, environment)
@@ -90,11 +94,14 @@ impl<'j, 'a> Library<'j, 'a> {
             is_pinned: structure.is_pinned(),
             span: structure.widest_span(),
             general_size: structure.general_size(),
+            is_substantial: structure.is_substantial(),
+            is_side_library: false,
         }
     }
 
     /// Leaves out every module that lacks the GPU. Those that are meant for it still count.
-    pub(super) fn excuse_missing_targets(&mut self, inference: Inference) {
+    pub(super) fn set_aside(&mut self, inference: Inference) {
+        self.is_side_library = true;
         for ruling in &mut self.rulings {
             if !ruling.member.is_for_gpu() {
                 ruling.left_out = Some(inference);

@@ -11,6 +11,7 @@
 
 pub(crate) mod assessment;
 pub(crate) mod findings;
+mod inference;
 pub(crate) mod judge;
 mod layout;
 mod ledger;
@@ -20,7 +21,9 @@ mod package;
 mod path_words;
 pub(crate) mod policy;
 mod reach;
+mod sets;
 pub(crate) mod status;
 mod structure;
 #[cfg(test)]
 mod tests;
+mod unused;

@@ -2,25 +2,18 @@
 
 use super::assessment::{Optional, PackageVerdict};
 use super::findings::Problem;
+use super::inference::Inference;
 use super::layout::{Entry, Form, Group};
-use super::ledger::{Inference, Ledger, another_release};
+use super::ledger::{Ledger, another_release};
 use super::library::Library;
-use super::member::{Fit, Member, size_of};
+use super::member::{Member, size_of};
 use super::status::{Basis, PackageStatus};
+use super::unused::{why_file_does_not_count, why_no_work};
 use crate::judge::code::ReasonCode;
 use crate::judge::environment::Environment;
 use crate::judge::selective::static_library_of;
 use crate::judge::verdict::Verdict;
-use crate::member_path;
-use crate::model::image::Image;
-use crate::model::module::Role;
-use crate::model::requirement::ImageKind;
 use indexmap::IndexMap;
-
-/// Endings of files that are built to hold code, so that damage to one may hide GPU code.
-const CODE_FILE_ENDINGS: [&str; 9] = [
-    ".so", ".dll", ".pyd", ".fatbin", ".cubin", ".ptx", ".hsaco", ".co", ".spv",
-];
 
 pub(super) struct PackageCase<'j, 'a> {
     group: &'j Group<'a>,
@@ -99,7 +92,9 @@ impl<'j, 'a> PackageCase<'j, 'a> {
         let mut libraries = Vec::new();
         for entry in &self.group.entries {
             let members = self.members_of(entry);
-            if let Some(inference) = self.why_file_does_not_count(entry, &members, has_code) {
+            if let Some(inference) =
+                why_file_does_not_count(entry, &members, self.environment.api(), has_code)
+            {
                 self.leave_out_file(entry, &members, inference);
                 continue;
             }
@@ -110,36 +105,6 @@ impl<'j, 'a> PackageCase<'j, 'a> {
             }
         }
         libraries
-    }
-
-    fn why_file_does_not_count(
-        &self,
-        entry: &Entry<'_>,
-        members: &[Member<'_, '_>],
-        package_has_code: bool,
-    ) -> Option<Inference> {
-        if entry.is_optional {
-            return Some(Inference::Optional);
-        }
-        if let Some(what) = entry.unused_as {
-            return Some(Inference::Unused(what));
-        }
-        if entry.is_named() || !members.is_empty() {
-            return None;
-        }
-
-        // What is left is a file with a gap, and with no module for this kind of driver.
-        let is_for_other_api = entry
-            .words
-            .api
-            .is_some_and(|api| api != self.environment.api());
-        if is_for_other_api && is_code_file(entry) {
-            return Some(Inference::OtherVendorsFile);
-        }
-        let is_installed = self.group.package.is_some()
-            && member_path::on_disk(entry.file.path()) != entry.file.input();
-        let is_bystander = is_installed && !package_has_code && !is_code_file(entry);
-        is_bystander.then_some(Inference::PackageWithoutCode)
     }
 
     fn leave_out_file(
@@ -160,10 +125,10 @@ impl<'j, 'a> PackageCase<'j, 'a> {
         entry: &Entry<'_>,
         members: Vec<Member<'j, 'a>>,
     ) -> Vec<Member<'j, 'a>> {
-        // A file that is nothing but such modules was asked about for their sake, unless it only
-        // came along in a package.
-        let came_along = self.group.package.is_some() && !entry.is_named();
-        if !came_along && members.iter().all(|member| why_no_work(member).is_some()) {
+        // If a file outside a package, or one that was named, holds nothing else, then these
+        // modules are what the caller asked about.
+        let is_part_of_package = self.group.package.is_some() && !entry.is_named();
+        if !is_part_of_package && members.iter().all(|member| why_no_work(member).is_some()) {
             return members;
         }
 
@@ -180,19 +145,21 @@ impl<'j, 'a> PackageCase<'j, 'a> {
     /// Of files whose paths differ only by a toolkit, a target or a platform, the best one counts.
     fn keep_best_builds(&mut self, files: Vec<Library<'j, 'a>>) -> Vec<Library<'j, 'a>> {
         let mut kept = Vec::new();
-        let mut rivals: IndexMap<&str, Vec<Library<'j, 'a>>> = IndexMap::new();
+        let mut builds_by_pattern: IndexMap<&str, Vec<Library<'j, 'a>>> = IndexMap::new();
         for file in files {
-            // A loose file for another GPU is no rival; its family accounts for it.
+            // A loose file for another GPU is no alternative; its family accounts for it.
             let entry = file.entries[0];
             let can_compete =
                 entry.form == Form::Library || (entry.form == Form::Loose && file.is_built);
             match &entry.words.pattern {
-                Some(pattern) if can_compete => rivals.entry(pattern).or_default().push(file),
+                Some(pattern) if can_compete => {
+                    builds_by_pattern.entry(pattern).or_default().push(file)
+                }
                 _ => kept.push(file),
             }
         }
 
-        for mut builds in rivals.into_values() {
+        for mut builds in builds_by_pattern.into_values() {
             builds.sort_by_cached_key(Library::standing);
             let best = builds.remove(0);
             if !builds.is_empty() {
@@ -235,30 +202,26 @@ impl<'j, 'a> PackageCase<'j, 'a> {
 
     /// Excuses missing targets in libraries that a package can do without.
     fn excuse_side_libraries(&self, libraries: &mut Vec<Library<'j, 'a>>) {
-        let is_linked = |library: &Library<'_, '_>| {
-            library.entries[0].form != Form::Object && !library.rulings.is_empty()
+        let is_linked = |library: &&Library<'_, '_>| {
+            library.entries[0].form == Form::Library && !library.rulings.is_empty()
         };
-        let has_linked_code = libraries.iter().any(is_linked);
-        let has_code_for_gpu = libraries
+        let has_linked_code = libraries.iter().any(|library| is_linked(&library));
+        let has_main_library = libraries
             .iter()
-            .any(|library| is_linked(library) && library.is_built);
+            .filter(is_linked)
+            .any(|library| library.is_built && library.is_substantial);
 
         for library in libraries {
-            let inference = if library.entries[0].form == Form::Object && has_linked_code {
-                Inference::LinkerInput
-            } else if has_code_for_gpu
-                && !library.is_built
+            let first = library.entries[0];
+            if first.form == Form::Object && has_linked_code {
+                library.set_aside(Inference::LinkerInput);
+            } else if has_main_library
                 && library.is_pinned
-                && !library.entries[0].is_named()
+                && !library.is_built
+                && !first.is_named()
             {
-                Inference::Accelerator
-            } else {
-                continue;
-            };
-            library.excuse_missing_targets(inference);
-            // It no longer speaks for the package.
-            library.span = 0;
-            library.general_size = 0;
+                library.set_aside(Inference::Accelerator);
+            }
         }
     }
 
@@ -327,40 +290,16 @@ impl<'j, 'a> PackageCase<'j, 'a> {
     }
 }
 
-/// Why no program can depend on this module's loading.
-fn why_no_work(member: &Member<'_, '_>) -> Option<Inference> {
-    if member.is_idle {
-        return Some(Inference::NoKernels);
-    }
-    // No driver loads these; a linker turns them into something that one does.
-    let is_intermediate =
-        |image: &Image| matches!(image.kind(), ImageKind::LtoIr | ImageKind::LlvmBitcode);
-    let module = member.module;
-    let is_linker_input = module.role() == Role::LinkInput
-        && module.is_complete()
-        && module.images().iter().all(is_intermediate);
-    (is_linker_input && member.fit != Fit::Loads).then_some(Inference::LinkerInput)
-}
-
-fn is_code_file(entry: &Entry<'_>) -> bool {
-    let name = member_path::file_name(entry.file.path());
-    name.contains(".so.")
-        || CODE_FILE_ENDINGS
-            .iter()
-            .any(|ending| name.ends_with(ending))
-}
-
 /// Whether most of the package's general code is built for the GPU. As within a library, that is
 /// the code that spans more than half as many generations as the widest does.
 fn is_general_code_built(libraries: &[Library<'_, '_>]) -> bool {
-    let widest = libraries
-        .iter()
+    let needed = libraries.iter().filter(|library| !library.is_side_library);
+    let widest = needed
+        .clone()
         .map(|library| library.span)
         .max()
         .unwrap_or(0);
-    let general = libraries
-        .iter()
-        .filter(|library| 2 * library.span > widest || widest == 0);
+    let general = needed.filter(|library| 2 * library.span > widest || widest == 0);
 
     let whole: u128 = general.clone().map(|library| library.general_size).sum();
     let built: u128 = general

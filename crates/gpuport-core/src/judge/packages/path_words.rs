@@ -60,6 +60,7 @@ impl PathWords {
         let mut words = Self::default();
         let mut pattern = String::with_capacity(path.len());
 
+        let mut names_toolkit = false;
         let mut at = 0;
         while let Some(character) = path[at..].chars().next() {
             let Some(word) = word_at(path, &lower, at) else {
@@ -72,15 +73,20 @@ impl PathWords {
                     words.target_at = Some(at);
                     words.api = Some(api);
                 }
-                Meaning::Toolkit(api) | Meaning::ShortToolkit(api) => words.api = Some(api),
+                Meaning::Toolkit(api) | Meaning::ShortToolkit(api) => {
+                    words.api = Some(api);
+                    names_toolkit = true;
+                }
                 Meaning::Platform => {}
             }
             pattern.push(WILDCARD);
             at += word.length;
         }
 
-        if pattern.contains(WILDCARD) {
+        if names_toolkit {
             pattern.truncate(without_soname_version(&pattern).len());
+        }
+        if pattern.contains(WILDCARD) {
             words.pattern = Some(pattern);
         }
         words
@@ -198,6 +204,7 @@ mod tests {
             ["libk_cuda.so", "libk_cuda_linalg.so"],
             ["_fa2_cuda.so", "_fa3_cuda.so"],
             ["libcublas.so.12", "libcublas.so.13"],
+            ["x86_64-linux-gnu/libk.so.1", "x86_64-linux-gnu/libk.so.2"],
             ["plasm80.so", "plasm90.so"],
             ["sm80x.so", "sm90x.so"],
         ];

@@ -12,25 +12,14 @@
 //! ```
 
 use super::member::{Member, size_of};
+use super::sets;
 use crate::catalog::gpu::Gpu;
-use crate::model::target::Target;
-use indexmap::IndexMap;
-use std::collections::{BTreeSet, HashMap};
 
 /// Less than one part in this many is a token amount of a library.
 const TOKEN_SHARE: u128 = 10;
 
 /// So few modules may be a probe or a helper, and say nothing of what a library supports.
 const LARGEST_SCRAP: usize = 2;
-
-/// This many different lists of targets are no accident of an incremental build.
-const DELIBERATE_TARGET_LISTS: usize = 3;
-
-/// Two sets of at least this many modules each, about equal in number, are one set built twice.
-const SMALLEST_TWIN_SET: usize = 3;
-
-/// A GPU is served if it has at least one module for this many of the best served GPU's.
-const SMALLEST_SET_SHARE: usize = 20;
 
 type Members<'s, 'j, 'a> = Vec<&'s Member<'j, 'a>>;
 
@@ -48,14 +37,14 @@ pub(super) struct Structure<'s, 'j, 'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Design {
     NotBuiltForGpu,
-    /// It has a set of modules for each GPU that it supports, and one of them is this GPU's.
-    SetForEachGpu,
-    /// Most of its general code is built for the GPU.
+    /// Its modules span several generations, and its general code is built for the GPU.
     General {
         picks_by_gpu: bool,
     },
-    /// Most of it is built for the GPU, and nothing suggests that the rest is left out on purpose.
-    Uniform,
+    /// Each module is for one generation, with a set for each GPU, and one set is this GPU's.
+    SetForEachGpu,
+    /// Each module is for one generation, most are for this GPU, and the rest look like leftovers.
+    OneGeneration,
 }
 
 impl<'s, 'j, 'a> Structure<'s, 'j, 'a> {
@@ -102,10 +91,13 @@ impl<'s, 'j, 'a> Structure<'s, 'j, 'a> {
     }
 
     pub(super) fn design(&self) -> Design {
+        if self.has_only_a_scrap() {
+            return Design::NotBuiltForGpu;
+        }
         if self.widest_span <= 1 {
             return self.design_without_general_code();
         }
-        if is_most(&self.general, Member::is_for_gpu) && !self.has_only_a_scrap() {
+        if is_most(&self.general, Member::is_for_gpu) {
             return Design::General {
                 picks_by_gpu: self.picks_by_gpu(),
             };
@@ -113,28 +105,38 @@ impl<'s, 'j, 'a> Structure<'s, 'j, 'a> {
 
         // Where the general code is too little to speak for the library, its widest modules say
         // which GPUs it supports.
-        let mut widest = self.widest();
-        if widest.all(Member::is_for_gpu)
-            && (self.is_nearly_all_specialised() || self.has_baseline_tier())
-        {
-            return Design::SetForEachGpu;
+        let is_supported = self.widest().all(Member::is_for_gpu);
+        if is_supported && (self.is_nearly_all_specialised() || self.has_baseline_tier()) {
+            return Design::General { picks_by_gpu: true };
         }
         Design::NotBuiltForGpu
+    }
+
+    /// The same for loose files, of which one that was compiled for the GPU is enough.
+    pub(super) fn design_of_family(&self) -> Design {
+        if sets::has_machine_code_for_gpu(&self.all) || sets::include_gpu(&self.all) {
+            Design::SetForEachGpu
+        } else {
+            Design::NotBuiltForGpu
+        }
+    }
+
+    /// Whether the library has more than a helper's worth of PTX for the GPU.
+    pub(super) fn is_substantial(&self) -> bool {
+        sets::has_machine_code_for_gpu(&self.all) || self.count_for_gpu() > LARGEST_SCRAP
     }
 
     /// Whether a module that lacks the GPU is meant for others, in a library of this design.
     pub(super) fn is_meant_for_others(&self, member: &Member<'_, '_>, design: Design) -> bool {
         let is_data = self.has_registered && !member.is_registered();
         match design {
-            Design::NotBuiltForGpu => is_data,
+            Design::NotBuiltForGpu => false,
             Design::SetForEachGpu => true,
-            Design::Uniform => is_data,
+            Design::OneGeneration => is_data,
+            Design::General { .. } if is_data || member.reach.is_newer_than(self.gpu) => true,
+            // The module has older targets. It was forgotten when the others moved on, unless the
+            // library picks by GPU and the module is either specialised or skips just this GPU.
             Design::General { picks_by_gpu } => {
-                if is_data || member.reach.is_newer_than(self.gpu) {
-                    return true;
-                }
-                // Where nothing shows that the library picks by GPU, the module was forgotten when
-                // the others moved on. So was general code that stops short of the GPU.
                 let is_specialised = 2 * member.reach.generations <= self.widest_span;
                 picks_by_gpu && (is_specialised || member.reach.goes_beyond(self.gpu))
             }
@@ -155,39 +157,26 @@ impl<'s, 'j, 'a> Structure<'s, 'j, 'a> {
     }
 
     fn design_without_general_code(&self) -> Design {
-        if self.is_set_for_each_gpu() {
-            return if has_set_for_gpu(&self.all) {
-                Design::SetForEachGpu
-            } else {
-                Design::NotBuiltForGpu
-            };
-        }
+        // Nobody embeds data for two GPUs by accident.
+        let has_sets = sets::are_deliberate(&self.general)
+            || (!self.has_registered && sets::count(&self.general) > 1);
         let main_code = if self.general.is_empty() {
             &self.all
         } else {
             &self.general
         };
-        if is_most(main_code, Member::is_for_gpu) {
-            Design::Uniform
+
+        if has_sets && sets::include_gpu(&self.all) {
+            Design::SetForEachGpu
+        } else if !has_sets && is_most(main_code, Member::is_for_gpu) {
+            Design::OneGeneration
         } else {
             Design::NotBuiltForGpu
         }
     }
 
-    /// Whether modules that are each for one generation were built so on purpose. A program with
-    /// one unit for sm_80 and another for sm_90 was not.
-    fn is_set_for_each_gpu(&self) -> bool {
-        let machine_code = with_machine_code(&self.general);
-        let counts: Vec<usize> = count_by_targets(&machine_code).into_values().collect();
-        match counts[..] {
-            [] | [_] => false,
-            [first, second] => {
-                let fewer = first.min(second);
-                let are_twins = fewer >= SMALLEST_TWIN_SET && 2 * fewer >= first.max(second);
-                !self.has_registered || are_twins || repeats_a_kernel(&machine_code)
-            }
-            _ => true,
-        }
+    fn count_for_gpu(&self) -> usize {
+        self.all.iter().filter(|member| member.is_for_gpu()).count()
     }
 
     fn widest(&self) -> impl Iterator<Item = &'s Member<'j, 'a>> {
@@ -195,13 +184,13 @@ impl<'s, 'j, 'a> Structure<'s, 'j, 'a> {
         general.filter(|member| member.reach.generations == self.widest_span)
     }
 
-    /// Whether all that the GPU gets is a scrap of general code, in a library whose substance is
-    /// modules for other GPUs.
+    /// Whether all that the GPU gets is a scrap, in a library whose substance is for other GPUs.
     fn has_only_a_scrap(&self) -> bool {
-        let for_gpu = self.all.iter().filter(|member| member.is_for_gpu()).count();
-        for_gpu <= LARGEST_SCRAP
-            && self.specialised.len() > self.general.len()
-            && !self.has_fair_share()
+        if self.count_for_gpu() > LARGEST_SCRAP || self.has_fair_share() {
+            return false;
+        }
+        // A little machine code is the library's own if only data outweighs it.
+        self.specialised.len() > self.general.len() || !sets::has_machine_code_for_gpu(&self.all)
     }
 
     fn is_nearly_all_specialised(&self) -> bool {
@@ -213,7 +202,7 @@ impl<'s, 'j, 'a> Structure<'s, 'j, 'a> {
             .filter(|member| member.is_for_gpu());
         general_size * TOKEN_SHARE < size_of(self.all.iter().copied())
             && size_of(for_gpu) > general_size
-            && has_set_for_gpu(&self.all)
+            && sets::include_gpu(&self.all)
     }
 
     /// Whether the widest modules are a baseline, and the rest are faster tiers that start one
@@ -238,8 +227,7 @@ impl<'s, 'j, 'a> Structure<'s, 'j, 'a> {
                 || reach.is_newer_than(self.gpu)
                 || (reach.has_machine_code && member.is_for_gpu())
         };
-        let target_lists = count_by_targets(&with_machine_code(&self.specialised));
-        self.specialised.iter().any(is_sign) || target_lists.len() >= DELIBERATE_TARGET_LISTS
+        self.specialised.iter().any(is_sign) || sets::are_many(&self.specialised)
     }
 }
 
@@ -247,45 +235,4 @@ impl<'s, 'j, 'a> Structure<'s, 'j, 'a> {
 fn is_most<'j, 'a>(members: &[&Member<'j, 'a>], test: impl Fn(&Member<'j, 'a>) -> bool) -> bool {
     let passing = members.iter().copied().filter(|member| test(member));
     2 * size_of(passing) >= size_of(members.iter().copied())
-}
-
-fn with_machine_code<'s, 'j, 'a>(members: &[&'s Member<'j, 'a>]) -> Members<'s, 'j, 'a> {
-    members
-        .iter()
-        .copied()
-        .filter(|member| member.reach.has_machine_code)
-        .collect()
-}
-
-fn count_by_targets<'j>(members: &[&Member<'j, '_>]) -> IndexMap<&'j BTreeSet<Target>, usize> {
-    let mut counts = IndexMap::new();
-    for member in members {
-        *counts.entry(&member.reach.targets).or_default() += 1;
-    }
-    counts
-}
-
-/// Whether the GPU has modules in a number like other GPUs'. A lone piece of PTX that compiles
-/// anywhere is no set.
-fn has_set_for_gpu(members: &[&Member<'_, '_>]) -> bool {
-    let largest_set = count_by_targets(members).into_values().max().unwrap_or(0);
-    let for_gpu = || members.iter().filter(|member| member.is_for_gpu());
-
-    let has_own_code = for_gpu().any(|member| member.reach.has_machine_code);
-    let share = if has_own_code { SMALLEST_SET_SHARE } else { 2 };
-    for_gpu().count() * share > largest_set
-}
-
-/// Whether one kernel is in modules of different targets.
-fn repeats_a_kernel(members: &[&Member<'_, '_>]) -> bool {
-    let mut first_targets = HashMap::new();
-    for member in members {
-        if let Some(kernel) = member.module.example_kernel() {
-            let targets = &member.reach.targets;
-            if *first_targets.entry(kernel).or_insert(targets) != targets {
-                return true;
-            }
-        }
-    }
-    false
 }

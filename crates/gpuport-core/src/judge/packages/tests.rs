@@ -445,3 +445,53 @@ fn another_vendors_build_does_not_apply() {
     assert_eq!(assessment.status(), NotApplicable);
     assert_eq!(assessment.packages()[0].apis(), [Api::Cuda]);
 }
+
+#[test]
+fn a_helper_of_ptx_excuses_nothing() {
+    let helper = [modules(1, 10, "p52@7.0")];
+
+    let main = library("k/_C.so", &[modules(50, 100, "80 90a")]);
+    let beside_library = package("k", [main, library("k/_util.so", &helper)]);
+    assert!(status(&beside_library, "b200") >= Limited);
+
+    let cubins = (0..9).map(|index| loose(&format!("k/{index}.cubin"), "80"));
+    let in_family = package("k", cubins.chain([loose("k/helper.ptx", "p52@7.0")]));
+    assert_eq!(status(&in_family, "h100"), Broken);
+
+    let object = library("k/libk.a!/k.o", &[modules(9, 100, "70")]);
+    let beside_objects = package("k", [object, loose("k/helper.ptx", "p52@7.0")]);
+    assert!(status(&beside_objects, "h100") >= Limited);
+
+    let beside_data = one_library(&[helper[0], modules(200, 100, "80").as_data()]);
+    assert_eq!(status(&beside_data, "h100"), Broken);
+}
+
+#[test]
+fn a_stale_general_unit_is_a_problem_whatever_its_size() {
+    for size in [50, 200] {
+        let input = one_library(&[
+            modules(1, 100, "70 75 80 89 90"),
+            modules(20, 1000, "90a"),
+            modules(1, size, "70 75 80"),
+        ]);
+        assert_eq!(status(&input, "h100"), Limited, "{size}");
+    }
+}
+
+#[test]
+fn a_second_stale_unit_does_not_excuse_the_first() {
+    for count in [1, 100] {
+        let input = one_library(&[
+            modules(count, 1000, "90"),
+            modules(1, 100, "80"),
+            modules(1, 100, "75"),
+        ]);
+        assert_eq!(status(&input, "h100"), Limited, "{count}");
+    }
+}
+
+#[test]
+fn test_data_alone_does_not_make_a_package_ready() {
+    let input = package("k", [loose("k/tests/a.cubin", "90")]);
+    assert_eq!(status(&input, "h100"), NotApplicable);
+}

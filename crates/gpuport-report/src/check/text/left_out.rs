@@ -18,6 +18,8 @@ use std::io::{self, Write};
 
 const LINES_SHOWN: usize = 8;
 const FILE_NAMES_SHOWN: usize = 1;
+/// More files than this are counted, and none is named.
+const FILES_COUNTED_FROM: usize = 4;
 const PACKAGES_NAMED: usize = 4;
 
 const STRICT_COUNTS_IT: &str = "--strict counts it";
@@ -84,7 +86,7 @@ fn write_list(
     lists: Lists,
     out: &mut Printer<'_>,
 ) -> io::Result<()> {
-    let mut lines = lines(result);
+    let mut lines = lines(result, lists);
     if lines.is_empty() {
         return Ok(());
     }
@@ -123,7 +125,7 @@ fn is_set_aside(package: &PackageVerdict<'_>) -> bool {
     package.is_optional() && !package.problems().is_empty()
 }
 
-fn lines(result: &Judgement<'_>) -> Vec<Line> {
+fn lines(result: &Judgement<'_>, lists: Lists) -> Vec<Line> {
     // If nothing applies, the answer has said whose build it is.
     let names_other_builds = result.assessment.status() != PackageStatus::NotApplicable;
 
@@ -152,7 +154,7 @@ fn lines(result: &Judgement<'_>) -> Vec<Line> {
                 package
                     .left_out()
                     .iter()
-                    .map(|part| line_for(part, package)),
+                    .map(|part| line_for(part, package, lists)),
             );
         }
     }
@@ -160,12 +162,12 @@ fn lines(result: &Judgement<'_>) -> Vec<Line> {
 }
 
 /// `44 modules in _C.abi3.so and 1 more: built for other GPUs`
-fn line_for(part: &LeftOut<'_>, package: &PackageVerdict<'_>) -> Line {
+fn line_for(part: &LeftOut<'_>, package: &PackageVerdict<'_>, lists: Lists) -> Line {
     let files = part.files();
     let place = match files {
         [_] if !needs_file_names(package) => None,
-        _ if files.len() > PACKAGES_NAMED => Some(counted(files.len(), "file")),
-        _ => Some(file_names(files, FILE_NAMES_SHOWN)),
+        _ if files.len() > lists.most(FILES_COUNTED_FROM) => Some(counted(files.len(), "file")),
+        _ => Some(file_names(files, lists.most(FILE_NAMES_SHOWN))),
     };
     let subject = match (modules_in_words(part), place) {
         (_, Some(place)) if files.len() > 1 && files.len() == part.module_count() => place,

@@ -1,9 +1,9 @@
 //! A table of packages by environment, for fleets and for choosing among releases.
 
 use crate::check::analysis::Judgement;
+use crate::check::text::grid::{self, Cell};
 use crate::check::text::lists::Lists;
 use crate::check::text::names::{other_vendors_build, package_name};
-use crate::text::escape;
 use crate::text::lists::joined;
 use crate::text::numbers::counted;
 use crate::text::printer::Printer;
@@ -11,37 +11,19 @@ use crate::text::style::Style;
 use gpuport::{PackageStatus, PackageVerdict, member_path};
 use indexmap::IndexMap;
 use std::cmp::Reverse;
-use std::io::{self, Write};
+use std::io;
 
-/// A wider table is continued below.
-const WIDEST_LINE: usize = 100;
 /// Up to this many packages are listed even if all is well with them.
 const FEW_PACKAGES: usize = 5;
 const FILES_SHOWN: usize = 10;
-
-struct Cell {
-    text: String,
-    style: Style,
-}
-
-impl Cell {
-    fn new(style: Style, text: &str) -> Self {
-        Self {
-            text: escape::terminal(text).into_owned(),
-            style,
-        }
-    }
-
-    fn width(&self) -> usize {
-        self.text.chars().count()
-    }
-}
 
 /// One package in every environment.
 struct Row<'r, 'a> {
     verdicts: Vec<&'r PackageVerdict<'a>>,
     /// Whether the input has another package of the same name.
-    has_rivals: bool,
+    has_namesake: bool,
+    /// Whether it has another of the same version too, so that only their places tell them apart.
+    has_twin: bool,
 }
 
 impl Row<'_, '_> {
@@ -72,7 +54,7 @@ pub(super) fn write(
     }
     // Releases of one package stay together, so that they can be compared.
     rows.sort_by_key(|row| {
-        if row.has_rivals {
+        if row.has_namesake {
             None
         } else {
             Some(Reverse(row.worst()))
@@ -82,7 +64,7 @@ pub(super) fn write(
     let mut lines = vec![headings(results)];
     let shown = choose_rows(&rows, lists);
     for row in &shown {
-        let mut line = vec![Cell::new(Style::Plain, &label(row, &rows))];
+        let mut line = vec![Cell::new(Style::Plain, &label(row))];
         line.extend(
             row.verdicts
                 .iter()
@@ -91,7 +73,7 @@ pub(super) fn write(
         );
         lines.push(line);
     }
-    write_in_parts(&lines, out)?;
+    grid::write(&lines, out)?;
 
     let hidden = rows.len() - shown.len();
     let hidden_ready = rows.iter().filter(|row| row.is_ready_everywhere()).count()
@@ -116,7 +98,9 @@ pub(super) fn write(
 fn rows<'r, 'a>(results: &'r [Judgement<'a>]) -> Vec<Row<'r, 'a>> {
     let packages = results.first().map(Judgement::packages).unwrap_or_default();
     let mut count_by_name: IndexMap<&str, usize> = IndexMap::new();
+    let mut count_by_release: IndexMap<String, usize> = IndexMap::new();
     for package in packages {
+        *count_by_release.entry(package_name(package)).or_default() += 1;
         *count_by_name.entry(package.name()).or_default() += 1;
     }
 
@@ -127,7 +111,8 @@ fn rows<'r, 'a>(results: &'r [Judgement<'a>]) -> Vec<Row<'r, 'a>> {
                 .iter()
                 .map(|result| &result.packages()[position])
                 .collect(),
-            has_rivals: package.package().is_some() && count_by_name[package.name()] > 1,
+            has_namesake: package.package().is_some() && count_by_name[package.name()] > 1,
+            has_twin: count_by_release[&package_name(package)] > 1,
         };
         if !package.apis().is_empty() || row.worst() > Some(PackageStatus::Ready) {
             rows.push(row);
@@ -140,7 +125,7 @@ fn is_worth_showing(rows: &[Row<'_, '_>], results: &[Judgement<'_>], lists: List
     let has_package = rows.iter().any(|row| row.first().package().is_some());
     let is_fleet = results.iter().any(|result| result.entry.is_from_fleet());
     let has_two_ways = rows.len() > 1 && (results.len() > 1 || lists == Lists::Full);
-    rows.iter().any(|row| row.has_rivals)
+    rows.iter().any(|row| row.has_namesake)
         || (has_package && (has_two_ways || is_fleet))
         || (is_fleet && has_two_ways)
 }
@@ -152,7 +137,7 @@ fn choose_rows<'s, 'r, 'a>(rows: &'s [Row<'r, 'a>], lists: Lists) -> Vec<&'s Row
 
     let mut shown = Vec::new();
     for row in rows {
-        if row.is_ready_everywhere() && !row.has_rivals && !shows_ready {
+        if row.is_ready_everywhere() && !row.has_namesake && !shows_ready {
             continue;
         }
         if row.first().package().is_none() {
@@ -166,21 +151,12 @@ fn choose_rows<'s, 'r, 'a>(rows: &'s [Row<'r, 'a>], lists: Lists) -> Vec<&'s Row
     shown
 }
 
-/// Two builds of one release are told apart by where they are.
-fn label(row: &Row<'_, '_>, rows: &[Row<'_, '_>]) -> String {
+fn label(row: &Row<'_, '_>) -> String {
     let name = package_name(row.first());
-    let has_twin = || {
-        rows.iter()
-            .filter(|other| other.has_rivals && package_name(other.first()) == name)
-            .count()
-            > 1
-    };
     match row.first().package() {
-        Some(package) if row.has_rivals && has_twin() => {
-            format!(
-                "{name} in {}",
-                package.location.trim_end_matches(member_path::SEPARATOR)
-            )
+        Some(package) if row.has_twin => {
+            let place = package.location.trim_end_matches(member_path::SEPARATOR);
+            format!("{name} in {place}")
         }
         _ => name,
     }
@@ -220,48 +196,13 @@ fn cell(verdict: &PackageVerdict<'_>, result: &Judgement<'_>) -> Cell {
     }
 }
 
-/// Writes as many columns as fit a line, and then the rest in further tables.
-fn write_in_parts(lines: &[Vec<Cell>], out: &mut Printer<'_>) -> io::Result<()> {
-    let width_of = |column: usize| {
-        lines
-            .iter()
-            .map(|line| line[column].width() + 2)
-            .max()
-            .unwrap_or(0)
-    };
-    let widths: Vec<usize> = (0..lines[0].len()).map(width_of).collect();
-
-    let mut start = 1;
-    while start < widths.len() {
-        let mut end = start + 1;
-        while end < widths.len()
-            && widths[0] + widths[start..=end].iter().sum::<usize>() <= WIDEST_LINE
-        {
-            end += 1;
-        }
-
-        writeln!(out)?;
-        for line in lines {
-            let mut text = String::new();
-            for column in [0].into_iter().chain(start..end) {
-                let cell = &line[column];
-                text += &out.paint(cell.style, &cell.text);
-                text += &" ".repeat(widths[column] - cell.width());
-            }
-            writeln!(out, "{}", text.trim_end())?;
-        }
-        start = end;
-    }
-    Ok(())
-}
-
 /// For each package that came in several releases, says which of them can be pinned.
 fn write_choices(rows: &[Row<'_, '_>], out: &mut Printer<'_>) -> io::Result<()> {
     let mut ready_by_name: IndexMap<&str, Vec<String>> = IndexMap::new();
-    for row in rows.iter().filter(|row| row.has_rivals) {
+    for row in rows.iter().filter(|row| row.has_namesake) {
         let ready = ready_by_name.entry(row.first().name()).or_default();
         if row.is_ready_everywhere() {
-            ready.push(label(row, rows));
+            ready.push(label(row));
         }
     }
 

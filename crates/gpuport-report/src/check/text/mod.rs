@@ -3,6 +3,7 @@
 
 mod answers;
 mod footnotes;
+mod grid;
 mod left_out;
 pub(super) mod lists;
 mod matrix;
@@ -11,6 +12,7 @@ mod problems;
 
 use crate::check::analysis::Analysis;
 use crate::text::printer::Printer;
+use crate::text::style::Style;
 use answers::Detail;
 use lists::Lists;
 use std::io;
@@ -27,10 +29,14 @@ pub(super) fn write(
         return Ok(());
     }
 
-    let entries = analysis.environments.entries().iter();
-    let described_devices = entries.filter(|entry| entry.device_file().is_some());
-    if described_devices.count() > lists.most(DEVICES_EXPLAINED) {
+    let entries = analysis.environments.entries();
+    let described_devices = entries.iter().filter(|entry| entry.device_file().is_some());
+    let has_gpu = entries
+        .iter()
+        .any(|entry| entry.environment().gpu().is_some());
+    if !has_gpu && described_devices.count() > lists.most(DEVICES_EXPLAINED) {
         answers::write(analysis, Detail::WithNeeds, lists, out)?;
+        out.line(Style::Faint, "--all explains each device's problems.")?;
     } else {
         answers::write(analysis, Detail::Brief, lists, out)?;
         matrix::write(&analysis.results, lists, out)?;

@@ -9,7 +9,7 @@ use crate::text::numbers::counted;
 use crate::text::printer::Printer;
 use crate::text::style::Style;
 use crate::text::table::{Cell, Table};
-use gpuport::{Module, PackageStatus, PackageVerdict, Problem, ReasonCode};
+use gpuport::{Module, Package, PackageStatus, PackageVerdict, Problem, ReasonCode};
 use indexmap::{IndexMap, IndexSet};
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -60,12 +60,12 @@ impl<'r> CauseKey<'r> {
 }
 
 /// Packages that have the same problems in the same modules.
-struct Cause<'r, 'a> {
+struct Block<'r, 'a> {
     /// For each of those problems, its case in every package, worst first. None is empty.
     problems: Vec<Vec<Case<'r, 'a>>>,
 }
 
-impl<'r, 'a> Cause<'r, 'a> {
+impl<'r, 'a> Block<'r, 'a> {
     fn cases(&self) -> &[Case<'r, 'a>] {
         &self.problems[0]
     }
@@ -74,6 +74,7 @@ impl<'r, 'a> Cause<'r, 'a> {
 /// Tells which modules a case is about.
 #[derive(PartialEq, Eq, Hash)]
 struct Place<'a> {
+    package: Option<&'a Package>,
     status: PackageStatus,
     path: Option<&'a str>,
     first_offset: Option<u64>,
@@ -85,6 +86,7 @@ impl<'a> Place<'a> {
     fn of(case: &Case<'_, 'a>) -> Self {
         let first_file = case.problem.files().first();
         Self {
+            package: case.package.package(),
             status: case.problem.status(),
             path: first_file.map(|affected| affected.file().path()),
             first_offset: first_file
@@ -127,7 +129,7 @@ pub(super) fn write(
     Ok(())
 }
 
-fn causes<'r, 'a>(result: &'r Judgement<'a>) -> Vec<Cause<'r, 'a>> {
+fn causes<'r, 'a>(result: &'r Judgement<'a>) -> Vec<Block<'r, 'a>> {
     let mut cases = Vec::new();
     for package in result.packages_in_trouble() {
         cases.extend(
@@ -158,11 +160,11 @@ fn causes<'r, 'a>(result: &'r Judgement<'a>) -> Vec<Cause<'r, 'a>> {
     }
     by_place
         .into_values()
-        .map(|problems| Cause { problems })
+        .map(|problems| Block { problems })
         .collect()
 }
 
-fn write_causes(causes: &[Cause<'_, '_>], lists: Lists, out: &mut Printer<'_>) -> io::Result<()> {
+fn write_causes(causes: &[Block<'_, '_>], lists: Lists, out: &mut Printer<'_>) -> io::Result<()> {
     let mut told = HashSet::new();
     let mut hidden: usize = 0;
     for (position, cause) in causes.iter().enumerate() {
@@ -190,7 +192,7 @@ fn write_causes(causes: &[Cause<'_, '_>], lists: Lists, out: &mut Printer<'_>) -
     Ok(())
 }
 
-fn write_cause(cause: &Cause<'_, '_>, lists: Lists, out: &mut Printer<'_>) -> io::Result<()> {
+fn write_cause(cause: &Block<'_, '_>, lists: Lists, out: &mut Printer<'_>) -> io::Result<()> {
     write_headings(cause, lists, out)?;
 
     let mut table = Table::without_headings().indented(2);
@@ -231,10 +233,13 @@ fn write_cause(cause: &Cause<'_, '_>, lists: Lists, out: &mut Printer<'_>) -> io
     for fix in fixes.iter().take(lists.most(FIXES_SHOWN)) {
         add("fix", fix);
     }
+    if let Some(more @ 1..) = fixes.len().checked_sub(lists.most(FIXES_SHOWN)) {
+        add("fix", &format!("and {more} more; --all lists them"));
+    }
     table.write(out)
 }
 
-fn write_headings(cause: &Cause<'_, '_>, lists: Lists, out: &mut Printer<'_>) -> io::Result<()> {
+fn write_headings(cause: &Block<'_, '_>, lists: Lists, out: &mut Printer<'_>) -> io::Result<()> {
     let most = lists.most(HEADINGS_SHOWN);
     for cases in cause.problems.iter().take(most) {
         let code = out.paint(Style::Faint, &format!("[{}]", cases[0].problem.code()));
