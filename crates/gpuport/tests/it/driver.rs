@@ -28,7 +28,7 @@ impl Load {
         let with_images = table("driver/answers.tsv");
         let without_images = table("driver/recorded.tsv");
         assert_eq!(with_images.len(), 1592, "rows of answers.tsv");
-        assert!(without_images.len() >= 1824, "recorded.tsv has lost rows");
+        assert!(without_images.len() >= 1836, "recorded.tsv has lost rows");
 
         let mut loads = Vec::new();
         for row in with_images {

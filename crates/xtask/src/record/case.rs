@@ -93,6 +93,8 @@ impl Prediction {
             (Self::Refused(error), Answer::Returned(result)) => result == error.as_str(),
             // The module does not load, either way.
             (Self::Refused(_), Answer::Crashed(_)) => true,
+            // gpuport names no error where the driver's varies, as for too much shared memory.
+            (Self::Other(Outcome::Fails), Answer::Returned(result)) => result != SUCCESS,
             (Self::Other(Outcome::Unknown), _) => true,
             _ => false,
         }
@@ -146,9 +148,16 @@ mod tests {
     }
 
     #[test]
-    fn only_unknown_allows_anything() {
-        let error = returned("CUDA_ERROR_INVALID_PTX");
-        assert!(Prediction::Other(Outcome::Unknown).allows(&error));
-        assert!(!Prediction::Other(Outcome::Fails).allows(&error));
+    fn a_failure_without_a_named_error_allows_any_error_but_not_success() {
+        let fails = Prediction::Other(Outcome::Fails);
+        assert!(fails.allows(&returned("CUDA_ERROR_INVALID_PTX")));
+        assert!(!fails.allows(&returned("CUDA_SUCCESS")));
+    }
+
+    #[test]
+    fn unknown_allows_anything() {
+        let unknown = Prediction::Other(Outcome::Unknown);
+        assert!(unknown.allows(&returned("CUDA_ERROR_INVALID_PTX")));
+        assert!(unknown.allows(&returned("CUDA_SUCCESS")));
     }
 }
