@@ -14,7 +14,7 @@ pub struct Finding<'a> {
     pub file: Option<&'a File>,
     /// The target that is missing or was not promised. Other findings have none.
     pub target: Option<Target>,
-    /// The modules that it holds for.
+    /// The modules that it holds for, in the file's order.
     pub modules: Vec<&'a Module>,
     /// What is wrong.
     pub message: String,
@@ -93,7 +93,8 @@ impl<'a> Findings<'a> {
         self.found.sort_by_key(|key, _| (key.file, key.fault.rule));
 
         let mut findings = Vec::new();
-        for (key, modules) in self.found {
+        for (key, mut modules) in self.found {
+            modules.sort_keys();
             findings.push(Finding {
                 rule: key.fault.rule,
                 file: key.file.map(|position| &self.statement.files()[position]),

@@ -34,7 +34,6 @@ pub use rule::Rule;
 
 use finding::Findings;
 use gpuport_core::Statement;
-use indexmap::IndexSet;
 use scope::Scope;
 
 impl Gate {
@@ -53,14 +52,5 @@ impl Gate {
             finding.ignored = self.ignore.iter().any(|ignore| ignore.covers(finding));
         }
         findings
-    }
-
-    /// What could matter in a promised environment, and was not looked at.
-    pub fn not_checked(&self, statement: &Statement) -> Vec<&'static str> {
-        let mut things = IndexSet::new();
-        for environment in self.environments() {
-            things.extend(statement.check(&environment).not_checked());
-        }
-        things.into_iter().collect()
     }
 }
