@@ -60,6 +60,21 @@ mod manual {
     }
 
     #[test]
+    fn the_example_with_packages_runs() -> Fallible {
+        let reader = Reader::new().with_jobs(4).with_mapping(true);
+        let statement = reader.read_path("../../corpus/packages/needle")?;
+        let h100 = "h100".parse::<Environment>()?.with_driver("570".parse()?);
+        for package in statement.assess(&h100).packages() {
+            for problem in package.problems() {
+                println!("{} is {}", package.name(), package.status());
+                println!("  {}", problem.message());
+            }
+        }
+        assert_eq!(statement.assess(&h100).status(), PackageStatus::Broken);
+        Ok(())
+    }
+
+    #[test]
     fn it_has_no_other_examples() {
         // The manual's paths start at the root of the checkout.
         let this_file = include_str!("api.rs").replace("../../", "");

@@ -166,8 +166,12 @@ mod tests {
         <enum name="BIT" bitpos="6"/>
         <enum name="BIT_NV" alias="BIT"/>
         <feature api="vulkan" name="VK_VERSION_1_2"><require><type name="New"/></require></feature>
-        <extension supported="vulkan" name="VK_A"><require><type name="OldKHR"/></require></extension>
-        <extension supported="disabled" name="VK_B"><require><type name="New"/></require></extension>
+        <extension supported="vulkan" name="VK_A">
+            <require><type name="OldKHR"/></require>
+        </extension>
+        <extension supported="disabled" name="VK_B">
+            <require><type name="New"/></require>
+        </extension>
     </registry>"#;
 
     #[test]

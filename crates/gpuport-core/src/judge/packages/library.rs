@@ -78,7 +78,9 @@ impl<'j, 'a> Library<'j, 'a> {
         let mut rulings = Vec::with_capacity(members.len());
         for &member in &members {
             let left_out = if member.is_for_gpu() {
-                None
+                // Structure alone never excuses a module that has an image for the GPU.
+                let picked_by = selective_by.filter(|_| structure.has_substitute_for(&member));
+                picked_by.map(Inference::OtherGpus)
             } else if structure.is_meant_for_others(&member, design) {
                 Some(Inference::OtherGpus(Basis::Structure))
             } else {

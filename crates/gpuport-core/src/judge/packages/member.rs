@@ -2,11 +2,15 @@
 
 use super::layout::Entry;
 use super::reach::Reach;
+use crate::catalog::gpu::Gpu;
 use crate::judge::code::ReasonCode;
 use crate::judge::module_verdict::ModuleVerdict;
 use crate::judge::outcome::Outcome;
 use crate::judge::verdict::FileVerdict;
+use crate::model::image::Image;
 use crate::model::module::Module;
+use crate::model::requirement::ImageKind;
+use crate::model::target::Target;
 
 /// Sections whose modules the runtime registers when the file is loaded. PE cuts names short.
 const REGISTERED_SECTIONS: [&str; 4] = [".nv_fatb", "__nv_rel", ".hip_fat", ".llvm.offloading"];
@@ -90,6 +94,29 @@ impl<'j, 'a> Member<'j, 'a> {
     /// Whether it has code that is meant for this GPU, whether or not the driver takes it.
     pub(super) fn is_for_gpu(&self) -> bool {
         self.fit != Fit::OtherHardware
+    }
+
+    /// Whether the driver would fall back on its PTX, though it has machine code for later GPUs.
+    pub(super) fn skips(&self, gpu: Option<Gpu>) -> bool {
+        let Some(sm) = gpu.and_then(Gpu::sm) else {
+            return false;
+        };
+        let is_later_cubin = |image: &Image| {
+            image.kind() == ImageKind::Cubin
+                && matches!(image.target(), Some(Target::Cuda(target)) if target.sm() > sm)
+        };
+        self.chosen_kind() == Some(ImageKind::Ptx)
+            && self.module.images().iter().any(is_later_cubin)
+    }
+
+    /// Whether the driver would load machine code from it.
+    pub(super) fn loads_natively(&self) -> bool {
+        self.fit == Fit::Loads && self.chosen_kind() == Some(ImageKind::Cubin)
+    }
+
+    fn chosen_kind(&self) -> Option<ImageKind> {
+        let chosen = self.module.images().get(self.verdict.image()?)?;
+        Some(chosen.kind())
     }
 
     /// Whether the runtime registers it, as opposed to data that the library loads when it likes.

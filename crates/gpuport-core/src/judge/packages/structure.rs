@@ -143,6 +143,15 @@ impl<'s, 'j, 'a> Structure<'s, 'j, 'a> {
         }
     }
 
+    /// Whether a module skips the GPU, and specialised modules that load may take its place.
+    ///
+    /// cuSPARSE builds its blocked matrix kernels once for `sm_50 sm_60 sm_90 sm_100` with PTX, and
+    /// once more for `sm_80` alone. An A100 could compile that PTX, but has no need to.
+    pub(super) fn has_substitute_for(&self, member: &Member<'_, '_>) -> bool {
+        let mut specialised = self.specialised.iter();
+        member.skips(self.gpu) && specialised.any(|other| other.loads_natively())
+    }
+
     /// Whether the library has a fair amount of code for the GPU, by number of modules or by size.
     pub(super) fn has_fair_share(&self) -> bool {
         let for_gpu: Members<'_, '_, '_> = self

@@ -264,6 +264,31 @@ fn the_catalogs_name_for_a_library_does_not_make_up_for_missing_code() {
 }
 
 #[test]
+fn ptx_that_skips_the_gpu_is_excused_only_in_a_library_known_to_pick_a_substitute() {
+    let skipping = modules(2, 100, "60 p60@8.7 90");
+    let substitute = modules(2, 100, "80");
+    let on_old_driver =
+        |name, contents: &[Modules]| status(&package("k", [library(name, contents)]), "a100@535");
+
+    let known = "libcusparse.so.12";
+    assert_eq!(
+        on_old_driver(known, &[GENERAL, skipping, substitute]),
+        Ready
+    );
+    assert_eq!(
+        on_old_driver("libk.so", &[GENERAL, skipping, substitute]),
+        Broken
+    );
+    assert_eq!(on_old_driver(known, &[GENERAL, skipping]), Broken);
+
+    let relies_on_ptx = modules(2, 100, "60 p60@8.7");
+    assert_eq!(
+        on_old_driver(known, &[GENERAL, relies_on_ptx, substitute]),
+        Broken
+    );
+}
+
+#[test]
 fn a_pinned_library_is_an_accelerator_only_beside_others_that_load() {
     let hopper = || library("k/_hopper.so", &[modules(9, 900, "90a")]);
     let input = package("k", [library("k/_C.so", &[GENERAL]), hopper()]);
