@@ -64,6 +64,7 @@ impl<'j, 'a> PackageCase<'j, 'a> {
 
         let group = self.group;
         let unsupported = self.unsupported_by_vendor();
+        let is_unsupported = unsupported.is_some();
         let mut verdict = self.into_verdict();
         if let Some(problem) = unsupported
             && verdict.status != PackageStatus::Broken
@@ -72,7 +73,7 @@ impl<'j, 'a> PackageCase<'j, 'a> {
             verdict.status = problem.status;
             verdict.problems.insert(0, problem);
         }
-        verdict.optional = optional(group, &verdict.problems);
+        verdict.optional = optional(group, &verdict.problems, is_unsupported);
         verdict
     }
 
@@ -317,7 +318,7 @@ fn limited_if(is_general_code_built: bool) -> PackageStatus {
     }
 }
 
-fn optional(group: &Group<'_>, problems: &[Problem<'_>]) -> Option<Optional> {
+fn optional(group: &Group<'_>, problems: &[Problem<'_>], is_unsupported: bool) -> Option<Optional> {
     if group.is_optional {
         return Some(Optional {
             basis: Basis::User,
@@ -325,12 +326,12 @@ fn optional(group: &Group<'_>, problems: &[Problem<'_>]) -> Option<Optional> {
         });
     }
 
-    // A caller tests the GPU, not the driver, so no other problem is excused.
+    // A caller tests the GPU, not the driver. So a failure on the driver is excused only where the
+    // package's vendor does not support the GPU, and it is therefore never used.
     let caller = group.careful_caller?;
-    let only_lacks_gpu = problems
-        .iter()
-        .all(|problem| problem.code == ReasonCode::NoCompatibleImage);
-    if problems.is_empty() || !only_lacks_gpu {
+    let lacks_gpu = |problem: &Problem<'_>| problem.code == ReasonCode::NoCompatibleImage;
+    let only_lacks_gpu = !problems.is_empty() && problems.iter().all(lacks_gpu);
+    if !is_unsupported && !only_lacks_gpu {
         return None;
     }
     Some(Optional {

@@ -457,6 +457,17 @@ fn a_package_is_optional_only_beside_a_caller_that_tests_the_gpu() {
 }
 
 #[test]
+fn the_driver_does_not_matter_to_a_package_that_is_never_used_on_the_gpu() {
+    let contents = [modules(20, 100, "80 90"), modules(1, 10, "p52@8.7")];
+    let input = together(
+        package("nvidia-cusparselt-cu12", [library("libk.so", &contents)]),
+        package("torch", [library("t/_C.so", &[GENERAL])]),
+    );
+    assert_eq!(status(&input, "t4@535"), Ready);
+    assert_eq!(status(&input, "a100@535"), Broken);
+}
+
+#[test]
 fn a_vendors_word_outranks_code_that_happens_to_load() {
     let input = package("nvidia-cusparselt-cu12", [library("libk.so", &[GENERAL])]);
     assert_eq!(status(&input, "t4"), Broken);
