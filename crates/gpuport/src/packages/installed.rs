@@ -128,15 +128,21 @@ impl Search<'_> {
             return None;
         }
 
-        let manifest = parse(path, &bytes)?;
+        let mut manifest = parse(path, &bytes)?;
         let root = Manifest::root(&text(path));
-        let mut listed = manifest.description.files.iter();
-        let is_owner = listed.any(|file| self.is_in_input(&resolve(&root, file)));
+        let files = &mut manifest.description.files;
+        files.retain(|file| self.is_in_input(&root, file));
+        let is_owner = !files.is_empty();
         is_owner.then_some(manifest)
     }
 
-    fn is_in_input(&self, path: &str) -> bool {
-        self.names.iter().any(|name| below(path, name).is_some())
+    /// Whether a file that is listed from `root` is part of the input.
+    fn is_in_input(&self, root: &str, file: &str) -> bool {
+        // A list may have tens of thousands of files, and the first test is much the cheaper.
+        self.names.iter().any(|name| {
+            file.contains(member_path::file_name(name))
+                && below(&resolve(root, file), name).is_some()
+        })
     }
 
     /// `None` for all but a readable metadata file that was not already read with the input.
