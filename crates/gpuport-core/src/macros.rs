@@ -33,7 +33,7 @@ macro_rules! named_enum {
         impl std::str::FromStr for $name {
             type Err = $crate::error::Error;
 
-            fn from_str(text: &str) -> Result<Self, Self::Err> {
+            fn from_str(text: &str) -> Result<Self, $crate::error::Error> {
                 $(
                     if text.trim().eq_ignore_ascii_case($text) {
                         return Ok(Self::$variant);

@@ -7,9 +7,9 @@ use gpuport_core::Error;
 use std::ops::Range;
 use zerocopy::FromBytes;
 
-impl Entry<'_> {
+impl<'a> Entry<'a> {
     /// The members of a group, each with its place in the group's decompressed payload.
-    pub fn members(&self) -> Result<Vec<(Self, Range<u64>)>, Error> {
+    pub fn members(&self) -> Result<Vec<(Entry<'a>, Range<u64>)>, Error> {
         let mut table = Table::of(self).ok_or_else(|| damaged("the group has no table"))?;
 
         let mut members = Vec::new();

@@ -69,7 +69,9 @@ impl<'a> Need<'a> {
             enables: Some(Cow::Owned(vec![enable])),
         }
     }
+}
 
+impl Need<'_> {
     pub(super) fn known_enables(&self) -> &[Enable] {
         self.enables.as_deref().unwrap_or_default()
     }

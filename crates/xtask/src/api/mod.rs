@@ -3,11 +3,14 @@
 //! A listing has one line for each public item, trait implementation and cargo feature. Every
 //! released line must still be there, so a removal and a changed signature both fail.
 
+mod spelling;
+
 use crate::shell::{entries, root, run};
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexMap;
 use regex_lite::{Captures, Regex};
 use serde_json::Value;
+use spelling::Spelling;
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::Path;
@@ -29,6 +32,7 @@ type Listing = IndexMap<String, Option<String>>;
 pub(crate) fn check() -> Result<()> {
     let current = list_workspace(root())?;
 
+    let spelling = Spelling::new()?;
     let mut breaks = 0;
     for release in entries(&root().join(RELEASES))? {
         for file in entries(&release.join("api"))? {
@@ -36,7 +40,7 @@ pub(crate) fn check() -> Result<()> {
             let listing = current
                 .get(&*package)
                 .with_context(|| format!("{package} was released, and is gone"))?;
-            let released = fs::read_to_string(&file)?;
+            let released = spelling.normalise_lines(&fs::read_to_string(&file)?);
 
             for problem in breaking_changes(&released, listing) {
                 eprintln!("{package}: {problem}");
@@ -153,7 +157,10 @@ fn list_library(library: &Library, documents: &Path) -> Result<Listing> {
         .context("cannot read rustdoc's JSON; the public-api crate must match the toolchain")?;
 
     let foreign_paths = ForeignPaths::new(&name)?;
-    let line_of = |item: &public_api::PublicItem| foreign_paths.shorten(&item.to_string());
+    let spelling = Spelling::new()?;
+    let line_of = |item: &public_api::PublicItem| {
+        spelling.normalise(&foreign_paths.shorten(&item.to_string()))
+    };
     let lines_by_id: HashMap<_, _> = api.items().map(|item| (item.id(), line_of(item))).collect();
 
     let mut listing = Listing::new();
