@@ -28,6 +28,7 @@ pub mod member_path;
 mod model;
 #[cfg(test)]
 mod testing;
+mod words;
 
 pub use catalog::facts::Catalog;
 pub use catalog::gpu::Gpu;

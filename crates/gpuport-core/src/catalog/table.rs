@@ -4,6 +4,7 @@
 //! first other line names the columns, and `-` is an empty cell.
 
 use crate::error::{Error, ErrorKind};
+use crate::words::split_at_byte;
 use std::fmt::Display;
 use std::str::FromStr;
 
@@ -125,7 +126,7 @@ impl DataFile {
     /// The names of its columns.
     pub(crate) fn columns(self) -> Vec<&'static str> {
         let header = self.text.lines().find(|line| !line.starts_with('#'));
-        header.unwrap_or_default().split('\t').collect()
+        split_at_byte(header.unwrap_or_default(), b'\t').collect()
     }
 
     /// Its rows. It is an error if one has more or fewer cells than there are columns.
@@ -147,7 +148,7 @@ impl DataFile {
 }
 
 fn split_row(line: &'static str, columns: &[&'static str], place: Place) -> Result<Row, Error> {
-    let mut texts = line.split('\t');
+    let mut texts = split_at_byte(line, b'\t');
     let mut cells = Vec::with_capacity(columns.len());
     for &column in columns {
         match texts.next() {

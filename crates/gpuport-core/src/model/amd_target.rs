@@ -2,6 +2,7 @@
 
 use super::version::number;
 use crate::error::Error;
+use crate::words::trimmed_lowercase;
 use std::{fmt, str::FromStr};
 
 /// An AMD processor such as `gfx90a`, or a generic one such as `gfx11-generic`.
@@ -141,7 +142,7 @@ impl FromStr for AmdTarget {
     fn from_str(text: &str) -> Result<Self, Error> {
         let invalid =
             || Error::invalid_value(text, "an AMD target such as gfx942 or gfx90a:xnack-");
-        let lower = text.trim().to_ascii_lowercase();
+        let lower = trimmed_lowercase(text);
         let mut parts = lower.split(':');
         let processor = parts.next().and_then(Gfx::parse).ok_or_else(invalid)?;
 

@@ -2,6 +2,7 @@
 
 use super::version::number;
 use crate::error::Error;
+use crate::words::trimmed_lowercase;
 use std::{fmt, str::FromStr};
 
 /// An NVIDIA compute capability: `sm_86` is 8.6.
@@ -94,7 +95,7 @@ impl FromStr for CudaTarget {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let lower = text.trim().to_ascii_lowercase();
+        let lower = trimmed_lowercase(text);
         let name = without_prefix(&lower);
 
         let suffix = match name.chars().last() {
@@ -125,10 +126,9 @@ fn without_prefix(name: &str) -> &str {
 
 /// Reads `86` or `8.6`.
 fn capability(digits: &str) -> Option<Sm> {
-    let value = match digits.split_once('.') {
-        Some((major, minor)) if minor.len() == 1 => number(&format!("{major}{minor}"))?,
-        Some(_) => return None,
-        None => number(digits)?,
+    let value = match digits.as_bytes() {
+        [.., b'.', _] => number(&digits.replacen('.', "", 1))?,
+        _ => number(digits)?,
     };
     (10..1000).contains(&value).then_some(Sm(value))
 }

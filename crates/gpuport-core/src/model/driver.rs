@@ -1,8 +1,9 @@
 //! Driver versions.
 
 use super::target::Api;
-use super::version::{RocmVersion, dotted_numbers};
+use super::version::{DottedNumbers, RocmVersion};
 use crate::error::Error;
+use crate::words::trimmed_lowercase;
 use std::fmt;
 
 /// NVIDIA's branches have had three digits since long before CUDA. A smaller number is a CUDA or
@@ -97,24 +98,24 @@ impl Driver {
 
     /// Reads the names that need no catalog: `580.95.05`, `580`, `r580` and `rocm6.3`.
     pub(crate) fn from_version(text: &str) -> Result<Self, Error> {
-        let lower = text.trim().to_ascii_lowercase();
+        let lower = trimmed_lowercase(text);
         if let Some(version) = after_prefix(&lower, "rocm") {
             return Ok(version.parse::<RocmVersion>()?.into());
         }
 
-        let numbers = dotted_numbers(after_prefix(&lower, "r").unwrap_or(&lower));
-        let Some(numbers @ &[branch, ..]) = numbers.as_deref().filter(|all| all.len() <= 3) else {
+        let version = after_prefix(&lower, "r").unwrap_or(&lower);
+        let Some(numbers) = DottedNumbers::parse(version) else {
             let expected = "a driver such as 580.95.05, 580, cuda12.4 or rocm6.3";
             return Err(Error::invalid_value(text, expected));
         };
-        if branch < FIRST_NVIDIA_BRANCH {
+        if numbers.major < FIRST_NVIDIA_BRANCH {
             let expected = format!("a driver version; did you mean cuda{lower} or rocm{lower}?");
             return Err(Error::invalid_value(text, &expected));
         }
         Ok(Self(Release::Nvidia {
-            branch,
-            minor: numbers.get(1).copied(),
-            patch: numbers.get(2).copied(),
+            branch: numbers.major,
+            minor: numbers.minor,
+            patch: numbers.patch,
         }))
     }
 }

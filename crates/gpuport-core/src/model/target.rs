@@ -3,6 +3,7 @@
 use super::amd_target::AmdTarget;
 use super::cuda_target::CudaTarget;
 use crate::error::Error;
+use crate::words::trimmed_lowercase;
 use std::{fmt, str::FromStr};
 
 named_enum! {
@@ -52,7 +53,7 @@ impl FromStr for Target {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let is_amd = text.trim().to_ascii_lowercase().starts_with("gfx");
+        let is_amd = trimmed_lowercase(text).starts_with("gfx");
         if is_amd {
             text.parse().map(Self::Amd)
         } else {

@@ -1,19 +1,40 @@
 //! Two-part versions. Each has its own type, so that they cannot be mixed up.
 
 use crate::error::Error;
+use crate::words::split_at_byte;
 use std::{fmt, str::FromStr};
 
 /// Reads digits only: `str::parse` would also take a sign.
 pub(crate) fn number(text: &str) -> Option<u16> {
-    if !text.bytes().all(|byte| byte.is_ascii_digit()) {
+    if text.starts_with('+') {
         return None;
     }
     text.parse().ok()
 }
 
-/// Reads numbers that are separated by dots, such as `580.95.05`.
-pub(crate) fn dotted_numbers(text: &str) -> Option<Vec<u16>> {
-    text.split('.').map(number).collect()
+/// One to three numbers that are separated by dots, such as `580.95.05`.
+pub(crate) struct DottedNumbers {
+    pub(crate) major: u16,
+    pub(crate) minor: Option<u16>,
+    pub(crate) patch: Option<u16>,
+}
+
+impl DottedNumbers {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let mut parts = split_at_byte(text, b'.');
+        let mut numbers = Self {
+            major: number(parts.next()?)?,
+            minor: None,
+            patch: None,
+        };
+        if let Some(minor) = parts.next() {
+            numbers.minor = Some(number(minor)?);
+        }
+        if let Some(patch) = parts.next() {
+            numbers.patch = Some(number(patch)?);
+        }
+        parts.next().is_none().then_some(numbers)
+    }
 }
 
 macro_rules! version {
@@ -53,10 +74,9 @@ macro_rules! version {
             type Err = Error;
 
             fn from_str(text: &str) -> Result<Self, Error> {
-                match dotted_numbers(text.trim()).as_deref() {
-                    Some(&[major]) => Ok(Self::new(major, 0)),
-                    Some(&[major, minor] | &[major, minor, _]) => Ok(Self::new(major, minor)),
-                    _ => Err(Error::invalid_value(text, $expected)),
+                match DottedNumbers::parse(text.trim()) {
+                    Some(numbers) => Ok(Self::new(numbers.major, numbers.minor.unwrap_or(0))),
+                    None => Err(Error::invalid_value(text, $expected)),
                 }
             }
         }

@@ -8,6 +8,8 @@ use crate::source::input::Input;
 use crate::source::paths::{below, portable, resolve};
 use gpuport_core::member_path;
 use indexmap::IndexSet;
+use memchr::memmem::Finder;
+use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::fs;
 use std::io::Read;
@@ -128,7 +130,11 @@ impl Search<'_> {
             return None;
         }
 
-        let mut manifest = parse(path, &bytes)?;
+        let mut manifest = if file_name(path) == "RECORD" {
+            parse(path, &self.rows_that_may_list(&bytes))?
+        } else {
+            parse(path, &bytes)?
+        };
         let root = Manifest::root(&text(path));
         let files = &mut manifest.description.files;
         files.retain(|file| self.is_in_input(&root, file));
@@ -136,9 +142,31 @@ impl Search<'_> {
         is_owner.then_some(manifest)
     }
 
+    /// The rows of a `RECORD` that are worth parsing. PyTorch's has 11,000, and one is wanted.
+    fn rows_that_may_list<'r>(&self, record: &'r [u8]) -> Cow<'r, [u8]> {
+        // A quoted path may be escaped, or span lines.
+        if memchr::memchr(b'"', record).is_some() {
+            return Cow::Borrowed(record);
+        }
+
+        let last_names = self.names.iter().map(|name| member_path::file_name(name));
+        let finders: Vec<Finder<'_>> = last_names.map(Finder::new).collect();
+        let mut rows = Vec::new();
+        let mut start = 0;
+        for end in memchr::memchr_iter(b'\n', record).chain([record.len()]) {
+            let row = &record[start..end];
+            if finders.iter().any(|finder| finder.find(row).is_some()) {
+                rows.extend_from_slice(row);
+                rows.push(b'\n');
+            }
+            start = end + 1;
+        }
+        Cow::Owned(rows)
+    }
+
     /// Whether a file that is listed from `root` is part of the input.
     fn is_in_input(&self, root: &str, file: &str) -> bool {
-        // A list may have tens of thousands of files, and the first test is much the cheaper.
+        // A list may have thousands of files, and the first test is much the cheaper.
         self.names.iter().any(|name| {
             file.contains(member_path::file_name(name))
                 && below(&resolve(root, file), name).is_some()
