@@ -42,6 +42,10 @@ enum Task {
         #[arg(long)]
         record: bool,
     },
+    /// Change one line of compilers' PTX in many ways, and compare each verdict with ptxas
+    PtxMutate(ptx::mutate::Arguments),
+    /// Compare verdicts with ptxas on folders of PTX files, or on the PTX inside packages
+    PtxCompare(ptx::compare::Arguments),
     /// Compare verdicts with the Khronos validation layer on lavapipe
     VulkanCheck {
         /// Files that hold SPIR-V [default: the corpus and ggml]
@@ -81,6 +85,8 @@ fn main() -> anyhow::Result<()> {
         Task::Stacks => stacks::run(),
         Task::PtxTable => ptx::table::generate(),
         Task::PtxCheck { seed, record } => ptx::check::run(seed, record),
+        Task::PtxMutate(arguments) => ptx::mutate::run(&arguments),
+        Task::PtxCompare(arguments) => ptx::compare::run(&arguments),
         Task::VulkanCheck { paths } => vulkan::check::run(paths),
         Task::Record(arguments) => record::run(&arguments),
         Task::Compare(arguments) => compare::run(&arguments),

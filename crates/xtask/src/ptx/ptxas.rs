@@ -5,7 +5,7 @@ use crate::shell::{fetched, run};
 use anyhow::{Context, Result, ensure};
 use gpuport::{CudaTarget, PtxVersion, Sm};
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// The name under which ptxas sees a module, and which its messages repeat.
@@ -56,12 +56,7 @@ impl Ptxas {
         let folder = tempfile::tempdir()?;
         fs::write(folder.path().join(INPUT), text)?;
 
-        let output = Command::new(&self.program)
-            .current_dir(folder.path())
-            .args([INPUT, "-w", "-o", OUTPUT])
-            .args(["-arch", &nearest_architecture(target).to_string()])
-            .args(options)
-            .output()?;
+        let output = self.command(folder.path(), target).args(options).output()?;
 
         let mut cubin = None;
         if output.status.success() {
@@ -69,6 +64,16 @@ impl Ptxas {
         }
         let log = String::from_utf8_lossy(&output.stderr).into_owned();
         Ok(Assembly { log, cubin })
+    }
+
+    /// The command that compiles the file [`INPUT`] of this folder, with warnings off.
+    pub(super) fn command(&self, folder: &Path, target: CudaTarget) -> Command {
+        let mut command = Command::new(&self.program);
+        command
+            .current_dir(folder)
+            .args([INPUT, "-w", "-o", OUTPUT])
+            .args(["-arch", &nearest_architecture(target).to_string()]);
+        command
     }
 }
 
@@ -78,7 +83,7 @@ fn release_in(banner: &str) -> Option<&str> {
 }
 
 /// The nearest GPU that this ptxas still builds for. It checks a module against its own `.target`.
-fn nearest_architecture(target: CudaTarget) -> CudaTarget {
+pub(super) fn nearest_architecture(target: CudaTarget) -> CudaTarget {
     let number = match target.sm().number() {
         // No GPU has this number.
         82 => 86,
