@@ -46,7 +46,8 @@ impl<T: PartialEq> PartialEq for Spanned<T> {
 pub struct Tree<'a> {
     /// Its top-level statements.
     pub items: Vec<Item<'a>>,
-    /// The statements that could not be read.
+    /// Why some statements could not be read. Their text stays in the tree, as
+    /// [`Statement::Unread`], and the printed tree starts with a comment for each error.
     pub errors: Vec<Error>,
 }
 
@@ -104,6 +105,13 @@ pub enum Statement<'a> {
     Verbatim(&'a str),
     /// A directive that this crate does not know: its name with the dot, and the rest up to `;`.
     Unknown(&'a str, &'a str),
+    /// Text that could not be read, as written. Only a tree has these; a stream has the errors.
+    Unread(&'a str),
+    /// A comment on a line of its own, with its `//` or `/* */`. Only
+    /// [`Source::tree_with_comments`](crate::Source::tree_with_comments) keeps comments.
+    Comment(&'a str),
+    /// A comment at the end of the line before it.
+    TrailingComment(&'a str),
 }
 
 impl Statement<'_> {
@@ -230,7 +238,7 @@ impl<'a> Values<'a> {
         self.0.node
     }
 
-    // `iter` has to parse, so it is in `grammar/values.rs`.
+    // `parse` and `iter` need the grammar, so they are in `grammar/values.rs`.
 }
 
 /// A word with a dot and any arguments: `.align 8`, `.maxntid 256, 1`, `.attribute(.managed)`.

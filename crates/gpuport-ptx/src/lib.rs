@@ -20,8 +20,29 @@
 //! assert_eq!(format!("{} {}", lowest.target, lowest.version), "sm_80 7.0");
 //! assert!(source.tree().to_string().contains("redux.sync.add.s32 %r0, %r1, -1;"));
 //! ```
+//!
+//! # Editing
+//!
+//! A tree's fields are public, and its nodes have constructors. New text lives in an [`Arena`],
+//! which also reads statements for insertion. A [`Visitor`] or a [`VisitorMut`] walks a tree, and
+//! [`Tree::rename`](ast::Tree::rename) follows PTX's scopes.
+//!
+//! ```
+//! use gpuport_ptx::{Arena, Source};
+//!
+//! let arena = Arena::new();
+//! let source = Source::new(b".global .u32 a; .global .u64 p = a; // the only use");
+//! let mut tree = source.tree_with_comments();
+//! tree.items.extend(arena.items(".global .u64 q = p;")?);
+//!
+//! let tree = tree.rename(&arena, |symbol| Some(format!("my_{}", symbol.name)))?;
+//! assert!(tree.to_string().contains(".global .u64 my_p = my_a; // the only use"));
+//! # Ok::<(), gpuport_ptx::Error>(())
+//! ```
 
 pub mod ast;
+mod comments;
+mod edit;
 mod grammar;
 mod header;
 mod print;
@@ -31,7 +52,12 @@ mod source;
 mod stream;
 mod text;
 mod tree;
+mod typed;
 
+pub use edit::arena::Arena;
+pub use edit::rename::{Symbol, SymbolKind};
+pub use edit::visit::Visitor;
+pub use edit::visit_mut::VisitorMut;
 pub use gpuport_core::{Error, ErrorKind};
 pub use header::Header;
 pub use requirements::analysis::Analysis;
@@ -41,3 +67,6 @@ pub use requirements::form::form_of;
 pub use source::Source;
 pub use stream::Statements;
 pub use text::Location;
+pub use typed::constant::Constant;
+pub use typed::directive::Directive;
+pub use typed::keywords::{Linkage, StateSpace, Type};

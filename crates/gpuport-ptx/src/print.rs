@@ -37,23 +37,76 @@ fn spaces<T>(items: &[T]) -> Joined<'_, T> {
 
 impl Display for Tree<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
-        write_items(f, &self.items, 0)
+        // Unread text is printed too, but not all that is lost shows there: a missing `}` is added.
+        for error in &self.errors {
+            writeln!(f, "// error in the source: {}", error.message())?;
+        }
+
+        let mut lines = Lines {
+            f,
+            last: Last::None,
+        };
+        lines.write_items(&self.items, 0)?;
+        lines.end_line()
     }
 }
 
-fn write_items(f: &mut Formatter<'_>, items: &[Item<'_>], depth: usize) -> Result {
-    let indent = "\t".repeat(depth);
-    for Item { statement, body } in items {
-        if !matches!(statement.node, Statement::Label(_)) {
-            f.write_str(&indent)?;
+/// Writes statements on lines. A line ends only when the next starts, as a comment may trail it.
+struct Lines<'a, 'f> {
+    f: &'a mut Formatter<'f>,
+    last: Last,
+}
+
+/// The line that was written last.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Last {
+    None,
+    /// A comment may follow on it.
+    Open,
+    /// It would swallow anything that followed on it, as `//` does.
+    Full,
+}
+
+impl Lines<'_, '_> {
+    fn write_items(&mut self, items: &[Item<'_>], depth: usize) -> Result {
+        let indent = "\t".repeat(depth);
+        for Item { statement, body } in items {
+            self.write_statement(&statement.node, &indent)?;
+            if statement.node.opens_body() {
+                self.write_items(body, depth + 1)?;
+                self.write_statement(&Statement::End, &indent)?;
+            }
         }
-        writeln!(f, "{statement}")?;
-        if statement.node.opens_body() {
-            write_items(f, body, depth + 1)?;
-            writeln!(f, "{indent}}}")?;
-        }
+        Ok(())
     }
-    Ok(())
+
+    fn write_statement(&mut self, statement: &Statement<'_>, indent: &str) -> Result {
+        match statement {
+            Statement::TrailingComment(_) if self.last == Last::Open => self.f.write_str(" ")?,
+            Statement::Label(_) => self.end_line()?,
+            _ => {
+                self.end_line()?;
+                self.f.write_str(indent)?;
+            }
+        }
+
+        self.last = match statement {
+            Statement::TrailingComment(text) if text.starts_with("/*") => Last::Open,
+            Statement::TrailingComment(_)
+            | Statement::Comment(_)
+            | Statement::Verbatim(_)
+            | Statement::Unread(_) => Last::Full,
+            _ => Last::Open,
+        };
+        write!(self.f, "{statement}")
+    }
+
+    fn end_line(&mut self) -> Result {
+        if self.last == Last::None {
+            return Ok(());
+        }
+        self.f.write_str("\n")
+    }
 }
 
 impl<T: Display> Display for Spanned<T> {
@@ -86,7 +139,10 @@ impl Display for Statement<'_> {
                 write_each_after_comma(f, details)
             }
             Self::Location(location) => write_location(f, location),
-            Self::Verbatim(line) => f.write_str(line),
+            Self::Verbatim(text)
+            | Self::Unread(text)
+            | Self::Comment(text)
+            | Self::TrailingComment(text) => f.write_str(text),
             Self::Unknown(name, rest) => write!(f, "{name} {rest};"),
         }
     }
@@ -239,6 +295,32 @@ mod tests {
     fn bodies_are_indented_and_labels_are_not() {
         let expected = ".entry k() {\n\t{\nL:\n\t\tret;\n\t}\n}\n";
         assert_eq!(printed(".entry k(){{L: ret;}}"), expected);
+    }
+
+    #[test]
+    fn a_statement_that_could_not_be_read_is_printed_as_written() {
+        assert_eq!(
+            printed("{ exit; mov  a b; ret; }"),
+            "// error in the source: expected `,` or `;`, found `b`\n\
+             {\n\texit;\n\tmov  a b;\n\tret;\n}\n"
+        );
+    }
+
+    #[test]
+    fn a_bad_function_head_keeps_one_brace() {
+        assert!(printed(".entry k(^) { ret; }").ends_with("\n.entry k(^)\n{\n\tret;\n}\n"));
+    }
+
+    #[test]
+    fn all_that_follows_the_last_error_is_printed() {
+        let text = "^;".repeat(200) + "last;";
+        assert_eq!(printed(&text).matches("^;").count(), 200);
+        assert!(printed(&text).ends_with("last;\n"));
+    }
+
+    #[test]
+    fn text_behind_a_nul_is_said_to_be_lost() {
+        assert!(printed("L:\0M:").starts_with("// error in the source: a NUL byte"));
     }
 
     #[test]

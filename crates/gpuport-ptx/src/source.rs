@@ -55,6 +55,13 @@ impl<'a> Source<'a> {
         crate::tree::build(self.statements())
     }
 
+    /// Reads everything into a tree that has the comments too, as statements of their own.
+    ///
+    /// A comment in the middle of a statement is put before it.
+    pub fn tree_with_comments(&self) -> Tree<'_> {
+        crate::tree::with_comments(self.statements())
+    }
+
     /// Reads everything, and works out what it needs.
     pub fn analyze(&self) -> Analysis {
         Analysis::of(&self.text, self.limits)

@@ -44,9 +44,16 @@ pub struct Statements<'a> {
 impl<'a> Statements<'a> {
     pub(crate) fn new(text: &'a Text<'_>, limits: Limits) -> Self {
         Self {
-            text: text.as_str(),
-            rest: blank(text.as_str()),
             is_cut_by_nul: text.is_cut_by_nul,
+            ..Self::of_str(text.as_str(), limits)
+        }
+    }
+
+    pub(crate) fn of_str(text: &'a str, limits: Limits) -> Self {
+        Self {
+            text,
+            rest: blank(text),
+            is_cut_by_nul: false,
             max_depth: limits.get(Limit::PtxDepth).min(DEEPEST) as u32,
             depth: 0,
             place: Place::Code,
@@ -77,7 +84,7 @@ impl<'a> Statements<'a> {
 
     /// Where the next statement starts.
     #[inline(always)]
-    fn offset(&self) -> usize {
+    pub(crate) fn offset(&self) -> usize {
         self.text.len() - self.rest.len()
     }
 

@@ -26,10 +26,12 @@ fn kernel(body: &str) -> String {
 
 fn first_instruction<'t, 'a>(tree: &'t Tree<'a>) -> &'t Instruction<'a> {
     let kernel = tree.items.last().unwrap();
-    match &kernel.body[0].statement.node {
-        Statement::Instruction(instruction) => instruction,
-        other => panic!("not an instruction: {other:?}"),
+    for item in &kernel.body {
+        if let Statement::Instruction(instruction) = &item.statement.node {
+            return instruction;
+        }
     }
+    panic!("no instruction: {tree}");
 }
 
 fn fault_kinds(bytes: &[u8]) -> Vec<&'static str> {

@@ -2,6 +2,7 @@
 
 use super::failure::{Cause, Failure};
 use crate::ast::Spanned;
+use gpuport_core::{Limit, Limits};
 
 /// No list in a statement is longer than this, which bounds the memory of a stream.
 pub(super) const MAX_LIST: usize = 1 << 16;
@@ -52,11 +53,10 @@ impl Grammar {
     }
 
     /// The grammar for a whole text, with the default limit on nesting.
-    #[cfg(test)]
-    pub(super) fn for_text(text: &str) -> Self {
+    pub(crate) fn for_text(text: &str) -> Self {
         Self {
             end: text.len(),
-            levels_left: 200,
+            levels_left: Limits::default().get(Limit::PtxDepth) as u32,
         }
     }
 }

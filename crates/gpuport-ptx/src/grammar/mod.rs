@@ -15,6 +15,6 @@ mod operand;
 pub(crate) mod plain;
 pub(crate) mod scan;
 mod statement;
-mod token;
+pub(crate) mod token;
 mod values;
 pub(crate) mod vocabulary;

@@ -122,7 +122,7 @@ impl Grammar {
 
     /// Nine operands in ten are a bare name, which needs none of the grammar of expressions.
     #[inline(always)]
-    pub(super) fn operand(self, input: &str) -> Parsed<'_, Node<'_>> {
+    pub(crate) fn operand(self, input: &str) -> Parsed<'_, Node<'_>> {
         match selected_name(input) {
             Ok((rest, name)) if ends_operand(rest) => {
                 let start = self.offset_of(input);

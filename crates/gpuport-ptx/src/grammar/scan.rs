@@ -3,6 +3,7 @@
 //! This runs for every byte, so it is plain loops over a table of character classes, inlined into
 //! their callers, and vector code for the runs that are long.
 
+use std::ops::Range;
 use wide::u8x16;
 
 /// A set of classes of bytes.
@@ -162,7 +163,7 @@ pub(crate) fn words(mut mnemonic: &str) -> impl Iterator<Item = &str> {
 ///
 /// Comments cannot be recognised backwards, so this goes forwards from one slash or quote to the
 /// next. Most text has neither, and costs one search.
-pub(super) fn written<'a>(input: &'a str, rest: &str) -> &'a str {
+pub(crate) fn written<'a>(input: &'a str, rest: &str) -> &'a str {
     let text = &input[..input.len() - rest.len()];
     let bytes = text.as_bytes();
 
@@ -187,10 +188,29 @@ pub(super) fn written<'a>(input: &'a str, rest: &str) -> &'a str {
     }
 }
 
+/// Where each comment lies in text that starts outside any comment or string.
+pub(crate) fn comments(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let mark = at + memchr::memchr2(b'/', b'"', &bytes[at..])?;
+            if let Some(length) = comment_end(&bytes[mark..]) {
+                at = mark + length;
+                return Some(mark..at);
+            }
+            at = string_or_slash_end(bytes, mark);
+        }
+    })
+}
+
 fn string_or_slash_end(bytes: &[u8], start: usize) -> usize {
     let next = start + 1;
-    if bytes[start] == b'/' {
-        return next;
+    match bytes[start..] {
+        // A comment that is never closed. Searching again from each `/*` would be quadratic.
+        [b'/', b'*', ..] => return bytes.len(),
+        [b'/', ..] => return next,
+        _ => {}
     }
     memchr::memchr(b'"', &bytes[next..]).map_or(bytes.len(), |close| next + close + 1)
 }

@@ -85,6 +85,11 @@ pub(super) fn name(input: &str) -> Parsed<'_, &str> {
     )
 }
 
+/// Whether something can be declared under this name.
+pub(crate) fn is_name(text: &str) -> bool {
+    !matches!(text, "_" | "$" | "WARP_SZ") && name(text) == Ok(("", text))
+}
+
 /// A name with any selectors, as in `%tid.x`.
 #[inline(always)]
 pub(super) fn selected_name(input: &str) -> Parsed<'_, &str> {

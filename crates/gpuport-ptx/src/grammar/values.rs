@@ -4,11 +4,13 @@
 //! Whoever wants the values parses the text again.
 
 use super::context::Grammar;
-use super::failure::Parsed;
+use super::failure::{Failure, Parsed};
 use super::operand::ends_operand;
 use super::scan::{blank, written};
 use super::token::{after, integer, symbol};
 use crate::ast::{Operand, Spanned, Values};
+use gpuport_core::{Error, ErrorKind};
+use std::ops::Range;
 
 impl Grammar {
     /// One value, or values in braces.
@@ -65,14 +67,56 @@ impl Grammar {
 }
 
 impl<'a> Values<'a> {
-    /// Each value in turn, with nested braces flattened.
-    pub fn iter(&self) -> impl Iterator<Item = Spanned<Operand<'a>>> + use<'a> {
-        let mut rest = self.text();
-        let grammar = Grammar {
+    /// Reads an initialiser such as `{1, generic(a)}`, or values with commas between them.
+    pub fn parse(text: &'a str) -> Result<Self, Error> {
+        let remaining = match Grammar::for_text(text).values(blank(text)) {
+            Ok(("", values)) => return Ok(values),
+            Ok((rest, _)) => rest.len(),
+            Err(failure) => Failure::from(failure).remaining,
+        };
+        let error = Error::new(
+            ErrorKind::Syntax,
+            "expected values with commas between them",
+        );
+        Err(error.placed_at((text.len() - remaining) as u64))
+    }
+
+    /// For text that was printed from values.
+    pub(crate) fn unchecked(text: &'a str) -> Self {
+        Self(Spanned::new(text, 0, text.len()))
+    }
+
+    /// Where one of its own values lies in its text, less any comment after that.
+    pub(crate) fn place_of(&self, value: &Spanned<Operand<'_>>) -> Range<usize> {
+        let start = value.span().start - self.0.span().start;
+        let with_comments = &self.text()[start..][..value.span().len()];
+        start..start + written(with_comments, "").len()
+    }
+
+    /// How many values or groups stand in its outer braces.
+    pub(crate) fn outer_length(&self) -> Option<u64> {
+        let grammar = self.grammar();
+        let mut rest = after(b'{', self.text())?;
+        let mut length = 0;
+        while let Ok((after_item, ())) = grammar.skip_initializer(rest) {
+            length += 1;
+            rest = after(b',', after_item).unwrap_or(after_item);
+        }
+        Some(length)
+    }
+
+    fn grammar(&self) -> Grammar {
+        Grammar {
             end: self.0.span().end,
             // The nesting was checked when the text was first read.
             levels_left: u32::MAX,
-        };
+        }
+    }
+
+    /// Each value in turn, with nested braces flattened.
+    pub fn iter(&self) -> impl Iterator<Item = Spanned<Operand<'a>>> + use<'a> {
+        let mut rest = self.text();
+        let grammar = self.grammar();
         std::iter::from_fn(move || {
             while let Some(after_mark) = rest.strip_prefix(['{', '}', ',']) {
                 rest = blank(after_mark);
@@ -104,6 +148,12 @@ mod tests {
         let grammar = Grammar::for_text(text);
         assert_eq!(grammar.initializer(text).unwrap().1.text(), "1");
         assert_eq!(grammar.values(text).unwrap().1.text(), "1, 2");
+    }
+
+    #[test]
+    fn values_of_their_own_must_fill_their_text() {
+        assert_eq!(Values::parse(" {1, 2} ").unwrap().text(), "{1, 2}");
+        assert_eq!(Values::parse("1; 2").unwrap_err().offset(), Some(1));
     }
 
     #[test]

@@ -97,7 +97,10 @@ impl<'a> Pass<'a> {
             | Statement::Block
             | Statement::File(..)
             | Statement::Location(_)
-            | Statement::Verbatim(_) => {}
+            | Statement::Verbatim(_)
+            | Statement::Unread(_)
+            | Statement::Comment(_)
+            | Statement::TrailingComment(_) => {}
         }
     }
 

@@ -11,7 +11,10 @@ use std::io::Write;
 use std::time::Duration;
 use wait_timeout::ChildExt;
 
-const PATIENCE: Duration = Duration::from_secs(120);
+/// Some wrong modules make ptxas loop while it fills the memory, so it gets this long, and a second
+/// more for each `BYTES_PER_SECOND`.
+const PATIENCE_SECONDS: u64 = 4;
+const BYTES_PER_SECOND: u64 = 2000;
 
 /// On a small module ptxas spends half of its time on page faults. One huge heap saves many.
 const FAST_HEAP: &str = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:\
@@ -80,10 +83,8 @@ impl Answers {
         // Errors in the text are found before any optimising. The others, such as too much shared
         // memory, may go with the dead code that the driver's compiler removes.
         let mut answer = self.compile(case, &["-O0"])?;
-        match &answer {
-            Answer::Accepts => {}
-            Answer::Refuses(error) if error.starts_with("line ") => {}
-            _ => answer = self.compile(case, &[])?,
+        if matches!(&answer, Answer::Refuses(error) if !error.starts_with("line ")) {
+            answer = self.compile(case, &[])?;
         }
 
         let row = format!("{:016x}\t{}\n", digest(case), answer.to_cells());
@@ -103,8 +104,9 @@ impl Answers {
             command.arg("--compile-only");
         }
 
+        let seconds = PATIENCE_SECONDS + case.bytes.len() as u64 / BYTES_PER_SECOND;
         let mut ptxas = command.spawn()?;
-        let Some(status) = ptxas.wait_timeout(PATIENCE)? else {
+        let Some(status) = ptxas.wait_timeout(Duration::from_secs(seconds))? else {
             ptxas.kill()?;
             ptxas.wait()?;
             return Ok(Answer::Nothing);
