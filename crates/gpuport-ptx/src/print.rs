@@ -4,6 +4,7 @@ use crate::ast::{
     Address, Declaration, Function, Instruction, Item, Operand, Qualifier, SourceLocation, Spanned,
     Statement, Tree, Variable,
 };
+use crate::grammar::operand::Precedence;
 use gpuport_core::CudaTarget;
 use std::fmt::{Display, Formatter, Result};
 
@@ -200,17 +201,53 @@ impl Display for Operand<'_> {
                 let [first, second] = results.as_ref();
                 write!(f, "{first}|{second}")
             }
-            Self::Unary(operator, operand) => write!(f, "{operator}{operand}"),
+            Self::Unary(operator, operand) => {
+                write!(f, "{operator}{}", Part::of(&operand.node, Precedence::Term))
+            }
             Self::Binary(operator, sides) => {
                 let [left, right] = sides.as_ref();
+                let precedence = Precedence::of(self);
+                let left = Part::of(&left.node, precedence);
+                // Equal operators group leftwards.
+                let right = Part {
+                    operand: &right.node,
+                    needs_parentheses: Precedence::of(&right.node) <= precedence,
+                };
                 write!(f, "{left} {operator} {right}")
             }
             Self::Conditional(parts) => {
                 let [condition, if_true, if_false] = parts.as_ref();
+                let condition = Part::of(&condition.node, Precedence::Assignment);
                 write!(f, "{condition} ? {if_true} : {if_false}")
             }
             Self::Apply(head, argument) => write!(f, "{head}({argument})"),
             Self::Index(array, index) => write!(f, "{array}[{index}]"),
+        }
+    }
+}
+
+/// Part of an expression. A tree that was read has its parentheses, but a built one may not.
+struct Part<'t, 'a> {
+    operand: &'t Operand<'a>,
+    needs_parentheses: bool,
+}
+
+impl<'t, 'a> Part<'t, 'a> {
+    /// An operand in a place where nothing may bind more weakly than `weakest`.
+    fn of(operand: &'t Operand<'a>, weakest: Precedence) -> Self {
+        Self {
+            operand,
+            needs_parentheses: Precedence::of(operand) < weakest,
+        }
+    }
+}
+
+impl Display for Part<'_, '_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        if self.needs_parentheses {
+            write!(f, "({})", self.operand)
+        } else {
+            self.operand.fmt(f)
         }
     }
 }
@@ -285,6 +322,7 @@ impl Display for Function<'_> {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
     use crate::Source;
 
     fn printed(text: &str) -> String {
@@ -321,6 +359,22 @@ mod tests {
     #[test]
     fn text_behind_a_nul_is_said_to_be_lost() {
         assert!(printed("L:\0M:").starts_with("// error in the source: a NUL byte"));
+    }
+
+    #[test]
+    fn a_built_expression_gets_the_parentheses_that_it_needs() {
+        let binary = |operator, sides: [Operand<'static>; 2]| {
+            Operand::Binary(operator, Box::new(sides.map(Spanned::unplaced)))
+        };
+        let less = || binary("-", [Operand::Name("a"), Operand::Integer("1")]);
+        assert_eq!(binary("-", [less(), less()]).to_string(), "a - 1 - (a - 1)");
+        assert_eq!(
+            binary("*", [less(), less()]).to_string(),
+            "(a - 1) * (a - 1)"
+        );
+
+        let negated = Operand::Unary("-", Box::new(Spanned::unplaced(less())));
+        assert_eq!(negated.to_string(), "-(a - 1)");
     }
 
     #[test]

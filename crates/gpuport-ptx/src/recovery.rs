@@ -1,16 +1,9 @@
 //! Finds where to resume after a statement that could not be read.
 
+use crate::grammar::context::Place;
+
 /// These end at the end of their line, with no `;`.
 const LINE_DIRECTIVES: [&str; 6] = [".loc", ".file", ".version", ".target", ".address_size", "#"];
-
-/// Where a statement stands.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Surroundings {
-    Module,
-    /// A function's body, or a block.
-    Body,
-    Section,
-}
 
 /// Where to go on reading.
 #[derive(Debug, PartialEq, Eq)]
@@ -23,16 +16,12 @@ pub(crate) struct Resumption<'a> {
 /// Skips the statement that `text` starts with, of which the first `good` bytes were understood.
 ///
 /// It ends after its `;`, or before a `}` that is not an operand's. At least one byte is skipped.
-pub(crate) fn skip_statement(
-    text: &str,
-    good: usize,
-    surroundings: Surroundings,
-) -> Resumption<'_> {
+pub(crate) fn skip_statement(text: &str, good: usize, place: Place) -> Resumption<'_> {
     let read = &text[..good];
     let is_function_head =
-        surroundings == Surroundings::Module && (read.contains(".entry") || read.contains(".func"));
-    let ends_with_line = surroundings == Surroundings::Section
-        || LINE_DIRECTIVES.iter().any(|start| text.starts_with(start));
+        place == Place::Module && (read.contains(".entry") || read.contains(".func"));
+    let ends_with_line =
+        place == Place::Section || LINE_DIRECTIVES.iter().any(|start| text.starts_with(start));
 
     // The braces of vector operands and initialisers, as in `mov.b64 d, {a, ^};`.
     let opened = read.matches('{').count();
@@ -66,27 +55,24 @@ mod tests {
     use super::*;
 
     /// `^` marks where the parser gave up.
-    fn skip(text: &str, surroundings: Surroundings) -> Resumption<'_> {
-        skip_statement(text, text.find('^').unwrap(), surroundings)
+    fn skip(text: &str, place: Place) -> Resumption<'_> {
+        skip_statement(text, text.find('^').unwrap(), place)
     }
 
     #[test]
     fn an_instruction_ends_at_its_semicolon_whatever_braces_it_has() {
-        assert_eq!(
-            skip("mov {a, ^}, {b};ret;", Surroundings::Body).rest,
-            "ret;"
-        );
+        assert_eq!(skip("mov {a, ^}, {b};ret;", Place::Code).rest, "ret;");
     }
 
     #[test]
     fn the_brace_of_the_enclosing_block_is_kept() {
-        assert_eq!(skip("mov a ^ } ret;", Surroundings::Body).rest, "} ret;");
+        assert_eq!(skip("mov a ^ } ret;", Place::Code).rest, "} ret;");
     }
 
     #[test]
     fn some_statements_end_with_their_line() {
-        assert_eq!(skip(".loc 1 ^\nret;", Surroundings::Body).rest, "ret;");
-        assert_eq!(skip(".b8 ^\n.b8 1", Surroundings::Section).rest, ".b8 1");
+        assert_eq!(skip(".loc 1 ^\nret;", Place::Code).rest, "ret;");
+        assert_eq!(skip(".b8 ^\n.b8 1", Place::Section).rest, ".b8 1");
     }
 
     #[test]
@@ -95,11 +81,11 @@ mod tests {
             rest: " ret; }",
             opens_block: true,
         };
-        assert_eq!(skip(".entry k(^) { ret; }", Surroundings::Module), expected);
+        assert_eq!(skip(".entry k(^) { ret; }", Place::Module), expected);
     }
 
     #[test]
     fn a_statement_with_no_end_takes_the_rest() {
-        assert_eq!(skip("mov ^ a", Surroundings::Body).rest, "");
+        assert_eq!(skip("mov ^ a", Place::Code).rest, "");
     }
 }

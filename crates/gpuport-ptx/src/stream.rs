@@ -5,12 +5,11 @@
 //! next one reuses its vector of operands and a typical instruction allocates nothing.
 
 use crate::ast::{Operand, Spanned, Statement};
-use crate::grammar::context::{BRACKET_LEVELS, Grammar};
-use crate::grammar::directive::Place;
+use crate::grammar::context::{BRACKET_LEVELS, Grammar, Place};
 use crate::grammar::failure::{Cause, Failure};
 use crate::grammar::plain::PlainInstruction;
 use crate::grammar::scan::blank;
-use crate::recovery::{Surroundings, skip_statement};
+use crate::recovery::skip_statement;
 use crate::text::Text;
 use gpuport_core::{Error, ErrorKind, Limit, Limits};
 use std::mem;
@@ -56,7 +55,7 @@ impl<'a> Statements<'a> {
             is_cut_by_nul: false,
             max_depth: limits.get(Limit::PtxDepth).min(DEEPEST) as u32,
             depth: 0,
-            place: Place::Code,
+            place: Place::Module,
             errors: 0,
             is_stopped: false,
             owes_block: false,
@@ -142,7 +141,11 @@ impl<'a> Statements<'a> {
             }
             Statement::End => {
                 self.depth -= 1;
-                self.place = Place::Code;
+                self.place = if self.depth == 0 {
+                    Place::Module
+                } else {
+                    Place::Code
+                };
             }
             _ if statement.opens_body() => {
                 if self.depth == self.max_depth {
@@ -188,20 +191,12 @@ impl<'a> Statements<'a> {
             );
         }
 
-        let resumption = skip_statement(self.rest, offset - self.offset(), self.surroundings());
+        let resumption = skip_statement(self.rest, offset - self.offset(), self.place);
         self.rest = blank(resumption.rest);
         self.owes_block = resumption.opens_block;
 
         let message = format!("expected {expected}, found `{}`", found.escape_debug());
         Error::new(ErrorKind::Syntax, message).placed_at(offset as u64)
-    }
-
-    fn surroundings(&self) -> Surroundings {
-        match self.place {
-            Place::Section => Surroundings::Section,
-            Place::Code if self.depth == 0 => Surroundings::Module,
-            Place::Code => Surroundings::Body,
-        }
     }
 
     /// The error for a statement that is well formed and stands in the wrong place.

@@ -10,6 +10,16 @@ pub(super) const MAX_LIST: usize = 1 << 16;
 /// A bracket takes several frames of the parser's stack, so it counts as several levels.
 pub(crate) const BRACKET_LEVELS: u32 = 4;
 
+/// What kind of block a statement stands in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    Module,
+    /// A function's body, or a block.
+    Code,
+    /// A `.section`, where `.b8` starts a line of data.
+    Section,
+}
+
 /// The parsers that build spans or recurse are methods of this.
 #[derive(Clone, Copy)]
 pub(crate) struct Grammar {

@@ -1,11 +1,11 @@
 //! Declarations of variables and functions.
 
-use super::context::{Grammar, MAX_LIST};
+use super::context::{Grammar, MAX_LIST, Place};
 use super::failure::{Parsed, expected};
 use super::operand::Node;
 use super::scan::written;
 use super::token::{after, commas, dotted, integer, name, string, symbol};
-use super::vocabulary::{is_function_kind, is_type};
+use super::vocabulary::{is_function_kind, is_type, starts_statement};
 use crate::ast::{Declaration, Function, Qualifier, Statement, Variable};
 use nom::Parser;
 use nom::combinator::opt;
@@ -13,10 +13,10 @@ use nom::sequence::{delimited, terminated};
 
 impl Grammar {
     /// A declaration of variables, or the head of a function.
-    pub(super) fn declaration(self, input: &str) -> Parsed<'_, Statement<'_>> {
+    pub(super) fn declaration(self, input: &str, place: Place) -> Parsed<'_, Statement<'_>> {
         let (rest, qualifiers) = self.qualifiers(input)?;
         if qualifiers.iter().any(|each| is_function_kind(each.name)) {
-            let (rest, function) = self.function(qualifiers, rest)?;
+            let (rest, function) = self.function(qualifiers, rest, place)?;
             return Ok((rest, Statement::Function(function)));
         }
         if !qualifiers.iter().any(|each| is_type(each.name)) {
@@ -33,10 +33,19 @@ impl Grammar {
     }
 
     /// Any words that start with a dot, each with its arguments. Unknown words are kept.
-    fn qualifiers(self, mut input: &str) -> Parsed<'_, Vec<Qualifier<'_>>> {
+    fn qualifiers(self, input: &str) -> Parsed<'_, Vec<Qualifier<'_>>> {
+        self.qualifiers_until(|_| false, input)
+    }
+
+    fn qualifiers_until(
+        self,
+        is_end: impl Fn(&str) -> bool,
+        mut input: &str,
+    ) -> Parsed<'_, Vec<Qualifier<'_>>> {
         let mut qualifiers = Vec::new();
         while qualifiers.len() < MAX_LIST
             && let Ok((after_name, name)) = dotted(input)
+            && !is_end(name)
         {
             let (rest, ()) = self.skip_arguments(name, after_name)?;
             let arguments = written(after_name, rest);
@@ -119,17 +128,24 @@ impl Grammar {
         self,
         qualifiers: Vec<Qualifier<'a>>,
         input: &'a str,
+        place: Place,
     ) -> Parsed<'a, Box<Function<'a>>> {
         let (rest, results) = self.parameters(input)?;
         let (rest, name) = name(rest)?;
         let (rest, parameters) = self.parameters(rest)?;
-        let (rest, directives) = self.qualifiers(rest)?;
+
+        // Old compilers end a `.func`'s prototype with nothing but the next statement.
+        let may_end_bare = place == Place::Module && qualifiers.iter().any(is_func);
+        let (mut rest, directives) =
+            self.qualifiers_until(|word| may_end_bare && starts_statement(word), rest)?;
 
         // A call prototype, which has no qualifiers, has no body either.
         let has_body = rest.starts_with('{') && !qualifiers.is_empty();
-        let Some(rest) = after(if has_body { b'{' } else { b';' }, rest) else {
-            return expected(rest, "`{` or `;`");
-        };
+        match after(if has_body { b'{' } else { b';' }, rest) {
+            Some(after_end) => rest = after_end,
+            None if may_end_bare && (rest.is_empty() || rest.starts_with(['.', '#', '@'])) => {}
+            None => return expected(rest, "`{` or `;`"),
+        }
 
         let function = Function {
             qualifiers,
@@ -169,12 +185,16 @@ impl Grammar {
     }
 }
 
+fn is_func(qualifier: &Qualifier<'_>) -> bool {
+    qualifier.name == "func"
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn parse(text: &str) -> Parsed<'_, Statement<'_>> {
-        Grammar::for_text(text).declaration(text)
+        Grammar::for_text(text).declaration(text, Place::Module)
     }
 
     fn function(text: &str) -> Function<'_> {
@@ -216,10 +236,30 @@ mod tests {
 
     #[test]
     fn a_function_may_have_results_directives_and_a_body() {
-        let function = function(".func (.reg .b32 r) f() .noreturn .pragma \"a\"; {");
+        let function = function(".func (.reg .b32 r) f() .noreturn .abi_preserve 8 {");
         assert_eq!(function.results.unwrap().len(), 1);
         assert_eq!(function.directives.len(), 2);
         assert!(function.has_body);
+    }
+
+    #[test]
+    fn a_prototype_may_end_where_the_next_statement_starts() {
+        for next in ["", ".visible .func g();", ".file 1 \"a\"", ".pragma \"a\";"] {
+            let text = format!(".func f() .noreturn {next}");
+            assert_eq!(parse(&text).unwrap().0, next);
+        }
+    }
+
+    #[test]
+    fn the_prototype_of_a_kernel_or_inside_a_function_needs_its_semicolon() {
+        assert!(parse(".entry k()").is_err());
+
+        let text = ".extern .func f() .reg .b8 a;";
+        assert!(
+            Grammar::for_text(text)
+                .declaration(text, Place::Code)
+                .is_err()
+        );
     }
 
     #[test]

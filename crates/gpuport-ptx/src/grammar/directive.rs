@@ -1,24 +1,15 @@
 //! Statements that start with a dot: the header, debug information and the like.
 
-use super::context::Grammar;
+use super::context::{Grammar, Place};
 use super::failure::{Parsed, expected};
 use super::scan::{blank, written};
 use super::token::{commas, dotted, integer, name, number, small_integer, string, symbol};
-use super::vocabulary::{is_function_kind, is_linkage, is_state_space};
+use super::vocabulary::starts_declaration;
 use crate::ast::{Operand, SourceLocation, Statement};
 use nom::Parser;
 use nom::combinator::verify;
 use nom::multi::many_m_n;
 use nom::sequence::preceded;
-
-/// What kind of block a statement stands in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Place {
-    /// The module itself, a function or a block.
-    Code,
-    /// A `.section`, where `.b8` starts a line of data.
-    Section,
-}
 
 impl Grammar {
     pub(super) fn directive(self, input: &str, place: Place) -> Parsed<'_, Statement<'_>> {
@@ -36,9 +27,7 @@ impl Grammar {
             "calltargets" => self.call_targets(rest),
             "branchtargets" => self.branch_targets(rest),
             "callprototype" => self.call_prototype(rest),
-            _ if is_linkage(word) || is_state_space(word) || is_function_kind(word) => {
-                self.declaration(input)
-            }
+            _ if starts_declaration(word) => self.declaration(input, place),
             _ => unknown(input, word, rest),
         }
     }
@@ -76,7 +65,7 @@ impl Grammar {
     }
 
     fn call_prototype(self, input: &str) -> Parsed<'_, Statement<'_>> {
-        let (rest, prototype) = self.function(Vec::new(), input)?;
+        let (rest, prototype) = self.function(Vec::new(), input, Place::Code)?;
         Ok((rest, Statement::CallPrototype(prototype)))
     }
 }

@@ -9,9 +9,9 @@
 
 pub(crate) mod context;
 mod declaration;
-pub(crate) mod directive;
+mod directive;
 pub(crate) mod failure;
-mod operand;
+pub(crate) mod operand;
 pub(crate) mod plain;
 pub(crate) mod scan;
 mod statement;

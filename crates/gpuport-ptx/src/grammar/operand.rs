@@ -12,7 +12,7 @@ pub(super) type Node<'a> = Spanned<Operand<'a>>;
 
 /// How tightly an operator binds, weakest first. These are the precedences of C.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Precedence {
+pub(crate) enum Precedence {
     /// Weaker than any operator.
     Lowest,
     Assignment,
@@ -26,6 +26,22 @@ enum Precedence {
     Shift,
     Sum,
     Product,
+    /// Anything that is not split by an operator.
+    Term,
+}
+
+impl Precedence {
+    /// How tightly the operand holds together.
+    pub(crate) fn of(operand: &Operand<'_>) -> Self {
+        match operand {
+            Operand::Conditional(_) => Self::Lowest,
+            Operand::Pair(_) => Self::BitOr,
+            Operand::Binary(spelling, _) => {
+                Operator::at_start_of(spelling).map_or(Self::Lowest, |found| found.precedence)
+            }
+            _ => Self::Term,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]

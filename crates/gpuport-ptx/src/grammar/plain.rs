@@ -211,8 +211,7 @@ fn build_address(text: &str, span: Span) -> Address<'_> {
 mod tests {
     use super::*;
     use crate::ast::Statement;
-    use crate::grammar::context::Grammar;
-    use crate::grammar::directive::Place;
+    use crate::grammar::context::{Grammar, Place};
     use crate::grammar::scan::blank;
 
     fn is_plain(line: &str) -> bool {

@@ -1,7 +1,6 @@
 //! One statement: an instruction, a label, a brace or a directive.
 
-use super::context::Grammar;
-use super::directive::Place;
+use super::context::{Grammar, Place};
 use super::failure::{Parsed, expected};
 use super::operand::Node;
 use super::scan::blank;

@@ -1,6 +1,16 @@
 //! The kinds of words that can follow a dot.
 
-pub(super) fn is_linkage(word: &str) -> bool {
+/// Whether a declaration of variables or of a function can start with it.
+pub(super) fn starts_declaration(word: &str) -> bool {
+    is_linkage(word) || is_state_space(word) || is_function_kind(word) || word == "align"
+}
+
+/// Whether a statement outside any function can start with it.
+pub(super) fn starts_statement(word: &str) -> bool {
+    starts_declaration(word) || matches!(word, "alias" | "file" | "pragma" | "section" | "target")
+}
+
+fn is_linkage(word: &str) -> bool {
     matches!(word, "visible" | "extern" | "weak" | "common")
 }
 

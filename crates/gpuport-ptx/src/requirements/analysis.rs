@@ -6,7 +6,7 @@ use super::shared::tracker::Build;
 use super::survey::state::Survey;
 use super::survey::uses::Uses;
 use super::table::gate::Gate;
-use super::table::headers::{TARGETS, VERSIONS};
+use super::table::headers::{TARGETS, VERSIONS, is_advisable_target};
 use crate::header::Header;
 use crate::stream::Statements;
 use crate::text::Text;
@@ -116,6 +116,7 @@ impl Analysis {
         let gate = self.gate()?;
         TARGETS
             .iter()
+            .filter(|&target| target == declared.target || is_advisable_target(target))
             .filter_map(|target| with_lowest_version(Header { target, ..declared }, &gate))
             .min_by_key(|header| Rank::of(header.target, declared.target))
     }
@@ -202,6 +203,7 @@ fn next_lower_version(header: Header) -> Option<PtxVersion> {
 fn next_wider_target(target: CudaTarget) -> Option<CudaTarget> {
     TARGETS
         .iter()
+        .filter(|&other| is_advisable_target(other))
         .filter(|&other| other != target && covers(other, target))
         .max_by_key(|other| (other.suffix(), other.sm()))
 }

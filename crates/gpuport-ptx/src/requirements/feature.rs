@@ -4,14 +4,16 @@ use super::lookup::gate_of_instruction;
 use super::survey::uses::Used;
 use super::table::forms::{gate_of, widest_gate_of};
 use super::table::gate::Gate;
-use super::table::headers::TARGETS;
+use super::table::headers::{TARGETS, is_advisable_target};
 use crate::grammar::scan::words;
 use crate::header::Header;
-use gpuport_core::{CudaTarget, PtxVersion};
+use gpuport_core::{CudaTarget, PtxVersion, Sm};
 use std::borrow::Cow;
 
 /// A mnemonic is as long as the text makes it, and goes into messages.
 const MAX_NAME_CHARS: usize = 200;
+/// What no target from this one on allows, such as `mad.f32` with no rounding, is obsolete.
+const OLD_BELOW: Sm = Sm::new(50);
 
 /// One distinct instruction form, special register or directive that a module uses.
 #[derive(Clone, Debug)]
@@ -71,9 +73,10 @@ impl Feature {
         self.gate.is_some()
     }
 
-    /// The targets that allow it, each with the first PTX version that does.
+    /// The targets from `sm_20` on that allow it, each with the first PTX version that does.
     pub fn targets(&self) -> impl Iterator<Item = (CudaTarget, PtxVersion)> {
-        TARGETS.iter().filter_map(|target| {
+        let targets = TARGETS.iter().filter(|&target| is_advisable_target(target));
+        targets.filter_map(|target| {
             let first_version = self.gate?.versions(target).next()?;
             Some((target, first_version))
         })
@@ -118,6 +121,9 @@ impl Feature {
                 format!("needs .version {first}, and the module has {version}")
             }
             [.., last] => format!("is not allowed on {target} after .version {last}"),
+            [] if self.is_known() && self.targets().all(|(other, _)| other.sm() < OLD_BELOW) => {
+                format!("is not allowed on {target}; only old targets have it")
+            }
             [] => {
                 let needed = widest_targets(&gate).join(" or ");
                 format!("is not allowed on {target}; it needs {needed}")

@@ -32,8 +32,8 @@ impl Headers {
     /// These versions, with every target that the catalog knows.
     pub(super) fn with_versions(versions: Vec<PtxVersion>) -> Self {
         let mut numbers: Vec<Sm> = Gpu::all().filter_map(Gpu::sm).collect();
-        // ptxas takes this target, though no GPU has it.
-        numbers.push(Sm::new(82));
+        // ptxas takes these targets, though no GPU of the catalog has them.
+        numbers.extend([10, 11, 12, 13, 82].map(Sm::new));
         numbers.sort();
 
         let mut targets = Vec::new();

@@ -18,6 +18,8 @@ const LATER_OPERANDS: [&str; 3] = [
 /// A line that is always wrong. It saves ptxas from generating code, and its error proves that
 /// ptxas read that far.
 pub(super) const SENTINEL: &str = "add.s32 r, r;";
+/// What a texture or surface instruction can name in place of a handle in a register.
+const REFERENCES: &str = ".global .texref texture; .global .surfref surface;";
 const LINES_PER_RUN: usize = 5000;
 
 /// A candidate that some header might allow.
@@ -47,8 +49,16 @@ pub(super) fn plausible(ptxas: &Ptxas, candidates: IndexSet<String>) -> Result<V
 }
 
 fn are_all_about_the_header(errors: &str) -> bool {
-    // The last matches both `Deprecated` and `deprecated`.
-    const SIGNS: [&str; 5] = ["target", "version", "sm_", "aligned modifier", "eprecated"];
+    const SIGNS: [&str; 6] = [
+        "target",
+        "version",
+        "sm_",
+        "aligned modifier",
+        // PTX 1.x had `div.f32` and `mad.f32` with no rounding.
+        "modifier required",
+        // Both `Deprecated` and `deprecated`.
+        "eprecated",
+    ];
     let is_about_header = |error: &str| SIGNS.iter().any(|sign| error.contains(sign));
     !errors.contains("fatal") && errors.split("error ").skip(1).all(is_about_header)
 }
@@ -121,6 +131,7 @@ impl Module {
         // This directive may not come twice, so the header's own stands in for the question.
         let is_address_size = |line: &&str| line.starts_with(".address_size");
         module.add(".address_size 64", lines.iter().rposition(is_address_size));
+        module.add(REFERENCES, None);
         module.add(".func function() { ret; }", None);
 
         for (index, line) in lines.iter().enumerate() {

@@ -32,9 +32,7 @@ impl Ptxas {
         let program = fetched("tools/cuda/nvidia/cu13/bin/ptxas")?;
 
         let listed = run(Command::new(&program).arg("--list-version"))?;
-        let mut versions: Vec<PtxVersion> =
-            listed.split_whitespace().flat_map(str::parse).collect();
-        versions.retain(|version| version.major() >= 2);
+        let versions: Vec<PtxVersion> = listed.split_whitespace().flat_map(str::parse).collect();
         ensure!(!versions.is_empty(), "ptxas lists no PTX version");
 
         let banner = run(Command::new(&program).arg("--version"))?;

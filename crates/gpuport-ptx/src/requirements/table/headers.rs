@@ -1,7 +1,7 @@
 //! The targets and versions that the table covers.
 
 use super::tsv;
-use gpuport_core::{CudaTarget, PtxVersion};
+use gpuport_core::{CudaTarget, PtxVersion, Sm};
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 use std::sync::LazyLock;
@@ -13,6 +13,11 @@ const COLUMNS: &str = "directive\tvalues";
 pub(crate) static TARGETS: LazyLock<Axis<CudaTarget>> = LazyLock::new(|| Axis::load(".target"));
 /// Oldest first.
 pub(crate) static VERSIONS: LazyLock<Axis<PtxVersion>> = LazyLock::new(|| Axis::load(".version"));
+
+/// Whether advice may name this target. The catalog's GPUs start with Fermi.
+pub(crate) fn is_advisable_target(target: CudaTarget) -> bool {
+    target.sm() >= Sm::new(20)
+}
 
 /// The values of one header directive, in the table's order.
 pub(crate) struct Axis<T> {

@@ -32,6 +32,7 @@ enum Agreement {
     UnknownButRefused,
     UnknownButAccepted,
     RefusedByDriver,
+    Empty,
     NoAnswer,
     RightLoads,
     RightFails,
@@ -42,6 +43,7 @@ impl Agreement {
         match (answer, verdict.outcome) {
             (Answer::Nothing, _) => Self::NoAnswer,
             (Answer::Accepts, Outcome::Loads) => Self::RightLoads,
+            (Answer::Accepts, Outcome::NotApplicable) => Self::Empty,
             (Answer::Accepts, _) if verdict.is_refused_by_driver => Self::RefusedByDriver,
             (Answer::Accepts, Outcome::Fails) => Self::WrongFails,
             (Answer::Accepts, _) => Self::UnknownButAccepted,
@@ -58,6 +60,7 @@ impl Agreement {
             Self::UnknownButRefused => "`unknown`, and ptxas refuses",
             Self::UnknownButAccepted => "`unknown`, and ptxas accepts",
             Self::RefusedByDriver => "ptxas accepts what the driver is known to refuse",
+            Self::Empty => "ptxas accepts, and it defines nothing to load",
             Self::NoAnswer => "ptxas crashed or did not finish",
             Self::RightLoads => "right `loads`",
             Self::RightFails => "right `fails`",

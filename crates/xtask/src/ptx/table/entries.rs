@@ -1,6 +1,7 @@
 //! Gathers the gate of every instruction form, special register and directive.
 
 use super::gates::{self, Gate};
+use super::references;
 use crate::ptx::candidates::{self, forms, forms::Named};
 use crate::ptx::probe;
 use crate::ptx::ptxas::Ptxas;
@@ -9,7 +10,12 @@ use gpuport_ptx::Source;
 use gpuport_ptx::ast::Statement;
 use std::collections::{BTreeMap, HashSet};
 
-const TARGET_OPTIONS: [&str; 3] = ["debug", "texmode_unified", "texmode_independent"];
+const TARGET_OPTIONS: [&str; 4] = [
+    "debug",
+    "map_f64_to_f32",
+    "texmode_unified",
+    "texmode_independent",
+];
 
 /// Sorted by name, which the binary search of `gpuport-ptx` relies on.
 pub(super) type Table = BTreeMap<Form, Gate>;
@@ -65,7 +71,10 @@ pub(super) fn derive(ptxas: &Ptxas) -> Result<Table> {
 }
 
 fn add_instructions(ptxas: &Ptxas, table: &mut Table) -> Result<()> {
-    let plausible = probe::plausible(ptxas, candidates::instructions()?.into_iter().collect())?;
+    let mut plausible = probe::plausible(ptxas, candidates::instructions()?.into_iter().collect())?;
+    let lines = plausible.iter().map(|candidate| candidate.line.as_str());
+    let on_names = lines.filter_map(references::on_a_name).collect();
+    plausible.extend(probe::plausible(ptxas, on_names)?);
     let gates = gates::of_forms(ptxas, &plausible)?;
 
     let mut reported = HashSet::new();
@@ -74,10 +83,14 @@ fn add_instructions(ptxas: &Ptxas, table: &mut Table) -> Result<()> {
         if gate.allows_nothing() {
             continue;
         }
-        let Some(form) = Form::of_instruction(line) else {
+        let Some(mut form) = Form::of_instruction(line) else {
             eprintln!("warning: gpuport-ptx cannot parse `{line}`");
             continue;
         };
+        if line.contains("[texture") || line.contains("[surface") {
+            form.words.push("#named".to_owned());
+            form.words.sort();
+        }
 
         // Two lines of one form that differ call for a new mark in gpuport-ptx's `form.rs`.
         let first_gate = table.entry(form).or_insert_with(|| gate.clone());

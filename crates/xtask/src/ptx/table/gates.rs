@@ -17,7 +17,8 @@ use std::sync::Arc;
 
 /// Old headers make ptxas name the version and target that a form needs. The others tell the
 /// families and architectures apart.
-const TELLING_HEADERS: [&str; 11] = [
+const TELLING_HEADERS: [&str; 12] = [
+    "sm_10 1.0",
     "sm_20 2.0",
     "sm_60 6.0",
     "sm_89 7.8",

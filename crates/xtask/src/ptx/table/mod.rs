@@ -4,6 +4,7 @@ mod entries;
 mod files;
 mod gates;
 mod patterns;
+mod references;
 
 use super::ptxas::Ptxas;
 use crate::shell::root;
