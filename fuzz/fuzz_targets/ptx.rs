@@ -2,12 +2,14 @@
 #![no_main]
 
 use gpuport_ptx::ast::Statement;
-use gpuport_ptx::{Analysis, Source};
+use gpuport_ptx::{Analysis, Arena, Source};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let source = Source::new(data);
     assert_positions_lie_inside(&source);
     assert_printing_keeps_the_tree(&source);
+    assert_comments_change_nothing(&source);
+    assert_renaming_can_be_undone(&source);
 
     let analysis = source.analyze();
     assert_lowest_header_allows_everything(&analysis);
@@ -39,6 +41,28 @@ fn assert_printing_keeps_the_tree(source: &Source<'_>) {
     if tree.errors.is_empty() {
         let printed = tree.to_string();
         assert_eq!(Source::new(printed.as_bytes()).tree(), tree);
+    }
+}
+
+fn assert_comments_change_nothing(source: &Source<'_>) {
+    let printed = source.tree_with_comments().to_string();
+    let tree = source.tree();
+    if tree.errors.is_empty() {
+        assert_eq!(Source::new(printed.as_bytes()).tree(), tree);
+    }
+}
+
+fn assert_renaming_can_be_undone(source: &Source<'_>) {
+    let arena = Arena::new();
+    let Ok(kept) = source.tree().rename(&arena, |_| None) else {
+        return;
+    };
+    let renamed = kept
+        .clone()
+        .rename(&arena, |symbol| Some(format!("x{}", symbol.name)));
+    if let Ok(renamed) = renamed {
+        let undone = renamed.rename(&arena, |symbol| Some(symbol.name[1..].to_owned()));
+        assert_eq!(undone, Ok(kept));
     }
 }
 

@@ -1,4 +1,5 @@
-//! Checks on real modules that printing keeps the machine code, and that advised headers compile.
+//! Checks on real modules that printing and renaming keep the machine code, and that advised
+//! headers compile.
 
 use crate::ptx::ptxas::Ptxas;
 use crate::shell::{entries, fetched, root};
@@ -8,7 +9,7 @@ use gpuport::extract::Extractor;
 use gpuport::filter::Filter;
 use gpuport::{CudaTarget, ImageKind, Origin, Reader};
 use gpuport_ptx::ast::Statement;
-use gpuport_ptx::{Header, Source};
+use gpuport_ptx::{Arena, Header, Source};
 use object::read::elf::ElfFile64;
 use object::{LittleEndian, Object, ObjectSection};
 use rayon::prelude::*;
@@ -49,7 +50,10 @@ pub(super) fn compare(ptxas: &Ptxas, random: &mut Rng) -> Result<usize> {
             wrong += 1;
         }
     }
-    println!("{} modules printed and lowered: {wrong} wrong", paths.len());
+    println!(
+        "{} modules printed, renamed and lowered: {wrong} wrong",
+        paths.len()
+    );
     Ok(wrong)
 }
 
@@ -83,6 +87,12 @@ fn check(ptxas: &Ptxas, path: &Path) -> Result<()> {
         "the printed tree gives other machine code"
     );
 
+    let renamed = compile(ptxas, &with_other_names(&source)?, target).context("as renamed")?;
+    ensure!(
+        machine_code(&original)? == machine_code(&renamed)?,
+        "the renamed tree gives other machine code"
+    );
+
     let analysis = source.analyze();
     for advice in [analysis.lowest_version(), analysis.lowest_header()] {
         let Some(header) = advice else {
@@ -111,6 +121,16 @@ fn machine_code(cubin: &[u8]) -> Result<Vec<&[u8]>> {
         }
     }
     Ok(code)
+}
+
+/// The module's text, comments and all, with a new name for all that its functions declare.
+fn with_other_names(source: &Source<'_>) -> Result<String> {
+    let arena = Arena::new();
+    let renamed = source.tree_with_comments().rename(&arena, |symbol| {
+        let is_local = symbol.function.is_some();
+        is_local.then(|| format!("other_{}", symbol.name.replace('%', "$")))
+    });
+    Ok(renamed?.to_string())
 }
 
 /// The module's text with another `.version` and `.target`.
