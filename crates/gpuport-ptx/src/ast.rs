@@ -101,7 +101,7 @@ pub enum Statement<'a> {
     File(&'a str, &'a str, Vec<&'a str>),
     /// `.loc`
     Location(SourceLocation<'a>),
-    /// A whole `#line` or `@@DWARF` line.
+    /// A whole `#line` or `@@DWARF` line, or a stray backslash.
     Verbatim(&'a str),
     /// A directive that this crate does not know: its name with the dot, and the rest up to `;`.
     Unknown(&'a str, &'a str),

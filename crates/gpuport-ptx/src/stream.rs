@@ -9,6 +9,7 @@ use crate::grammar::context::{BRACKET_LEVELS, Grammar, Place};
 use crate::grammar::failure::{Cause, Failure};
 use crate::grammar::plain::PlainInstruction;
 use crate::grammar::scan::blank;
+use crate::grammar::token::unsupported;
 use crate::recovery::skip_statement;
 use crate::text::Text;
 use gpuport_core::{Error, ErrorKind, Limit, Limits};
@@ -191,10 +192,15 @@ impl<'a> Statements<'a> {
             );
         }
 
-        let resumption = skip_statement(self.rest, offset - self.offset(), self.place);
+        let read = &self.text[self.offset()..offset];
+        let resumption = skip_statement(self.rest, read.len(), self.place);
         self.rest = blank(resumption.rest);
         self.owes_block = resumption.opens_block;
 
+        if let Some(what) = unsupported(read, bad) {
+            let message = format!("gpuport cannot read {what}");
+            return Error::new(ErrorKind::Unsupported, message).placed_at(offset as u64);
+        }
         let message = format!("expected {expected}, found `{}`", found.escape_debug());
         Error::new(ErrorKind::Syntax, message).placed_at(offset as u64)
     }
@@ -345,6 +351,13 @@ mod tests {
         assert_eq!(read("{ ret;"), ["{", "ret;", "<truncated>"]);
         assert_eq!(read("{ mov a,"), ["{", "<truncated>"]);
         assert_eq!(read("{ /* ret; }"), ["{", "<truncated>"]);
+    }
+
+    #[test]
+    fn what_ptxas_accepts_and_a_tree_cannot_hold_is_no_syntax_error() {
+        let expected = ["{", "<unsupported>", "}"];
+        assert_eq!(read("{ mov r, %tid .x; }"), expected);
+        assert_eq!(read("{ mov r,\n#line 3 \"a\"\n1; }"), expected);
     }
 
     #[test]

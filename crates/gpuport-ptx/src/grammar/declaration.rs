@@ -3,7 +3,7 @@
 use super::context::{Grammar, MAX_LIST, Place};
 use super::failure::{Parsed, expected};
 use super::operand::Node;
-use super::scan::written;
+use super::scan::{WARP_SIZE_NAME, written};
 use super::token::{after, commas, dotted, integer, name, string, symbol};
 use super::vocabulary::{is_function_kind, is_type, starts_statement};
 use crate::ast::{Declaration, Function, Qualifier, Statement, Variable};
@@ -62,7 +62,7 @@ impl Grammar {
             "pragma" => terminated(commas(string), symbol(b';'))
                 .map(drop)
                 .parse(input),
-            _ if input.starts_with(|c: char| c.is_ascii_digit()) => {
+            _ if input.starts_with(|c: char| c.is_ascii_digit()) || is_warp_size(input) => {
                 commas(integer).map(drop).parse(input)
             }
             // The old numbered constant banks: `.const[2]`.
@@ -185,6 +185,10 @@ impl Grammar {
     }
 }
 
+fn is_warp_size(input: &str) -> bool {
+    input.starts_with(WARP_SIZE_NAME) && integer(input).is_ok()
+}
+
 fn is_func(qualifier: &Qualifier<'_>) -> bool {
     qualifier.name == "func"
 }
@@ -221,6 +225,12 @@ mod tests {
         assert_eq!(variable.count, Some("8"));
         assert!(matches!(variable.dimensions[..], [None, Some(_)]));
         assert_eq!(variable.initializer.unwrap().text(), "{1}");
+    }
+
+    #[test]
+    fn the_size_of_a_warp_counts_as_an_integer() {
+        let function = function(".entry k() .maxntid WARP_SZ, 2 {");
+        assert_eq!(function.directives[0].arguments, "WARP_SZ, 2");
     }
 
     #[test]

@@ -16,7 +16,9 @@ impl Grammar {
         let (rest, word) = dotted(input)?;
         match word {
             "loc" => self.location(rest),
-            "b8" | "b16" | "b32" | "b64" if place == Place::Section => self.data(word, rest),
+            "b8" | "b16" | "b32" | "b64" | "byte" | "4byte" | "quad" if place == Place::Section => {
+                self.data(word, rest)
+            }
             "version" => version(rest),
             "target" => target(rest),
             "address_size" => address_size(rest),

@@ -20,7 +20,8 @@ impl Class {
 
     const fn of(byte: u8) -> Self {
         match byte {
-            b' ' | b'\t' | b'\n' | b'\r' | b'\x0b' | b'\x0c' => Self::BLANK,
+            // With a form feed, and the Ctrl-Z that ended files on DOS.
+            b' ' | b'\t' | b'\n' | b'\r' | b'\x0c' | b'\x1a' => Self::BLANK,
             b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' => Self::WORD,
             b'.' => Self::DOT,
             _ => Self::NONE,
@@ -126,9 +127,11 @@ fn comment_end(bytes: &[u8]) -> Option<usize> {
     }
 }
 
+/// Where the `\n` or `\r\n` is. For ptxas, a `\r` alone does not end a line.
 #[inline]
 pub(super) fn line_end(bytes: &[u8]) -> usize {
-    memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len())
+    let line = &bytes[..memchr::memchr(b'\n', bytes).unwrap_or(bytes.len())];
+    line.strip_suffix(b"\r").unwrap_or(line).len()
 }
 
 /// Like [`Class::run_end`], but it goes on over `::`, as in `shared::cta`.
@@ -243,9 +246,14 @@ pub(super) fn is_integer(literal: &str) -> bool {
     Digits::of(literal).is_some()
 }
 
+/// This name stands for 32 wherever an integer can.
+pub(crate) const WARP_SIZE_NAME: &str = "WARP_SZ";
+
 /// The value of an integer literal, if it fits.
 pub(crate) fn integer_value(literal: &str) -> Option<u64> {
-    let digits = Digits::of(literal)?;
+    let Some(digits) = Digits::of(literal) else {
+        return (literal == WARP_SIZE_NAME).then_some(32);
+    };
     u64::from_str_radix(digits.text, digits.radix).ok()
 }
 
@@ -267,7 +275,7 @@ mod tests {
 
     #[test]
     fn blanks_include_both_kinds_of_comment() {
-        assert_eq!(blank(" // a\r\t/* b\n*/ /**/ret"), "ret");
+        assert_eq!(blank(" // a\rb\r\n\t/* b\n*/ /**/ret"), "ret");
     }
 
     #[test]

@@ -24,6 +24,10 @@ impl Grammar {
                 let (rest, line) = verbatim_line(input)?;
                 Ok((rest, Statement::Verbatim(line)))
             }
+            // Text from a C macro has these, and ptxas skips one before an opcode.
+            [b'\\', b' ' | b'\t' | b'\r' | b'\n', ..] if starts_with_opcode(blank(&input[1..])) => {
+                Ok((blank(&input[1..]), Statement::Verbatim(&input[..1])))
+            }
             _ => self.instruction_or_label(input, spare),
         }
     }
@@ -55,6 +59,10 @@ impl Grammar {
         };
         Ok((rest, Statement::Instruction(instruction)))
     }
+}
+
+fn starts_with_opcode(input: &str) -> bool {
+    input.starts_with(|c: char| c.is_ascii_lowercase())
 }
 
 /// Any `@p` or `@!p`, as [`Instruction::guard`] holds it.
@@ -99,6 +107,12 @@ mod tests {
     #[test]
     fn operands_need_commas() {
         assert_eq!(parse("mov a b;"), expected("b;", "`,` or `;`"));
+    }
+
+    #[test]
+    fn a_backslash_may_stand_only_before_an_opcode() {
+        assert!(parse("\\ }").is_err());
+        assert_eq!(parse("\\ ret;"), Ok(("ret;", Statement::Verbatim("\\"))));
     }
 
     #[test]

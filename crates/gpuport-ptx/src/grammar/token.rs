@@ -2,7 +2,9 @@
 
 use super::context::MAX_LIST;
 use super::failure::{Parsed, expected};
-use super::scan::{Class, blank, integer_value, is_integer, line_end, qualified_end, word_end};
+use super::scan::{
+    Class, WARP_SIZE_NAME, blank, integer_value, is_integer, line_end, qualified_end, word_end,
+};
 use crate::ast::Operand;
 
 /// Takes the first `length` bytes as a token.
@@ -87,7 +89,7 @@ pub(super) fn name(input: &str) -> Parsed<'_, &str> {
 
 /// Whether something can be declared under this name.
 pub(crate) fn is_name(text: &str) -> bool {
-    !matches!(text, "_" | "$" | "WARP_SZ") && name(text) == Ok(("", text))
+    !matches!(text, "_" | "$" | WARP_SIZE_NAME) && name(text) == Ok(("", text))
 }
 
 /// A name with any selectors, as in `%tid.x`.
@@ -168,7 +170,7 @@ fn float_end(input: &str, mut end: usize) -> Option<usize> {
 /// An integer that a dot may follow at once, as in `.align 4.b8`.
 pub(super) fn integer(input: &str) -> Parsed<'_, &str> {
     let end = Class::WORD.run_end(input.as_bytes(), 0);
-    if is_integer(&input[..end]) {
+    if is_integer(&input[..end]) || &input[..end] == WARP_SIZE_NAME {
         take(input, end)
     } else {
         expected(input, "an integer")
@@ -186,9 +188,9 @@ pub(super) fn small_integer(input: &str) -> Parsed<'_, u32> {
 /// A string, without its quotes. A backslash is nothing special: Windows paths stand as they are.
 pub(super) fn string(input: &str) -> Parsed<'_, &str> {
     let body = input.strip_prefix('"').unwrap_or_default();
-    match memchr::memchr2(b'"', b'\n', body.as_bytes()) {
-        Some(end) if body.as_bytes()[end] == b'"' => Ok((blank(&body[end + 1..]), &body[..end])),
-        _ => expected(input, "a string"),
+    match memchr::memchr(b'"', body.as_bytes()) {
+        Some(end) => Ok((blank(&body[end + 1..]), &body[..end])),
+        None => expected(input, "a string"),
     }
 }
 
@@ -202,6 +204,23 @@ pub(super) fn verbatim_line(input: &str) -> Parsed<'_, &str> {
         return expected(input, "a statement; PTX has no preprocessor");
     }
     take(input, line_end(input.as_bytes()))
+}
+
+/// What ptxas may accept and the tree cannot hold, if a statement broke off at `rest` for that.
+pub(crate) fn unsupported(read: &str, rest: &str) -> Option<&'static str> {
+    if rest.starts_with('#') && verbatim_line(rest).is_ok() {
+        return Some("a line marker inside a statement");
+    }
+
+    // As in `%tid .x`.
+    let (after_word, word) = dotted(rest).ok()?;
+    let is_selector = match word.as_bytes() {
+        [b'x' | b'y' | b'z' | b'w' | b'r' | b'g' | b'b' | b'a'] => true,
+        [b'b' | b'h', lanes @ ..] => lanes.iter().all(|lane| (b'0'..=b'7').contains(lane)),
+        _ => false,
+    };
+    let ends_operand = after_word.starts_with([',', ';', '}']);
+    (is_selector && ends_operand && !read.starts_with('.')).then_some("a blank before a selector")
 }
 
 #[cfg(test)]
@@ -269,9 +288,10 @@ mod tests {
     }
 
     #[test]
-    fn a_string_has_no_escapes_and_stays_on_its_line() {
+    fn a_string_has_no_escapes_and_may_span_lines() {
         assert_eq!(string(r#""C:\" ,"#), Ok((",", r"C:\")));
-        assert_eq!(string("\"a\nb\""), expected("\"a\nb\"", "a string"));
+        assert_eq!(string("\"a\nb\""), Ok(("", "a\nb")));
+        assert_eq!(string("\"a"), expected("\"a", "a string"));
     }
 
     #[test]

@@ -2,7 +2,10 @@
 
 /// Whether a declaration of variables or of a function can start with it.
 pub(super) fn starts_declaration(word: &str) -> bool {
-    is_linkage(word) || is_state_space(word) || is_function_kind(word) || word == "align"
+    is_linkage(word)
+        || is_state_space(word)
+        || is_function_kind(word)
+        || matches!(word, "align" | "attribute")
 }
 
 /// Whether a statement outside any function can start with it.

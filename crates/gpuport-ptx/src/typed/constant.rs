@@ -1,12 +1,9 @@
 //! The values of numbers and constant expressions, as ptxas works them out.
 
 use crate::ast::Operand;
-use crate::grammar::scan::integer_value;
+use crate::grammar::scan::{WARP_SIZE_NAME, integer_value};
 use std::cmp::Ordering;
 use std::fmt;
-
-/// The value of `WARP_SZ` on every target.
-const WARP_SIZE: i64 = 32;
 
 /// The value of a number or of a constant expression. It prints as PTX, with all of its bits.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,9 +26,8 @@ impl Operand<'_> {
     /// than 64 bits.
     pub fn value(&self) -> Option<Constant> {
         match self {
-            Self::Integer(text) => Constant::of_integer(text),
+            Self::Integer(text) | Self::Name(text @ WARP_SIZE_NAME) => Constant::of_integer(text),
             Self::Float(text) => Constant::of_float(text),
-            Self::Name("WARP_SZ") => Some(Constant::Signed(WARP_SIZE)),
             Self::List(items) => match &items[..] {
                 [only] => only.node.value(),
                 _ => None,
