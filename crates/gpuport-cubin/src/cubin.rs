@@ -2,6 +2,7 @@
 
 use crate::exits;
 use crate::header::Header;
+use crate::kernels::Detail;
 use crate::notes::Notes;
 use crate::sections::Sections;
 use crate::{compat, kernels, obstacles};
@@ -84,9 +85,14 @@ impl<'a> Cubin<'a> {
         })
     }
 
-    /// Its kernels, with the figures that `cuobjdump -res-usage` prints.
+    /// Its kernels: their resources, how they are launched, and whether they are stubs.
     pub fn kernels(&self) -> Result<Vec<Kernel>, Error> {
-        kernels::read(&self.sections)
+        kernels::read(&self.sections, Detail::Full(&self.requirement))
+    }
+
+    /// Its kernels with only the figures that `cuobjdump -res-usage` prints. This touches no code.
+    pub fn kernel_outlines(&self) -> Result<Vec<Kernel>, Error> {
+        kernels::read(&self.sections, Detail::Outline)
     }
 
     /// Whether it has functions, and all of them return at once.

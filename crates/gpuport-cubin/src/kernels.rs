@@ -1,9 +1,10 @@
 //! A cubin's kernels, with their resources.
 
-use crate::attributes;
 use crate::nvidia::{self, SectionHeader, Symbol};
 use crate::sections::{Sections, Symbols, damaged};
-use gpuport_core::{Error, Kernel};
+use crate::stubs::{self, Callees};
+use crate::{attributes, launch};
+use gpuport_core::{CubinRequirement, Error, Kernel, Sm};
 use object::read::elf::{SectionHeader as _, Sym as _};
 use object::{LittleEndian as LE, SymbolIndex, elf};
 use std::collections::HashMap;
@@ -17,6 +18,19 @@ const REGISTER_COUNT: u8 = 0x2f;
 /// The stack size of a kernel for which the compiler knows no bound, as with recursion.
 const UNKNOWN_STACK_SIZE: u32 = u32::MAX;
 
+/// From sm_90 on, a kernel's section of shared memory starts with this much for the driver.
+const RESERVED_SHARED: u64 = 1024;
+const FIRST_WITH_RESERVED_SHARED: Sm = Sm::new(90);
+
+/// How much is read of each kernel.
+#[derive(Clone, Copy)]
+pub(crate) enum Detail<'c> {
+    /// What the cubin's tables say.
+    Outline,
+    /// Also how it is launched and what its code does, which depends on the kind of cubin.
+    Full(&'c CubinRequirement),
+}
+
 #[derive(FromBytes, Immutable, IntoBytes, KnownLayout)]
 #[repr(C)]
 struct FunctionFigure {
@@ -24,19 +38,20 @@ struct FunctionFigure {
     value: U32,
 }
 
-pub(crate) fn read(sections: &Sections<'_>) -> Result<Vec<Kernel>, Error> {
+pub(crate) fn read(sections: &Sections<'_>, detail: Detail<'_>) -> Result<Vec<Kernel>, Error> {
     let figures = Figures::read(sections)?;
-    let mut memory = Memory::read(sections);
+    let mut own = OwnSections::read(sections, detail);
     let symbols = sections.symbols()?;
 
     let mut kernels = Vec::new();
     let mut name_bytes = 0;
+    let mut info_bytes = 0;
     for (index, symbol) in symbols.enumerate() {
         if !is_kernel(symbol) {
             continue;
         }
         let name = symbols.symbol_name(LE, symbol).map_err(damaged)?;
-        // Copying many long names that overlap would take quadratic time and memory.
+        // Copying many long names that overlap would take quadratic time and own.
         name_bytes += name.len();
         if name_bytes > sections.file_size() {
             return Err(damaged("its kernel names overlap"));
@@ -45,15 +60,51 @@ pub(crate) fn read(sections: &Sections<'_>) -> Result<Vec<Kernel>, Error> {
         let mut kernel = Kernel::new(String::from_utf8_lossy(name));
         kernel.registers = figures.registers.get(&index).copied();
         kernel.stack = figures.stack_size(index);
-        kernel.shared = Some(memory.shared_size(name));
-        kernel.constant_banks = memory.take_constant_banks(name);
-        if let Some(code) = code_section(sections, &symbols, symbol, index) {
+        kernel.shared = Some(own.shared_size(name));
+        kernel.constant_banks = own.take_constant_banks(name);
+        let code = code_section(sections, &symbols, symbol, index);
+        if let Some(code) = code {
             kernel.registers = kernel.registers.or(registers_in_section_header(code));
             kernel.size = code.sh_size(LE).min(sections.file_size() as u64);
+        }
+
+        if let Detail::Full(cubin) = detail {
+            let info = own.take_info(name);
+            let info = info.map(|info| sections.data(info)).transpose()?;
+            // Likewise for records that many kernels share.
+            info_bytes += info.map_or(0, <[u8]>::len);
+            if info_bytes > sections.file_size() {
+                return Err(damaged("its kernels' records overlap"));
+            }
+
+            kernel.static_shared = static_shared(own.shared_size(name), cubin);
+            if let Some(info) = info {
+                launch::read(info, &mut kernel);
+            }
+            if let Some(code) = code {
+                let callees = Callees {
+                    sections,
+                    symbols: &symbols,
+                    kernel: &kernel.name,
+                    info: info.unwrap_or_default(),
+                };
+                kernel.body = stubs::body_of(sections.data(code)?, cubin.target.sm(), &callees);
+            }
         }
         kernels.push(kernel);
     }
     Ok(kernels)
+}
+
+/// `None` before linking, which adds the variables of the functions that the kernel calls.
+fn static_shared(section_size: u64, cubin: &CubinRequirement) -> Option<u64> {
+    if cubin.relocatable {
+        None
+    } else if cubin.target.sm() >= FIRST_WITH_RESERVED_SHARED {
+        Some(section_size.saturating_sub(RESERVED_SHARED))
+    } else {
+        Some(section_size)
+    }
 }
 
 fn is_kernel(symbol: &Symbol) -> bool {
@@ -114,31 +165,40 @@ impl Figures {
     }
 }
 
-/// The sizes of the sections that are named after a kernel, by the kernel's name.
+/// The sections that are named after a kernel, by the kernel's name.
 #[derive(Default)]
-struct Memory<'a> {
+struct OwnSections<'a> {
+    infos: HashMap<&'a [u8], &'a SectionHeader>,
     shared_sizes: HashMap<&'a [u8], u64>,
     /// The number and the size of each bank, as [`Kernel`] has them.
     constant_banks: HashMap<&'a [u8], Vec<(u8, u64)>>,
 }
 
-impl<'a> Memory<'a> {
-    fn read(sections: &Sections<'a>) -> Self {
-        let mut memory = Self::default();
+impl<'a> OwnSections<'a> {
+    fn read(sections: &Sections<'a>, detail: Detail<'_>) -> Self {
+        let mut own = Self::default();
         for (name, section) in sections.named() {
             let size = section.sh_size(LE);
             if let Some(kernel) = name.strip_prefix(b".nv.shared.") {
-                memory.shared_sizes.insert(kernel, size);
+                own.shared_sizes.insert(kernel, size);
+            } else if let Some(kernel) = name.strip_prefix(b".nv.info.") {
+                if matches!(detail, Detail::Full(_)) {
+                    own.infos.insert(kernel, section);
+                }
             } else if let Some(bank) = ConstantBank::from_section_name(name) {
-                let banks = memory.constant_banks.entry(bank.kernel).or_default();
+                let banks = own.constant_banks.entry(bank.kernel).or_default();
                 banks.push((bank.number, size));
             }
         }
-        memory
+        own
     }
 
     fn shared_size(&self, kernel: &[u8]) -> u64 {
         self.shared_sizes.get(kernel).copied().unwrap_or(0)
+    }
+
+    fn take_info(&mut self, kernel: &[u8]) -> Option<&'a SectionHeader> {
+        self.infos.remove(kernel)
     }
 
     fn take_constant_banks(&mut self, kernel: &[u8]) -> Vec<(u8, u64)> {
@@ -185,7 +245,7 @@ mod tests {
     }
 
     fn kernels(cubin: CubinBuilder) -> Result<Vec<Kernel>, Error> {
-        read(&Sections::parse(&cubin.finish())?)
+        read(&Sections::parse(&cubin.finish())?, Detail::Outline)
     }
 
     #[test]

@@ -25,10 +25,12 @@ mod exits;
 mod header;
 mod kernel_name;
 mod kernels;
+mod launch;
 mod notes;
 mod nvidia;
 mod obstacles;
 mod sections;
+mod stubs;
 #[cfg(test)]
 mod testing;
 

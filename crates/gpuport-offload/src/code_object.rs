@@ -1,5 +1,6 @@
 //! AMD code objects, as LLVM's "User Guide for AMDGPU Backend" describes them.
 
+use crate::metadata;
 use gpuport_core::{AmdRequirement, AmdTarget, Error, ErrorKind, Gfx, Kernel, Requirement, Target};
 use object::read::elf::{ElfFile64, ElfSymbol64, FileHeader as _};
 use object::{LittleEndian as LE, Object, ObjectSection, ObjectSymbol, elf, pod};
@@ -115,10 +116,21 @@ impl<'a> CodeObject<'a> {
         Requirement::AmdCodeObject(AmdRequirement::new(target, self.version()))
     }
 
-    /// Its kernels, from their descriptors. Register counts are not read.
+    /// Its kernels, with their memory, registers, parameters and launch bounds.
     pub fn kernels(&self) -> Result<Vec<Kernel>, Error> {
         let file = ElfFile64::<LE>::parse(self.bytes).map_err(damaged)?;
-        let symbols = named_symbols(&file)?;
+        let mut kernels = self.described_kernels(&file)?;
+        metadata::add_to(&mut kernels, &file);
+        Ok(kernels)
+    }
+
+    /// Its kernels with only their sizes and their memory, which is quicker.
+    pub fn kernel_outlines(&self) -> Result<Vec<Kernel>, Error> {
+        self.described_kernels(&ElfFile64::parse(self.bytes).map_err(damaged)?)
+    }
+
+    fn described_kernels(&self, file: &ElfFile64<'_, LE>) -> Result<Vec<Kernel>, Error> {
+        let symbols = named_symbols(file)?;
         let sizes: HashMap<&str, u64> = symbols
             .iter()
             .map(|named| (named.name, named.symbol.size()))
@@ -126,7 +138,7 @@ impl<'a> CodeObject<'a> {
 
         let mut kernels = Vec::new();
         for named in &symbols {
-            let Some(mut kernel) = kernel_described_by(&file, named) else {
+            let Some(mut kernel) = kernel_described_by(file, named) else {
                 continue;
             };
             // The symbol of the code has the kernel's own name.
@@ -199,6 +211,7 @@ fn kernel_described_by(file: &ElfFile64<'_, LE>, named: &NamedSymbol<'_, '_>) ->
         && let Ok(descriptor) = KernelDescriptor::ref_from_bytes(bytes)
     {
         kernel.shared = Some(descriptor.group_segment_size.get().into());
+        kernel.static_shared = kernel.shared;
         kernel.stack = Some(descriptor.private_segment_size.get());
     }
     Some(kernel)
@@ -328,6 +341,7 @@ mod tests {
     fn kernels_are_found_in_either_symbol_table() {
         let mut expected = Kernel::new("k");
         expected.shared = Some(2048);
+        expected.static_shared = Some(2048);
         expected.stack = Some(16);
         expected.size = 100;
 

@@ -30,6 +30,7 @@ mod label;
 pub mod assemble;
 #[doc(hidden)]
 pub mod layout;
+mod metadata;
 
 pub use binary::{BINARY_MAGIC, binary_entries, binary_size};
 pub use bundle::{BUNDLE_MAGIC, bundle_entries};

@@ -63,7 +63,7 @@ pub use gpuport_core::*;
 pub use origin::Origin;
 pub use read::progress::Progress;
 pub use reader::Reader;
-pub use text::{decode_text, demangle, parse_size};
+pub use text::{decode_text, demangle, parse_duration, parse_size, rounded_duration};
 pub use tools::*;
 
 /// Reads a file, an archive or a folder with the default options.

@@ -9,15 +9,21 @@ use gpuport::Catalog;
 use gpuport::machine::Machine;
 use gpuport_report::{CheckReport, ErrorReport, Note, Status};
 use std::path::PathBuf;
+use std::time::Duration;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     #[command(flatten)]
     input: Paths,
 
-    /// Also decompress each image that the driver would choose, and check what is in it (slower)
+    /// Also decompress each image that the driver would choose, check what is in it, and count the
+    /// kernels that do nothing (slower)
     #[arg(long)]
     deep: bool,
+
+    /// Fail if compiling all PTX is estimated to take longer than this, such as 30s
+    #[arg(long, value_name = "TIME", value_parser = gpuport::parse_duration)]
+    max_jit: Option<Duration>,
 
     /// Show every package, file and inference, where long lists would be shortened
     #[arg(long)]
@@ -70,8 +76,14 @@ pub(crate) fn run(arguments: Arguments, context: &Context) -> Result<Status, Err
     }
 
     let policy = arguments.policy.policy(&options);
-    let report =
+    let mut report =
         CheckReport::with_policy(&inputs, &environments, &policy).with_full_lists(arguments.all);
+    if let Some(limit) = arguments.max_jit.or(options.max_jit) {
+        report = report.with_max_jit(limit);
+    }
+    if arguments.deep {
+        report = report.with_stubs();
+    }
     if arguments.summary {
         return Ok(context.print_json(&report.without_files()));
     }

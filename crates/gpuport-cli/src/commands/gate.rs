@@ -9,6 +9,7 @@ use gpuport::settings::{GateOptions, Settings};
 use gpuport::{Catalog, Device};
 use gpuport_report::{ErrorReport, GateReport, Status};
 use std::path::PathBuf;
+use std::time::Duration;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -56,6 +57,14 @@ struct GateFlags {
     #[arg(long, value_name = "SIZE", value_parser = gpuport::parse_size)]
     max_download: Option<u64>,
 
+    /// The longest that a promised GPU may take, by estimate, to compile all PTX, such as 30s
+    #[arg(long, value_name = "TIME", value_parser = gpuport::parse_duration)]
+    max_jit: Option<Duration>,
+
+    /// Fail on kernels that only return, print, trap or assert on a promised GPU (implies --deep)
+    #[arg(long)]
+    no_stubs: bool,
+
     /// Fail on code for a target that --arch does not list
     #[arg(long)]
     no_extra_targets: bool,
@@ -99,7 +108,7 @@ pub(crate) fn run(arguments: Arguments, context: &Context) -> Result<Status, Err
         .gate_options(catalog)
         .map_err(|error| error_in_settings(&settings, &error))?
         .overridden_by(arguments.flags.into_options(catalog)?);
-    let is_deep = options.deep;
+    let is_deep = options.deep || options.no_stubs;
     let gate = options.into_gate(catalog);
     require_a_promise(&gate)?;
 
@@ -145,6 +154,8 @@ impl GateFlags {
         options.max_download = self.max_download;
         options.no_extra_targets = self.no_extra_targets;
         options.no_debug = self.no_debug;
+        options.max_jit = self.max_jit;
+        options.no_stubs = self.no_stubs;
         options.vulkan = self.vulkan;
         options.profiles = self.profile;
         options.ignore = self.ignore;

@@ -14,9 +14,13 @@ pub(crate) struct Arguments {
     #[arg(long, value_enum, default_value_t = By::Target)]
     by: By,
 
-    /// Also read every kernel, to see whether an image that would replace a dropped one has them
-    /// all (slower)
+    /// Do not read the kernels. This is much faster, but cannot tell that dropping a target would
+    /// lose kernels or leave ones that do nothing
     #[arg(long)]
+    quick: bool,
+
+    /// Read the kernels, as is the default
+    #[arg(long, hide = true, conflicts_with = "quick")]
     kernels: bool,
 
     /// How many of the largest rows to print; --json has them all
@@ -38,9 +42,12 @@ pub(crate) fn run(arguments: Arguments, context: &Context) -> Result<Status, Err
         By::Kernel => SizeBy::Kernel,
         By::File => SizeBy::File,
     };
-    let reader = context
-        .reader()
-        .with_kernels(arguments.kernels || by == SizeBy::Kernel);
+    let needs_kernels = match arguments.by {
+        By::Target => !arguments.quick,
+        By::Kernel => true,
+        By::File => arguments.kernels,
+    };
+    let reader = context.reader().with_kernels(needs_kernels);
     let inputs = reading::read(&arguments.input.paths, &reader);
     let report = SizeReport::new(&inputs, by, catalog).with_top(arguments.top);
     Ok(context.print(&report))

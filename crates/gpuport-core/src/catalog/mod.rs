@@ -4,6 +4,7 @@
 //! [`Catalog`](crate::Catalog) holds them, and a user can add to it without waiting for a release.
 
 pub(crate) mod amd;
+pub(crate) mod blocks;
 mod builtin;
 mod cells;
 pub(crate) mod facts;

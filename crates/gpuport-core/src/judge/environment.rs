@@ -1,5 +1,6 @@
 //! What a statement is judged against.
 
+use super::jit_settings::{JitCache, ModuleLoading};
 use crate::catalog::facts::Catalog;
 use crate::catalog::gpu::Gpu;
 use crate::error::Error;
@@ -53,6 +54,9 @@ pub struct Environment {
     platform: Platform,
     driver: Option<Driver>,
     ptx_jit: PtxJit,
+    /// `None` for the driver's default, here and below.
+    jit_cache: Option<JitCache>,
+    module_loading: Option<ModuleLoading>,
     host: Host,
     /// The caller's selective libraries, beyond the catalog's.
     selective: Vec<WildMatch>,
@@ -64,6 +68,8 @@ impl Environment {
             platform,
             driver: None,
             ptx_jit: PtxJit::Default,
+            jit_cache: None,
+            module_loading: None,
             host,
             selective: Vec::new(),
         }
@@ -82,6 +88,24 @@ impl Environment {
     #[must_use]
     pub fn with_ptx_jit(self, ptx_jit: PtxJit) -> Self {
         Self { ptx_jit, ..self }
+    }
+
+    /// Describes the CUDA driver's cache of compiled PTX. It changes no verdict.
+    #[must_use]
+    pub fn with_jit_cache(self, cache: JitCache) -> Self {
+        Self {
+            jit_cache: Some(cache),
+            ..self
+        }
+    }
+
+    /// Sets when the CUDA driver loads modules. It changes no verdict.
+    #[must_use]
+    pub fn with_module_loading(self, loading: ModuleLoading) -> Self {
+        Self {
+            module_loading: Some(loading),
+            ..self
+        }
     }
 
     /// Names the host, so that binaries for another one fail.
@@ -134,6 +158,18 @@ impl Environment {
     /// Whether the CUDA driver compiles PTX.
     pub fn ptx_jit(&self) -> PtxJit {
         self.ptx_jit
+    }
+
+    /// The CUDA driver's cache of compiled PTX: as it was described, or else the GPU's default.
+    pub fn jit_cache(&self) -> JitCache {
+        let default = || JitCache::default_on(self.gpu());
+        self.jit_cache.clone().unwrap_or_else(default)
+    }
+
+    /// When the CUDA driver loads modules: as it was set, or else the driver's default.
+    pub fn module_loading(&self) -> ModuleLoading {
+        let default = || ModuleLoading::default_on(self.driver);
+        self.module_loading.unwrap_or_else(default)
     }
 
     /// The host, as far as it was named or follows from the product.

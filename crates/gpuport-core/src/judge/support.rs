@@ -1,6 +1,7 @@
 //! The verdicts of an input on every GPU, in short.
 
 use super::environment::Environment;
+use super::jit::JitCost;
 use super::outcome::{Outcome, Route, Tally};
 use super::verdict::Verdict;
 use crate::catalog::facts::Catalog;
@@ -28,6 +29,8 @@ pub struct Support {
     pub tally: Tally,
     /// Whether it rests on an [inferred](Verdict::inferred) fact.
     pub inferred: bool,
+    /// See [`Verdict::jit`].
+    pub jit: JitCost,
 }
 
 impl Support {
@@ -41,6 +44,7 @@ impl Support {
             min_driver: verdict.min_driver(),
             tally: verdict.tally(),
             inferred: !verdict.inferred().is_empty(),
+            jit: verdict.jit(),
         }
     }
 }

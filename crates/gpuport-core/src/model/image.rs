@@ -1,8 +1,9 @@
 //! One alternative within a module.
 
-use super::kernel::Kernel;
+use super::kernel::{Kernel, KernelBody};
 use super::requirement::{ImageKind, Requirement};
 use super::target::Target;
+use std::sync::Arc;
 
 named_enum! {
     /// How an image is stored.
@@ -43,7 +44,16 @@ pub struct Image {
     debug: bool,
     depth: Depth,
     idle: bool,
-    kernels: Option<Box<[Kernel]>>,
+    instructions: Option<u64>,
+    kernels: Kernels,
+}
+
+/// The kernels that were kept. They are shared, since tools copy images to try changes on them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Kernels {
+    None,
+    Stubs(Arc<[Kernel]>),
+    All(Arc<[Kernel]>),
 }
 
 impl Image {
@@ -58,7 +68,8 @@ impl Image {
             debug: false,
             depth: Depth::Label,
             idle: false,
-            kernels: None,
+            instructions: None,
+            kernels: Kernels::None,
         }
     }
 
@@ -119,9 +130,37 @@ impl Image {
     #[must_use]
     pub fn with_kernels(self, kernels: Vec<Kernel>) -> Self {
         Self {
-            kernels: Some(kernels.into()),
+            kernels: Kernels::All(kernels.into()),
             ..self
         }
+    }
+
+    /// Records only the stubs among all of the image's kernels, which takes far less memory. It
+    /// records nothing if the body of any is unknown.
+    #[must_use]
+    pub fn with_stubs_of(self, mut kernels: Vec<Kernel>) -> Self {
+        if !has_known_bodies(&kernels) {
+            return self;
+        }
+        kernels.retain(|kernel| kernel.body.is_stub());
+        Self {
+            kernels: Kernels::Stubs(kernels.into()),
+            ..self
+        }
+    }
+
+    /// Records how many instructions its PTX has.
+    #[must_use]
+    pub fn with_instruction_count(self, count: u64) -> Self {
+        Self {
+            instructions: Some(count),
+            ..self
+        }
+    }
+
+    /// How many instructions it has, if it is PTX that was read in full.
+    pub fn instruction_count(&self) -> Option<u64> {
+        self.instructions
     }
 
     /// What it asks of its environment.
@@ -167,6 +206,26 @@ impl Image {
 
     /// Its kernels, if they were read.
     pub fn kernels(&self) -> Option<&[Kernel]> {
-        self.kernels.as_deref()
+        match &self.kernels {
+            Kernels::All(kernels) => Some(kernels),
+            Kernels::None | Kernels::Stubs(_) => None,
+        }
     }
+
+    /// Its kernels that [do nothing](KernelBody::is_stub), if that is known of each.
+    pub fn stubs(&self) -> Option<impl Iterator<Item = &Kernel>> {
+        let (Kernels::All(kernels) | Kernels::Stubs(kernels)) = &self.kernels else {
+            return None;
+        };
+        if !has_known_bodies(kernels) {
+            return None;
+        }
+        Some(kernels.iter().filter(|kernel| kernel.body.is_stub()))
+    }
+}
+
+fn has_known_bodies(kernels: &[Kernel]) -> bool {
+    kernels
+        .iter()
+        .all(|kernel| kernel.body != KernelBody::Unknown)
 }

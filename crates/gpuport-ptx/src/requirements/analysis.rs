@@ -73,7 +73,8 @@ impl Analysis {
         &self.errors
     }
 
-    /// The kernels that it defines, with the size of their text and their static shared memory.
+    /// The kernels that it defines: the size of their text, how they are launched on the module's
+    /// own target, and whether they are stubs.
     ///
     /// Shared memory is what ptxas reports: all that the kernel and its callees reach, with
     /// padding. It is `None` where only an upper bound is known, as in a debug build.
@@ -90,6 +91,13 @@ impl Analysis {
     /// in order of first use.
     pub fn features(&self) -> &[Feature] {
         &self.features
+    }
+
+    /// How many instructions it has.
+    pub fn instruction_count(&self) -> u64 {
+        let features = self.features.iter();
+        let instructions = features.filter(|feature| feature.opcode().is_some());
+        instructions.map(Feature::count).sum()
     }
 
     /// How often each opcode is used, commonest first.

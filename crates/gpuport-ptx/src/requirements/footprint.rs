@@ -19,6 +19,16 @@ impl Footprint {
         Self { size, alignment }
     }
 
+    /// One element of a kernel's parameter. An `.align` after `.ptr` is not the parameter's own.
+    pub(super) fn of_parameter(declaration: &Declaration<'_>) -> Self {
+        let size = Self::of_element(declaration).size;
+        let mut qualifiers = declaration.qualifiers.iter();
+        let first = qualifiers.find(|qualifier| matches!(qualifier.name, "align" | "ptr"));
+        let stated = first.and_then(|qualifier| integer_value(qualifier.arguments));
+        let alignment = stated.unwrap_or(size).max(size).max(1);
+        Self { size, alignment }
+    }
+
     /// A variable that is made of this element. A dimension that is not a plain number counts as 1.
     pub(super) fn of_variable(self, variable: &Variable<'_>) -> Self {
         let mut size = self.size;

@@ -4,11 +4,13 @@ use crate::analysis::unchecked::Unchecked;
 use crate::inputs::Inputs;
 use crate::status::Status;
 use gpuport::environments::{Entry, Environments};
+use gpuport::stubs::{self, Family};
 use gpuport::{
-    AffectedFile, Api, Assessment, Catalog, Environment, Gpu, LeftOut, PackageJudge,
+    AffectedFile, Api, Assessment, Catalog, Environment, Gpu, JitCost, LeftOut, PackageJudge,
     PackageVerdict, Policy, Problem, Verdict,
 };
 use std::collections::HashSet;
+use std::time::Duration;
 
 #[derive(Debug)]
 pub(super) struct Analysis<'a> {
@@ -27,6 +29,11 @@ pub(super) struct Analysis<'a> {
 pub(super) struct Judgement<'a> {
     pub(super) entry: &'a Entry,
     pub(super) assessment: Assessment<'a>,
+    pub(super) jit: JitCost,
+    /// The longest that JIT may take.
+    pub(super) max_jit: Option<Duration>,
+    /// For each package, the families of its stubs; `None` if they were not asked for.
+    pub(super) stubs: Option<Vec<Vec<Family>>>,
 }
 
 impl<'a> Analysis<'a> {
@@ -36,10 +43,7 @@ impl<'a> Analysis<'a> {
         let catalog = first_gpu.map_or_else(Catalog::builtin, Gpu::catalog);
 
         let judge = PackageJudge::new(inputs.statement(), policy, catalog);
-        let results = entries.iter().map(|entry| Judgement {
-            entry,
-            assessment: judge.assess(entry.environment()),
-        });
+        let results = entries.iter().map(|entry| Judgement::new(entry, &judge));
         Self {
             inputs,
             environments,
@@ -50,11 +54,10 @@ impl<'a> Analysis<'a> {
     }
 
     pub(super) fn status(&self) -> Status {
-        let of_result = |result: &Judgement<'_>| Status::of_packages(result.assessment.status());
         let mut status = self
             .results
             .iter()
-            .map(of_result)
+            .map(Judgement::status)
             .max()
             .unwrap_or(Status::Unknown);
         if !self.environments.missing_apis().is_empty() {
@@ -106,6 +109,39 @@ fn paths_with_gaps<'f, 'a: 'f>(
 }
 
 impl<'a> Judgement<'a> {
+    fn new(entry: &'a Entry, judge: &PackageJudge<'a>) -> Self {
+        let assessment = judge.assess(entry.environment());
+        Self {
+            entry,
+            jit: assessment.jit(),
+            assessment,
+            max_jit: None,
+            stubs: None,
+        }
+    }
+
+    fn status(&self) -> Status {
+        if self.is_over_jit_limit() {
+            return Status::Failure;
+        }
+        Status::of_packages(self.assessment.status())
+    }
+
+    pub(super) fn is_over_jit_limit(&self) -> bool {
+        self.max_jit.is_some_and(|limit| self.jit.time > limit)
+    }
+
+    pub(super) fn count_stubs(&mut self) {
+        let of_package =
+            |package: &PackageVerdict<'_>| stubs::families(package.stubs().map(|stub| stub.kernel));
+        self.stubs = Some(self.packages().iter().map(of_package).collect());
+    }
+
+    /// The stubs of the package at this position, if they were asked for.
+    pub(super) fn stubs_of(&self, position: usize) -> Option<&[Family]> {
+        Some(self.stubs.as_ref()?.get(position)?)
+    }
+
     pub(super) fn environment(&self) -> &Environment {
         self.entry.environment()
     }

@@ -3,12 +3,13 @@
 use crate::check::analysis::{Analysis, Judgement};
 use crate::check::json_packages::CheckedPackage;
 use crate::json::file::FileHead;
+use crate::json::jit::{Jit, seconds};
 use crate::json::names::Name;
 use crate::json::support::Tally;
 use crate::json::values::Text;
 use gpuport::{
-    Api, Driver, Environment, FileVerdict, Gpu, JudgedModule, Outcome, PackageStatus, ReasonCode,
-    Role, Route, Verdict,
+    Api, Driver, Environment, FileVerdict, Gpu, JitCache, JudgedModule, ModuleLoading, Outcome,
+    PackageStatus, ReasonCode, Role, Route, Verdict,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -64,9 +65,41 @@ struct CheckResult<'a, D> {
     tally: Tally,
     /// Facts that the verdict rests on, and that are neither measured nor documented.
     inferred: Vec<&'a str>,
+    jit: FirstStart,
     packages: Vec<CheckedPackage<'a>>,
     #[serde(flatten)]
     detail: D,
+}
+
+/// The driver's work on the PTX of the modules that matter and load.
+#[derive(Serialize, JsonSchema)]
+struct FirstStart {
+    #[serde(flatten)]
+    cost: Jit,
+    /// Whether the cache keeps all results, so that a second start compiles nothing.
+    fits_cache: bool,
+    /// What the cache holds; 0 if it is off or cannot be written.
+    cache_limit_bytes: u64,
+    /// Whether each module is compiled as it is first used, or all as the program starts.
+    module_loading: Name<ModuleLoading>,
+    /// Whether it takes longer than `--max-jit`. That sets the exit status too.
+    over_limit: bool,
+}
+
+impl FirstStart {
+    fn new(result: &Judgement<'_>) -> Self {
+        let cache = result.environment().jit_cache();
+        Self {
+            cost: Jit::new(result.jit),
+            fits_cache: result.jit.fits(&cache),
+            cache_limit_bytes: match cache {
+                JitCache::Holds(bytes) => bytes,
+                _ => 0,
+            },
+            module_loading: Name(result.environment().module_loading()),
+            over_limit: result.is_over_jit_limit(),
+        }
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -115,6 +148,10 @@ struct CheckedModule<'a> {
     reasons: Vec<Reason<'a>>,
     /// What could still stop it from loading, and was not checked.
     not_checked: &'a [&'a str],
+    /// The estimated time to compile it; null unless it counts, and loads from PTX.
+    jit_seconds: Option<f64>,
+    /// The estimated size of the result in the driver's cache.
+    jit_cache_bytes: Option<u64>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -155,6 +192,9 @@ impl<'a, D> CheckResult<'a, D> {
         let assessment = &result.assessment;
         let verdict = assessment.verdict();
         let min_driver = assessment.min_driver();
+        let numbered = assessment.packages().iter().enumerate();
+        let packages =
+            numbered.map(|(position, each)| CheckedPackage::new(each, result.stubs_of(position)));
         Self {
             environment: Text(environment),
             gpu: environment.gpu().map(Text),
@@ -171,11 +211,8 @@ impl<'a, D> CheckResult<'a, D> {
             min_driver_id: min_driver.map(Driver::id),
             tally: Tally::new(verdict.tally()),
             inferred: verdict.inferred(),
-            packages: assessment
-                .packages()
-                .iter()
-                .map(CheckedPackage::new)
-                .collect(),
+            jit: FirstStart::new(result),
+            packages: packages.collect(),
             detail,
         }
     }
@@ -196,6 +233,7 @@ impl<'a> CheckedModule<'a> {
     fn new(judged: JudgedModule<'a>) -> Self {
         let module = judged.module;
         let verdict = judged.verdict;
+        let jit = judged.jit();
         Self {
             offset: module.offset(),
             name: module.name(),
@@ -210,6 +248,8 @@ impl<'a> CheckedModule<'a> {
             driver_error: verdict.driver_error().map(|error| error.as_str()),
             reasons: verdict.reasons().iter().map(Reason::new).collect(),
             not_checked: verdict.not_checked(),
+            jit_seconds: jit.map(|cost| seconds(cost.time)),
+            jit_cache_bytes: jit.map(|cost| cost.cache_bytes),
         }
     }
 }

@@ -1,7 +1,10 @@
 //! A package's verdict in the JSON of `check`.
 
+use crate::json::jit::Jit;
 use crate::json::names::Name;
+use crate::json::stubs::StubFamily;
 use crate::json::values::Text;
+use gpuport::stubs::Family;
 use gpuport::{
     AffectedFile, Api, Basis, Driver, LeftOutCode, PackageStatus, PackageVerdict, ReasonCode, Route,
 };
@@ -34,6 +37,9 @@ pub(super) struct CheckedPackage<'a> {
     /// Worst first.
     problems: Vec<Problem<'a>>,
     left_out: Vec<LeftOut<'a>>,
+    jit: Jit,
+    /// With `--deep`: the kernels that load and do nothing, with the largest family first.
+    stubs: Option<Vec<StubFamily<'a>>>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -69,7 +75,7 @@ fn paths<'a>(files: &[AffectedFile<'a>]) -> impl Iterator<Item = &'a str> {
 }
 
 impl<'a> CheckedPackage<'a> {
-    pub(super) fn new(verdict: &'a PackageVerdict<'_>) -> Self {
+    pub(super) fn new(verdict: &'a PackageVerdict<'_>, stubs: Option<&'a [Family]>) -> Self {
         let package = verdict.package();
         Self {
             name: verdict.name(),
@@ -84,6 +90,8 @@ impl<'a> CheckedPackage<'a> {
             min_driver_id: verdict.min_driver().map(Driver::id),
             problems: verdict.problems().iter().map(Problem::new).collect(),
             left_out: verdict.left_out().iter().map(LeftOut::new).collect(),
+            jit: Jit::new(verdict.jit()),
+            stubs: stubs.map(StubFamily::all),
         }
     }
 }

@@ -17,6 +17,7 @@ use gpuport::Policy;
 use gpuport::environments::Environments;
 use json::{Check, Summary, WithFiles};
 use std::io::{self, Write};
+use std::time::Duration;
 use text::lists::Lists;
 
 /// Whether the inputs' packages will run in each environment and, if not, why. Its status is the
@@ -55,6 +56,25 @@ impl<'a> CheckReport<'a> {
         } else {
             Lists::Shortened
         };
+        self
+    }
+
+    /// Makes it a failure if, by estimate, an environment takes longer than this to compile all PTX.
+    #[must_use]
+    pub fn with_max_jit(mut self, limit: Duration) -> Self {
+        for result in &mut self.analysis.results {
+            result.max_jit = Some(limit);
+        }
+        self
+    }
+
+    /// Adds the kernels that load and do nothing. They are known if the inputs were read
+    /// [in depth](gpuport::Reader::with_deep).
+    #[must_use]
+    pub fn with_stubs(mut self) -> Self {
+        for result in &mut self.analysis.results {
+            result.count_stubs();
+        }
         self
     }
 

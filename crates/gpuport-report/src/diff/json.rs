@@ -2,6 +2,7 @@
 
 use crate::diff::analysis::Analysis;
 use crate::json::names::Name;
+use crate::json::stubs::NewStubs;
 use crate::json::support::Support;
 use crate::json::values::{Text, texts};
 use gpuport::diff::{FilePair, Loss, LostKernels, PackagePair};
@@ -28,6 +29,10 @@ pub(crate) struct Difference<'a> {
     in_doubt: Vec<Text<&'a Gpu>>,
     /// GPUs that load both builds, one natively and one not.
     routes: Vec<Change<Support>>,
+    /// GPUs that compile PTX of both builds, and take much more or less time for the new one.
+    jit_times: Vec<Change<Support>>,
+    /// Kernels that worked on a GPU, and now do nothing there. These lose no GPU.
+    stubs: Vec<NewStubs<'a>>,
     /// GPUs that load both builds, with different oldest drivers.
     floors: Vec<Change<Support>>,
     /// The newest PTX in each build.
@@ -110,6 +115,8 @@ impl<'a> Difference<'a> {
             narrowed: diff.narrowed.iter().map(DiffLoss::new).collect(),
             in_doubt: texts(&diff.in_doubt),
             routes: diff.routes.iter().map(support_change).collect(),
+            jit_times: diff.jit_times.iter().map(support_change).collect(),
+            stubs: NewStubs::all(&diff.stubs),
             floors: diff.floors.iter().map(support_change).collect(),
             ptx_version: version_change(diff.ptx),
             ptx_driver: version_change(analysis.ptx_drivers()),

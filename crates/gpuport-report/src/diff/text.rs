@@ -5,8 +5,9 @@ use crate::diff::analysis::Analysis;
 use crate::diff::losses::{kernels_in_words, lost_in_words, narrowed_in_words, short_path};
 use crate::text::hardware::{gpu_list, loading_in_words};
 use crate::text::lists::{first_few, or_else};
-use crate::text::numbers::{bytes, counted};
+use crate::text::numbers::{about, bytes, counted};
 use crate::text::printer::Printer;
+use crate::text::stubs::new_stub_lines;
 use crate::text::style::Style;
 use crate::text::table::{Cell, Column, Table};
 use gpuport::diff::{Diff, FilePair, PackagePair};
@@ -57,9 +58,12 @@ fn changes(analysis: &Analysis<'_>) -> Table<2> {
     }
     add_gpus(Style::Bad, "lost", &diff.lost, &mut table);
     add_lines(Cell::plain(""), lost_in_words(&diff.losses), &mut table);
+    let stubs = new_stub_lines(&diff.stubs);
+    add_lines(Cell::styled(Style::Bad, "now stubs"), stubs, &mut table);
     add_gpus(Style::Doubtful, "now unknown", &diff.in_doubt, &mut table);
     add_gpus(Style::Good, "gained", &diff.gained, &mut table);
     add_grouped(&diff.routes, route_change, &mut table);
+    add_grouped(&diff.jit_times, jit_time_change, &mut table);
     add_grouped(&diff.floors, driver_change, &mut table);
     add_ptx_version(analysis, &mut table);
     add_shader_needs(diff, &mut table);
@@ -129,8 +133,29 @@ fn route_change(old: &Support, new: &Support) -> Change {
     };
     Change {
         label,
-        from: loading_in_words(Loading::of(old)),
-        to: loading_in_words(Loading::of(new)),
+        from: loading_with_time(old),
+        to: loading_with_time(new),
+    }
+}
+
+fn loading_with_time(support: &Support) -> String {
+    let words = loading_in_words(Loading::of(support));
+    match support.jit.modules {
+        0 => words,
+        _ => format!("{words} ({})", about(support.jit.time)),
+    }
+}
+
+fn jit_time_change(old: &Support, new: &Support) -> Change {
+    let label = if new.jit.time > old.jit.time {
+        Cell::styled(Style::Doubtful, "longer JIT")
+    } else {
+        Cell::styled(Style::Good, "shorter JIT")
+    };
+    Change {
+        label,
+        from: about(old.jit.time),
+        to: about(new.jit.time),
     }
 }
 

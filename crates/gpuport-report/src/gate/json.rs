@@ -25,7 +25,7 @@ struct GateFinding<'a> {
     name: Name<Rule>,
     /// Null if it is about the whole input.
     path: Option<&'a str>,
-    /// The target that is missing or was not promised; null for other findings.
+    /// The target that is missing, was not promised, or has stubs; null for other findings.
     target: Option<Text<Target>>,
     message: &'a str,
     modules: Vec<GateModule<'a>>,

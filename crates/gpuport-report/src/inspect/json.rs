@@ -4,6 +4,7 @@ use crate::inspect::analysis::Analysis;
 use crate::inspect::shaders::Summary;
 use crate::inspect::support::Support;
 use crate::json::file::FileHead;
+use crate::json::jit::Jit;
 use crate::json::names::Name;
 use crate::json::support::Tally;
 use crate::json::values::Text;
@@ -56,6 +57,7 @@ struct GpuSupport {
     /// Whether it rests on a fact that is neither measured nor documented.
     inferred: bool,
     tally: Tally,
+    jit: Jit,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -112,6 +114,7 @@ impl GpuSupport {
             max_driver: support.gpu.last_driver().map(Text),
             inferred: support.is_inferred,
             tally: Tally::new(support.tally),
+            jit: Jit::new(support.jit),
         }
     }
 }

@@ -22,7 +22,7 @@ struct Line {
     chips: String,
     products: String,
     status: &'static str,
-    route: &'static str,
+    route: String,
     drivers: String,
     remark: String,
 }

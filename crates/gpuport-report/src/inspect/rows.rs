@@ -2,6 +2,7 @@
 
 use crate::inspect::cause::Cause;
 use crate::inspect::support::{Support, runs};
+use crate::text::numbers::about;
 use gpuport::{Api, Driver, Gpu, PackageStatus, Route};
 use indexmap::IndexMap;
 
@@ -19,8 +20,10 @@ pub(super) struct Row {
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(super) struct Answer {
     pub(super) status: PackageStatus,
-    /// `None` where it is broken, even if some modules load. So are the drivers.
+    /// `None` where it is broken, even if some modules load. So are the time and the drivers.
     pub(super) route: Option<Route>,
+    /// In words, so that GPUs with nearly the same time share a row.
+    pub(super) jit_time: Option<String>,
     pub(super) drivers: Option<Drivers>,
     pub(super) cause: Option<Cause>,
 }
@@ -65,11 +68,13 @@ impl Answer {
         let mut answer = Self {
             status: support.status,
             route: None,
+            jit_time: None,
             drivers: None,
             cause: support.cause.clone(),
         };
         if support.status != PackageStatus::Broken {
             answer.route = support.route;
+            answer.jit_time = (support.jit.modules > 0).then(|| about(support.jit.time));
             answer.drivers = support.min_driver.map(|first| Drivers {
                 first,
                 last: support.gpu.last_driver(),

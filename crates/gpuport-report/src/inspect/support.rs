@@ -3,8 +3,8 @@
 use crate::inspect::cause::Cause;
 use crate::inspect::names;
 use gpuport::{
-    Assessment, Driver, Environment, Gpu, Host, Outcome, PackageJudge, PackageStatus, RocmVersion,
-    Route, Tally,
+    Assessment, Driver, Environment, Gpu, Host, JitCost, Outcome, PackageJudge, PackageStatus,
+    RocmVersion, Route, Tally,
 };
 
 /// The judge, with what every question to it shares.
@@ -49,6 +49,7 @@ pub(super) struct Support {
     /// `None` if nothing stands in the way.
     pub(super) cause: Option<Cause>,
     pub(super) route: Option<Route>,
+    pub(super) jit: JitCost,
     pub(super) min_driver: Option<Driver>,
     /// The major release of ROCm after which it no longer runs, if there is one.
     pub(super) last_rocm_major: Option<u16>,
@@ -71,6 +72,7 @@ impl Support {
             status: assessment.status(),
             cause: Cause::of(assessment, gpu.only_host_cpu()),
             route: assessment.route(),
+            jit: assessment.jit(),
             min_driver: assessment.min_driver(),
             last_rocm_major: None,
             is_expected: assessment.is_expected(),
@@ -85,6 +87,7 @@ impl Support {
             support.status = PackageStatus::Broken;
             support.is_expected = false;
             support.route = None;
+            support.jit = JitCost::default();
             support.min_driver = None;
             if support.outcome == Outcome::Unknown {
                 support.outcome = Outcome::Fails;

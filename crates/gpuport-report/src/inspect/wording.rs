@@ -10,7 +10,7 @@ use crate::inspect::support::Support;
 use crate::inspect::{contents, names};
 use crate::text::hardware::{chip, driver_range};
 use crate::text::lists::{first_few, joined};
-use crate::text::numbers::{bytes, counted};
+use crate::text::numbers::{about, bytes, counted};
 use crate::text::remarks;
 use gpuport::{Api, Cpu, Host, PackageStatus, Route, Runtime, Statement};
 use std::collections::BTreeSet;
@@ -107,13 +107,17 @@ pub(super) fn products(row: &Row, cpus: &HostCpus) -> String {
     joined(names.map(|name| name.trim_start_matches("Jetson ")), ", ")
 }
 
-/// `native` or `JIT`; empty where nothing runs.
-pub(super) fn route(answer: &Answer) -> &'static str {
-    match answer.route {
+/// `native` or `JIT (about 15 min)`; empty where nothing runs.
+pub(super) fn route(answer: &Answer) -> String {
+    let words = match answer.route {
         None => "",
         Some(Route::Native) => "native",
         Some(Route::Link) => "linked by driver",
         Some(_) => "JIT",
+    };
+    match &answer.jit_time {
+        Some(time) => format!("{words} ({time})"),
+        None => words.to_owned(),
     }
 }
 
@@ -173,9 +177,10 @@ fn build_for(cpu: Cpu) -> String {
 /// What follows the status of GPUs that are yet to come, which have only PTX to go on.
 pub(super) fn future_remark(future: &Support) -> String {
     let answer = Answer::of(future);
+    let jit = format!("JIT ({})", about(future.jit.time));
     match (&answer.cause, answer.status) {
-        (None, PackageStatus::Ready) => "by JIT, from its PTX".to_owned(),
-        (Some(_), PackageStatus::Limited) => format!("by JIT, {}", cause(&answer)),
+        (None, PackageStatus::Ready) => format!("from its PTX, by {jit}"),
+        (Some(_), PackageStatus::Limited) => format!("by {jit}, {}", cause(&answer)),
         (Some(why), _) if why.trouble == Trouble::NotBuilt => match &why.culprits {
             Some(culprits) => format!("no PTX for them in {culprits}"),
             None => "it lacks PTX that they can compile".to_owned(),

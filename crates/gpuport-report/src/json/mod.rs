@@ -5,6 +5,8 @@
 
 pub(crate) mod document;
 pub(crate) mod file;
+pub(crate) mod jit;
 pub(crate) mod names;
+pub(crate) mod stubs;
 pub(crate) mod support;
 pub(crate) mod values;

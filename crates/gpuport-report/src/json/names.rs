@@ -5,8 +5,8 @@
 
 use gpuport::gate::Rule;
 use gpuport::{
-    Api, Basis, Compression, Container, Depth, ErrorKind, ImageKind, LeftOutCode, Limit, Outcome,
-    PackageStatus, ReasonCode, Role, Route,
+    Api, Basis, Compression, Container, Depth, ErrorKind, ImageKind, KernelBody, LeftOutCode,
+    Limit, ModuleLoading, Outcome, PackageStatus, ReasonCode, Role, Route,
 };
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Serialize, Serializer};
@@ -64,6 +64,8 @@ known_variants!(ErrorKind:
     WrongFormat, Truncated, Damaged, Syntax, Unsupported, Encrypted, Limit, Io, InvalidValue
 );
 known_variants!(ImageKind: Cubin, Ptx, LtoIr, TileIr, Spirv, AmdCodeObject, LlvmBitcode, Unknown);
+known_variants!(KernelBody: Unknown, Works, Returns, Prints, Traps, Asserts);
+known_variants!(ModuleLoading: Lazy, Eager);
 known_variants!(Limit: ImageSize, DecodedSize, Nesting, Modules, Members, FalseStarts, PtxDepth);
 known_variants!(Outcome: Loads, Partial, Fails, Unknown, NotApplicable);
 known_variants!(ReasonCode:
@@ -80,5 +82,5 @@ known_variants!(Role: Loadable, LinkInput, Empty);
 known_variants!(Route: Native, Jit, Link);
 known_variants!(Rule:
     MissingTarget, MissingPtx, DriverTooOld, DoesNotLoad, ProfileNotMet, TooLarge, ExtraTarget,
-    DebugCode, NoGpuCode, Unreadable, DownloadTooLarge, UnmatchedPromise
+    DebugCode, NoGpuCode, Unreadable, DownloadTooLarge, UnmatchedPromise, SlowJit, StubKernels
 );

@@ -1,5 +1,6 @@
 //! Verdicts in short.
 
+use crate::json::jit::Jit;
 use crate::json::names::Name;
 use crate::json::values::Text;
 use gpuport::{Driver, Gpu, Outcome, Route};
@@ -43,6 +44,7 @@ pub(crate) struct Support {
     /// Whether it rests on a fact that is neither measured nor documented.
     inferred: bool,
     tally: Tally,
+    jit: Jit,
 }
 
 impl Support {
@@ -57,6 +59,7 @@ impl Support {
             max_driver: support.gpu.last_driver().map(Text),
             inferred: support.inferred,
             tally: Tally::new(support.tally),
+            jit: Jit::new(support.jit),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::inputs::Inputs;
 use gpuport::filter::{Filter, UnevenKernel, uneven_kernels};
-use gpuport::{File, Image, Kernel, Module};
+use gpuport::{Catalog, File, Image, Kernel, Module};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Listing<'a> {
@@ -62,4 +62,9 @@ impl<'a> Listing<'a> {
         kernels.retain(|kernel| self.filter.takes_kernel(kernel.name));
         kernels
     }
+}
+
+/// The largest block that launches on the GPU that the image was built for.
+pub(super) fn max_threads(kernel: &Kernel, image: &Image) -> Option<u32> {
+    kernel.max_threads(Catalog::builtin().gpu_of(image.target()?))
 }

@@ -4,8 +4,11 @@ use crate::analysis::image_version::ImageVersion;
 use crate::json::file::FileHead;
 use crate::json::names::Name;
 use crate::json::values::{Text, texts};
-use crate::list::analysis::{Listing, TakenImage, TakenModule};
-use gpuport::{Compression, Container, Depth, File, ImageKind, Kernel, Role, Target};
+use crate::list::analysis::{Listing, TakenImage, TakenModule, max_threads};
+use gpuport::{
+    Compression, Container, Depth, File, Image, ImageKind, Kernel, KernelBody, LaunchBounds, Role,
+    Target,
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -57,11 +60,38 @@ struct ListedImage<'a> {
 struct ListedKernel<'a> {
     /// Mangled.
     name: &'a str,
+    /// For each thread. On an AMD GPU, the vector registers.
     registers: Option<u32>,
+    /// For each wavefront, on an AMD GPU.
+    scalar_registers: Option<u32>,
+    /// As the file records it. From sm_90 on, that includes a kilobyte for the driver.
     shared: Option<u64>,
+    /// Bytes of static shared memory as the driver reports them.
+    static_shared: Option<u64>,
     stack: Option<u32>,
     constant_banks: Vec<ConstantBank>,
     size: u64,
+    /// Whether it only returns, prints, traps or asserts; null if its code cannot be decoded.
+    stub: Option<bool>,
+    body: Name<KernelBody>,
+    /// The largest block that launches on the image's own target. For PTX it is known only from
+    /// launch bounds.
+    max_threads: Option<u32>,
+    /// The most threads in a block that it was compiled for.
+    launch_bounds: Option<u32>,
+    /// The only shape of block that it launches with.
+    required_block: Option<[u32; 3]>,
+    /// The shape of its cluster in blocks, if it was compiled for one.
+    cluster: Option<[u32; 3]>,
+    max_cluster_blocks: Option<u32>,
+    parameters: Option<Vec<Parameter>>,
+}
+
+/// Where an argument lies in the bytes that a launch passes.
+#[derive(Serialize, JsonSchema)]
+struct Parameter {
+    offset: u32,
+    size: u32,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -123,6 +153,7 @@ impl<'a> ListedImage<'a> {
     fn new(listing: Listing<'a>, taken: TakenImage<'a>) -> Self {
         let TakenImage { index, image } = taken;
         let kernels = listing.kernels(image);
+        let listed = |kernel| ListedKernel::new(kernel, image);
         Self {
             index,
             kind: Name(image.kind()),
@@ -133,15 +164,19 @@ impl<'a> ListedImage<'a> {
             size: image.size(),
             debug: image.is_debug(),
             depth: Name(image.depth()),
-            kernels: kernels.map(|kernels| kernels.map(ListedKernel::new).collect()),
+            kernels: kernels.map(|kernels| kernels.map(listed).collect()),
         }
     }
 }
 
 impl<'a> ListedKernel<'a> {
-    fn new(kernel: &'a Kernel) -> Self {
+    fn new(kernel: &'a Kernel, image: &Image) -> Self {
         let banks = kernel.constant_banks.iter();
         let banks = banks.map(|&(bank, size)| ConstantBank { bank, size });
+        let required_block = match kernel.launch_bounds {
+            Some(LaunchBounds::Exactly(shape)) => Some(shape.into()),
+            _ => None,
+        };
         Self {
             name: &kernel.name,
             registers: kernel.registers,
@@ -149,6 +184,26 @@ impl<'a> ListedKernel<'a> {
             stack: kernel.stack,
             constant_banks: banks.collect(),
             size: kernel.size,
+            scalar_registers: kernel.scalar_registers,
+            static_shared: kernel.static_shared,
+            stub: (kernel.body != KernelBody::Unknown).then(|| kernel.body.is_stub()),
+            body: Name(kernel.body),
+            max_threads: max_threads(kernel, image),
+            launch_bounds: kernel.launch_bounds.map(LaunchBounds::threads),
+            required_block,
+            cluster: kernel.cluster.map(Into::into),
+            max_cluster_blocks: kernel.max_cluster_blocks,
+            parameters: kernel.parameters.as_deref().map(Parameter::all),
         }
+    }
+}
+
+impl Parameter {
+    fn all(parameters: &[gpuport::Parameter]) -> Vec<Self> {
+        let convert = |parameter: &gpuport::Parameter| Self {
+            offset: parameter.offset,
+            size: parameter.size,
+        };
+        parameters.iter().map(convert).collect()
     }
 }

@@ -1,14 +1,14 @@
 //! `list` for people. Columns have fixed widths, so that lines can be written as they come.
 
 use crate::analysis::image_version::ImageVersion;
-use crate::list::analysis::{Listing, TakenImage, TakenModule};
+use crate::list::analysis::{Listing, TakenImage, TakenModule, max_threads};
 use crate::text::code::file_in_words;
 use crate::text::escape;
 use crate::text::lists::{joined, or_else};
 use crate::text::numbers::{counted, grouped};
 use crate::text::printer::Printer;
 use crate::text::style::Style;
-use gpuport::{File, Kernel, Module, Role};
+use gpuport::{File, Image, Kernel, Module, Role};
 use std::collections::HashMap;
 use std::io::{self, Write};
 
@@ -61,7 +61,7 @@ fn write_module(
     for &image in &taken.images {
         write_image(image, out)?;
         for kernel in listing.kernels(image.image).into_iter().flatten() {
-            write_kernel(kernel, names.get(&kernel.name), out)?;
+            write_kernel(kernel, image.image, names.get(&kernel.name), out)?;
         }
     }
     for kernel in listing.uneven_kernels(taken.module) {
@@ -100,12 +100,28 @@ fn write_image(taken: TakenImage<'_>, out: &mut Printer<'_>) -> io::Result<()> {
     )
 }
 
-fn write_kernel(kernel: &Kernel, name: &str, out: &mut Printer<'_>) -> io::Result<()> {
+fn write_kernel(
+    kernel: &Kernel,
+    image: &Image,
+    name: &str,
+    out: &mut Printer<'_>,
+) -> io::Result<()> {
     let registers = or_else(kernel.registers, "-");
-    let shared = or_else(kernel.shared, "-");
+    let shared = or_else(kernel.shared.or(kernel.static_shared), "-");
     let stack = or_else(kernel.stack, "-");
-    writeln!(
+    let threads = or_else(max_threads(kernel, image), "-");
+    write!(
         out,
-        "          registers {registers:>3}  shared {shared:>6}  stack {stack:>5}  {name}"
-    )
+        "          registers {registers:>3}  shared {shared:>6}  stack {stack:>5}  \
+         threads {threads:>4}  "
+    )?;
+
+    if let Some(cluster) = kernel.cluster {
+        write!(out, "cluster {cluster}  ")?;
+    }
+    if kernel.body.is_stub() {
+        let mark = out.paint(Style::Doubtful, &format!("stub, {}", kernel.body));
+        write!(out, "{mark}  ")?;
+    }
+    writeln!(out, "{name}")
 }

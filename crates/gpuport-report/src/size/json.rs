@@ -1,5 +1,7 @@
 //! `size` as JSON.
 
+use crate::json::jit::seconds;
+use crate::json::stubs::NewStubs;
 use crate::json::values::{Text, texts};
 use crate::size::analysis::Analysis;
 use gpuport::size::Cost;
@@ -44,6 +46,10 @@ struct Dropping<'a> {
     kernels_lost: Vec<Text<&'a Gpu>>,
     /// GPUs on which modules that are native now would need JIT, and nothing would be lost.
     turned_jit: Vec<Text<&'a Gpu>>,
+    /// The most that the estimated time for JIT would grow on one of those.
+    added_jit_seconds: f64,
+    /// GPUs on which kernels that work now would do nothing. Empty if kernels were not read.
+    turned_stubs: Vec<NewStubs<'a>>,
     /// Whether modules would stop loading on GPUs that are later than the catalog's.
     loses_later_gpus: bool,
     /// Whether this is SPIR-V for Vulkan or OpenCL, whose devices no list names.
@@ -85,6 +91,8 @@ impl<'a> Dropping<'a> {
             worse_status: texts(&cost.worse_status),
             kernels_lost: texts(&cost.kernels_lost),
             turned_jit: texts(&cost.turned_jit),
+            added_jit_seconds: seconds(cost.added_jit_time),
+            turned_stubs: NewStubs::all(&cost.turned_stubs),
             loses_later_gpus: cost.loses_later_gpus,
             loses_devices: cost.loses_devices,
         }

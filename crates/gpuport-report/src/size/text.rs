@@ -4,14 +4,19 @@ use crate::size::analysis::{Analysis, SizeBy, Total};
 use crate::text::code::kernel_name;
 use crate::text::escape;
 use crate::text::hardware::gpu_list;
-use crate::text::numbers::{bytes, counted};
+use crate::text::numbers::{about, bytes, counted};
 use crate::text::printer::Printer;
+use crate::text::remarks;
+use crate::text::stubs::new_stub_lines;
+use crate::text::style::Style;
 use crate::text::table::{Cell, Column, Table};
 use gpuport::size::Cost;
-use gpuport::{Gpu, InputSize};
+use gpuport::{Gpu, ImageKind, InputSize};
 use std::io::{self, Write};
 
 const LONGEST_BAR: u128 = 20;
+const STUBS_NOT_KNOWN: &str =
+    "Not all kernels were read, so a drop may also leave kernels that do nothing.";
 
 /// One line of the chart.
 #[derive(Default)]
@@ -52,7 +57,39 @@ pub(super) fn write(analysis: &Analysis<'_>, top: usize, out: &mut Printer<'_>) 
         ]);
     }
     table.write(out)?;
-    write_downloads(&analysis.downloads, out)
+    write_downloads(&analysis.downloads, out)?;
+    write_stubs(analysis, top, out)?;
+    write_footnotes(analysis, out)
+}
+
+fn write_stubs(analysis: &Analysis<'_>, top: usize, out: &mut Printer<'_>) -> io::Result<()> {
+    for (row, cost) in analysis.rows.iter().zip(&analysis.costs).take(top) {
+        if cost.turned_stubs.is_empty() {
+            continue;
+        }
+        writeln!(out)?;
+        let heading = format!("Without {}, these would load and do nothing:", row.name);
+        out.line(Style::Doubtful, &heading)?;
+        for line in new_stub_lines(&cost.turned_stubs) {
+            out.line(Style::Plain, &format!("  {line}"))?;
+        }
+    }
+    Ok(())
+}
+
+fn write_footnotes(analysis: &Analysis<'_>, out: &mut Printer<'_>) -> io::Result<()> {
+    let costs = &analysis.costs;
+    if costs.iter().any(|cost| !cost.added_jit_time.is_zero()) {
+        out.line(Style::Faint, remarks::JIT_IS_ESTIMATED)?;
+    }
+
+    let images = analysis.inputs.statement().images();
+    let mut for_cuda =
+        images.filter(|image| matches!(image.kind(), ImageKind::Cubin | ImageKind::Ptx));
+    if !costs.is_empty() && for_cuda.any(|image| image.stubs().is_none()) {
+        out.line(Style::Faint, STUBS_NOT_KNOWN)?;
+    }
+    Ok(())
 }
 
 /// The `top` rows, the rest of them added up, and all of them added up.
@@ -111,7 +148,14 @@ fn cost_in_words(cost: &Cost) -> String {
     add("loses", &cost.worse_status);
     add("loses kernels on", &cost.kernels_lost);
     add("stops modules with no kernels from loading on", &cost.lost);
-    add("needs JIT on", &cost.turned_jit);
+    let with_stubs: Vec<Gpu> = cost.turned_stubs.iter().map(|each| each.gpu).collect();
+    add("leaves kernels that do nothing on", &with_stubs);
+    if cost.added_jit_time.is_zero() {
+        add("needs linking by the driver on", &cost.turned_jit);
+    } else {
+        let time = about(cost.added_jit_time);
+        add(&format!("needs JIT ({time}) on"), &cost.turned_jit);
+    }
 
     if cost.loses_later_gpus {
         parts.push("loses later GPUs".to_owned());

@@ -8,5 +8,6 @@ pub(crate) mod lists;
 pub(crate) mod numbers;
 pub(crate) mod printer;
 pub(crate) mod remarks;
+pub(crate) mod stubs;
 pub(crate) mod style;
 pub(crate) mod table;

@@ -1,6 +1,7 @@
 //! Counts and sizes in words.
 
 use std::fmt::Display;
+use std::time::Duration;
 
 /// `1,234,567`
 pub(crate) fn grouped(number: impl Display) -> String {
@@ -23,6 +24,11 @@ where
 {
     let ending = if count == N::from(1) { "" } else { "s" };
     format!("{} {noun}{ending}", grouped(count))
+}
+
+/// `about 15 min`
+pub(crate) fn about(time: Duration) -> String {
+    format!("about {}", gpuport::rounded_duration(time))
 }
 
 /// `932 B` or `11.8 kB`

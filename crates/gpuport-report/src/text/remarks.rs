@@ -7,6 +7,10 @@ use crate::text::lists::{first_few, joined};
 pub(crate) const LOADING_ONLY: &str = "This checks loading only; launch limits, memory, \
                                        run-time compilation and host code are not checked.";
 
+/// It is said once in each output that gives a time for JIT.
+pub(crate) const JIT_IS_ESTIMATED: &str =
+    "Times for JIT are estimates, for all modules on one core of a server.";
+
 /// A sentence for what `--deep` would check, and one for each other thing.
 pub(crate) fn not_checked(unchecked: &Unchecked) -> Vec<String> {
     let mut sentences = Vec::new();

@@ -1,9 +1,21 @@
-//! The environment variables that force the CUDA driver to compile PTX, or forbid it.
+//! The environment variables that say whether and when the CUDA driver compiles PTX.
 
-use gpuport_core::PtxJit;
+use super::jit_cache;
+use gpuport_core::{Environment, PtxJit};
 
-/// The mode that the variables ask for. `variable` gives the value of one by its name.
-pub(super) fn ptx_jit(variable: impl Fn(&str) -> Option<String>) -> PtxJit {
+/// A GPU of this machine, as the variables set it up. `variable` gives the value of one by its name.
+pub(super) fn apply(gpu: Environment, variable: impl Fn(&str) -> Option<String>) -> Environment {
+    let mut gpu = gpu.with_ptx_jit(ptx_jit(&variable));
+    if let Some(cache) = jit_cache::find(&variable) {
+        gpu = gpu.with_jit_cache(cache);
+    }
+    if let Some(Ok(loading)) = variable("CUDA_MODULE_LOADING").map(|value| value.parse()) {
+        gpu = gpu.with_module_loading(loading);
+    }
+    gpu
+}
+
+fn ptx_jit(variable: impl Fn(&str) -> Option<String>) -> PtxJit {
     // In each pair, the variable with `PTX` in its name overrides the other, even when it is 0.
     let force = variable("CUDA_FORCE_PTX_JIT").or_else(|| variable("CUDA_FORCE_JIT"));
     let disable = variable("CUDA_DISABLE_PTX_JIT").or_else(|| variable("CUDA_DISABLE_JIT"));

@@ -11,6 +11,7 @@
 //! # Ok::<(), gpuport::Error>(())
 //! ```
 
+mod jit_cache;
 mod jit_variables;
 mod nvidia_smi;
 mod programs;
@@ -30,14 +31,15 @@ pub struct Machine {
 impl Machine {
     /// Runs `nvidia-smi` and, if that finds no GPU, `vulkaninfo`. Both are looked for in `PATH`.
     ///
-    /// NVIDIA GPUs follow the variables `CUDA_FORCE_PTX_JIT` and `CUDA_DISABLE_PTX_JIT`.
+    /// NVIDIA GPUs follow the variables `CUDA_FORCE_PTX_JIT`, `CUDA_DISABLE_PTX_JIT`,
+    /// `CUDA_MODULE_LOADING` and `CUDA_CACHE_*`.
     pub fn detect(catalog: &'static Catalog) -> Self {
         let listing = nvidia_smi::parse(&programs::nvidia_smi().unwrap_or_default(), catalog);
-        let ptx_jit = jit_variables::ptx_jit(|name| std::env::var(name).ok());
 
         let mut found = Vec::new();
         for gpu in listing.gpus {
-            found.push(gpu.with_ptx_jit(ptx_jit).with_host(this_host()));
+            let gpu = jit_variables::apply(gpu, |name| std::env::var(name).ok());
+            found.push(gpu.with_host(this_host()));
         }
         if found.is_empty() {
             found.extend(programs::vulkaninfo().into_iter().map(on_this_host));

@@ -1,6 +1,7 @@
 //! The settings that say which machines matter, and which parts of an input do not.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 /// What a settings file says to the commands that judge packages.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -12,4 +13,6 @@ pub struct CheckOptions {
     pub exclude: Vec<String>,
     /// The fleet files to check on, when no GPU or device is named.
     pub fleet_files: Vec<PathBuf>,
+    /// The longest that a machine may take to compile all PTX. The gate has the same setting.
+    pub max_jit: Option<Duration>,
 }

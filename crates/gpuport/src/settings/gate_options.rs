@@ -2,6 +2,7 @@
 
 use crate::tools::gate::{Gate, Ignore, PathPromise, Promise};
 use gpuport_core::{Catalog, Device, Driver};
+use std::time::Duration;
 
 /// What a settings file, or a caller, asks of a [`Gate`]. What is empty or false is not asked for.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +24,10 @@ pub struct GateOptions {
     pub no_extra_targets: bool,
     /// See [`Gate::no_debug`].
     pub no_debug: bool,
+    /// See [`Gate::max_jit`].
+    pub max_jit: Option<Duration>,
+    /// See [`Gate::no_stubs`].
+    pub no_stubs: bool,
     /// The [Vulkan versions](Device::vulkan) that every shader must fit.
     pub vulkan: Vec<Device>,
     /// The [Vulkan profiles](Device::profile) that every shader must fit.
@@ -54,9 +59,11 @@ impl GateOptions {
         }
         self.max_size = overrides.max_size.or(self.max_size);
         self.max_download = overrides.max_download.or(self.max_download);
+        self.max_jit = overrides.max_jit.or(self.max_jit);
         self.allow_specialised |= overrides.allow_specialised;
         self.no_extra_targets |= overrides.no_extra_targets;
         self.no_debug |= overrides.no_debug;
+        self.no_stubs |= overrides.no_stubs;
         self.deep |= overrides.deep;
         self.ignore.extend(overrides.ignore);
         self
@@ -73,6 +80,8 @@ impl GateOptions {
             max_download: self.max_download,
             no_extra_targets: self.no_extra_targets,
             no_debug: self.no_debug,
+            max_jit: self.max_jit,
+            no_stubs: self.no_stubs,
             profiles: [self.vulkan, self.profiles].concat(),
             ignore: self.ignore,
             catalog,

@@ -3,10 +3,11 @@
 use crate::settings::check_options::CheckOptions;
 use crate::settings::gate_options::GateOptions;
 use crate::settings::table::Setting;
-use crate::text::parse_size;
+use crate::text::{parse_duration, parse_size};
 use crate::tools::gate::{PathPromise, Promise};
 use gpuport_core::{Catalog, Device, Error};
 use std::path::Path;
+use std::time::Duration;
 
 /// The key that names a catalog file.
 pub(super) const CATALOG: &str = "catalog";
@@ -15,8 +16,8 @@ pub(super) const CATALOG: &str = "catalog";
 pub(super) const FOR_CHECK: [&str; 3] = ["optional", "exclude", "fleet"];
 
 const ALL: &str = "arch, arch-for, allow-specialised, min-driver, max-size, max-download, \
-                   no-extra-targets, no-debug, vulkan, profile, ignore, deep, optional, exclude, \
-                   fleet, catalog";
+                   max-jit, no-extra-targets, no-debug, no-stubs, vulkan, profile, ignore, deep, \
+                   optional, exclude, fleet, catalog";
 
 /// Reads every key that is about the gate, and refuses those that mean nothing.
 pub(super) fn gate_options(
@@ -38,6 +39,8 @@ pub(super) fn gate_options(
             "max-download" => options.max_download = ceiling(setting)?,
             "no-extra-targets" => options.no_extra_targets = setting.boolean()?,
             "no-debug" => options.no_debug = setting.boolean()?,
+            "no-stubs" => options.no_stubs = setting.boolean()?,
+            "max-jit" => options.max_jit = time_limit(setting)?,
             "vulkan" => options.vulkan = setting.parse_each(vulkan_version)?,
             "profile" => options.profiles = setting.parse_each(Device::profile)?,
             "ignore" => options.ignore = setting.parse_each(str::parse)?,
@@ -67,6 +70,7 @@ pub(super) fn check_options(
             "optional" => options.optional = setting.parse_each(text)?,
             "exclude" => options.exclude = setting.parse_each(text)?,
             "fleet" => options.fleet_files = setting.parse_each(|path| Ok(folder.join(path)))?,
+            "max-jit" | "max_jit" => options.max_jit = time_limit(setting)?,
             _ => {}
         }
     }
@@ -97,6 +101,10 @@ fn path_promises(setting: &Setting<'_>) -> Result<Vec<PathPromise>, Error> {
 
 fn ceiling(setting: &Setting<'_>) -> Result<Option<u64>, Error> {
     Ok(setting.parse_each(parse_size)?.into_iter().min())
+}
+
+fn time_limit(setting: &Setting<'_>) -> Result<Option<Duration>, Error> {
+    Ok(setting.parse_each(parse_duration)?.into_iter().min())
 }
 
 fn vulkan_version(text: &str) -> Result<Device, Error> {

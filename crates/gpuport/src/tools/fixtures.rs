@@ -1,8 +1,8 @@
 //! Small statements for the tools' unit tests.
 
 use gpuport_core::{
-    Container, CubinRequirement, File, Gpu, Image, Kernel, Module, Package, PtxRequirement,
-    Requirement, Statement, member_path,
+    Container, CubinRequirement, File, Gpu, Image, Kernel, KernelBody, Module, Package,
+    PtxRequirement, Requirement, Statement, member_path,
 };
 use std::sync::Arc;
 
@@ -25,6 +25,12 @@ pub(super) fn sized_cubin(target: &str, size: u64) -> Image {
 pub(super) fn cubin_with_kernels(target: &str, names: &[&str]) -> Image {
     let kernels = names.iter().copied().map(Kernel::new).collect();
     cubin(target).with_kernels(kernels)
+}
+
+pub(super) fn kernel(name: &str, body: KernelBody) -> Kernel {
+    let mut kernel = Kernel::new(name);
+    kernel.body = body;
+    kernel
 }
 
 pub(super) fn ptx(target: &str, version: &str) -> Image {

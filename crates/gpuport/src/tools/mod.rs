@@ -11,3 +11,4 @@ mod left_out;
 #[cfg(feature = "cuda")]
 pub mod ptx;
 pub mod size;
+pub mod stubs;

@@ -2,6 +2,8 @@
 
 use super::findings::{LeftOut, Problem};
 use super::status::{Basis, PackageStatus};
+use crate::judge::jit::JitCost;
+use crate::judge::loaded::{Loaded, LoadedStub, jit_cost};
 use crate::judge::outcome::Route;
 use crate::judge::verdict::Verdict;
 use crate::model::driver::Driver;
@@ -26,6 +28,10 @@ pub struct PackageVerdict<'a> {
     pub(super) min_driver: Option<Driver>,
     pub(super) problems: Vec<Problem<'a>>,
     pub(super) left_out: Vec<LeftOut<'a>>,
+    /// The modules that count and load.
+    pub(super) loaded: Vec<Loaded<'a>>,
+    /// The modules that load, and do not count only because they have no kernel that does anything.
+    pub(super) idle: Vec<Loaded<'a>>,
 }
 
 /// Why a package's status does not count.
@@ -94,6 +100,26 @@ impl<'a> PackageVerdict<'a> {
         self.min_driver
     }
 
+    /// What it takes the driver to compile the modules that count and load from PTX.
+    pub fn jit(&self) -> JitCost {
+        jit_cost(self.loaded.iter().copied())
+    }
+
+    /// The kernels that load and do nothing, as far as they are [known](Self::has_known_stubs).
+    /// The empty kernel that CUB adds to every module is not among them.
+    pub fn stubs(&self) -> impl Iterator<Item = LoadedStub<'a>> {
+        self.all_loaded().flat_map(Loaded::stubs)
+    }
+
+    /// Whether the [stubs](crate::Image::stubs) of every image that loads are known.
+    pub fn has_known_stubs(&self) -> bool {
+        self.all_loaded().all(Loaded::has_known_stubs)
+    }
+
+    fn all_loaded(&self) -> impl Iterator<Item = Loaded<'a>> {
+        self.loaded.iter().chain(&self.idle).copied()
+    }
+
     /// Why it is not ready, worst first, and of equals the one with the most code.
     pub fn problems(&self) -> &[Problem<'a>] {
         &self.problems
@@ -146,6 +172,22 @@ impl<'a> Assessment<'a> {
     /// The oldest driver that loads all modules that count and load here.
     pub fn min_driver(&self) -> Option<Driver> {
         self.needed().filter_map(PackageVerdict::min_driver).max()
+    }
+
+    /// What it takes the driver to compile the PTX of the packages that are not optional.
+    pub fn jit(&self) -> JitCost {
+        let costs = self.needed().map(PackageVerdict::jit);
+        costs.fold(JitCost::default(), JitCost::plus)
+    }
+
+    /// The [stubs](PackageVerdict::stubs) of the packages that are not optional.
+    pub fn stubs(&self) -> impl Iterator<Item = LoadedStub<'a>> {
+        self.needed().flat_map(PackageVerdict::stubs)
+    }
+
+    /// Whether all of those are [known](PackageVerdict::has_known_stubs).
+    pub fn has_known_stubs(&self) -> bool {
+        self.needed().all(PackageVerdict::has_known_stubs)
     }
 
     fn needed(&self) -> impl Iterator<Item = &PackageVerdict<'a>> {

@@ -7,6 +7,7 @@ use super::member::{Fit, Member};
 use super::status::PackageStatus;
 use crate::catalog::facts::Catalog;
 use crate::judge::code::ReasonCode;
+use crate::judge::loaded::Loaded;
 use crate::judge::outcome::Route;
 use crate::judge::reason::Reason;
 use crate::model::driver::Driver;
@@ -110,6 +111,8 @@ pub(super) struct Ledger<'j, 'a> {
     /// The builds that count in place of those that were left out as alternatives.
     chosen_builds: Vec<&'a str>,
     has_loaded: bool,
+    pub(super) loaded: Vec<Loaded<'a>>,
+    pub(super) idle: Vec<Loaded<'a>>,
     pub(super) route: Option<Route>,
     pub(super) min_driver: Option<Driver>,
 }
@@ -120,6 +123,7 @@ impl<'j, 'a> Ledger<'j, 'a> {
         let status = match member.fit {
             Fit::Loads => {
                 self.has_loaded = true;
+                self.loaded.extend(member.loaded());
                 self.route = self.route.max(member.verdict.route());
                 self.min_driver = self.min_driver.max(member.verdict.min_driver());
                 return;
@@ -172,6 +176,9 @@ impl<'j, 'a> Ledger<'j, 'a> {
             // Test data that loads does not make its package one that runs here.
             let is_in_package = member.entry.file.package().is_some();
             self.has_loaded |= inference == Inference::NoKernels || !is_in_package;
+            if inference == Inference::NoKernels {
+                self.idle.extend(member.loaded());
+            }
             return;
         }
         self.left_out

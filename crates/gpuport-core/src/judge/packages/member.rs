@@ -4,6 +4,7 @@ use super::layout::Entry;
 use super::reach::Reach;
 use crate::catalog::gpu::Gpu;
 use crate::judge::code::ReasonCode;
+use crate::judge::loaded::Loaded;
 use crate::judge::module_verdict::ModuleVerdict;
 use crate::judge::outcome::Outcome;
 use crate::judge::verdict::FileVerdict;
@@ -89,6 +90,10 @@ impl<'j, 'a> Member<'j, 'a> {
             }
         }
         members
+    }
+
+    pub(super) fn loaded(&self) -> Option<Loaded<'a>> {
+        Loaded::new(self.entry.file, self.module, self.verdict)
     }
 
     /// Whether it has code that is meant for this GPU, whether or not the driver takes it.

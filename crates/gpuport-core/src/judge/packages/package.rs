@@ -287,6 +287,8 @@ impl<'j, 'a> PackageCase<'j, 'a> {
             min_driver: self.ledger.min_driver,
             problems,
             left_out: self.ledger.take_left_out(catalog),
+            loaded: self.ledger.loaded,
+            idle: self.ledger.idle,
         }
     }
 }

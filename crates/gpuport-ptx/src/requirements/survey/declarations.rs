@@ -1,8 +1,8 @@
 //! Surveys the declarations of functions and variables.
 
-use super::directives;
 use super::instructions::Role;
 use super::state::{OpenKernel, Pass};
+use super::{directives, launch};
 use crate::ast::{Declaration, Function, Operand, Values};
 use crate::requirements::footprint::{declared_bytes, is_unsized};
 
@@ -33,11 +33,17 @@ impl<'a> Pass<'a> {
 
         self.survey.has_definitions = true;
         self.shared.open_function(node, function);
+        self.bodies.open_function(name);
         for parameter in parameters_and_results(function) {
             self.shared.declare_other(parameter, depth);
         }
         if is_kernel {
-            self.open_kernel = Some(OpenKernel { name, node, start });
+            let kernel = launch::kernel_of(function, self.sm);
+            self.open_kernel = Some(OpenKernel {
+                kernel,
+                node,
+                start,
+            });
         }
     }
 

@@ -40,6 +40,10 @@ impl<'a> Pass<'a> {
         recent: &mut Recent<TallyIndex>,
     ) {
         self.survey.uses.offset = plain.start;
+        if self.bodies.is_watching() {
+            self.bodies.instruction(&plain.build(self.text, Vec::new()));
+        }
+
         let bytes = self.text.as_bytes();
         let mnemonic = plain.mnemonic;
         let operands = plain.operands();

@@ -3,10 +3,12 @@
 //! `pass` holds the loop, and hands statements to `instructions`, `declarations` and `directives`.
 //! They write to the `state`, which is made of the records that the other files define.
 
+mod bodies;
 mod declarations;
 mod directives;
 pub(super) mod functions;
 mod instructions;
+mod launch;
 mod pass;
 mod recent;
 pub(super) mod refusals;

@@ -8,7 +8,6 @@ use crate::ast::{Spanned, Statement};
 use crate::grammar::plain::PlainInstruction;
 use crate::requirements::shared::tracker::Build;
 use crate::stream::Statements;
-use gpuport_core::Kernel;
 
 impl<'a> Survey<'a> {
     pub(crate) fn of(mut statements: Statements<'a>, build: Build) -> Self {
@@ -40,6 +39,7 @@ impl<'a> Pass<'a> {
     fn statement(&mut self, statement: &Spanned<Statement<'a>>, depth: usize) {
         self.survey.uses.offset = statement.span().start;
         if let Statement::Instruction(instruction) = &statement.node {
+            self.bodies.instruction(instruction);
             self.instruction(instruction);
         } else {
             self.directive(&statement.node, depth);
@@ -57,7 +57,8 @@ impl<'a> Pass<'a> {
                 for option in options {
                     uses.count(Used::TargetOption(option));
                 }
-                if target.is_some() {
+                if let Some(target) = target {
+                    self.sm = Some(target.sm());
                     self.note_header(self.has_target);
                     self.has_target = true;
                 }
@@ -88,7 +89,10 @@ impl<'a> Pass<'a> {
                 directives::count_section_data(element_type, values, uses);
             }
             Statement::Label(_) if self.in_section => uses.count_named("label in a section"),
-            Statement::Label(name) => self.registers.declare_other(name),
+            Statement::Label(name) => {
+                self.registers.declare_other(name);
+                self.bodies.label(name);
+            }
             Statement::End => self.close_block(depth),
             Statement::Unknown(name, _) => {
                 uses.count(Used::UnknownDirective(name));
@@ -117,8 +121,9 @@ impl<'a> Pass<'a> {
         }
 
         self.in_section = false;
+        self.bodies.close_function();
         if let Some(open) = self.open_kernel.take() {
-            let mut kernel = Kernel::new(open.name);
+            let mut kernel = open.kernel;
             kernel.size = (self.offset() + "}".len() - open.start) as u64;
             self.survey.kernels.push(kernel);
             self.kernel_nodes.push(open.node);

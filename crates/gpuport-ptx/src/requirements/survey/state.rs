@@ -1,12 +1,13 @@
 //! What a survey finds, and what it keeps while it reads.
 
+use super::bodies::Bodies;
 use super::functions::Functions;
 use super::refusals::Refusals;
 use super::registers::Registers;
 use super::uses::Uses;
 use crate::requirements::shared::Node;
 use crate::requirements::shared::tracker::{Build, Largest, Tracker};
-use gpuport_core::{Error, Kernel};
+use gpuport_core::{Error, Kernel, Sm};
 
 /// What a module holds.
 #[derive(Default)]
@@ -28,8 +29,8 @@ pub(crate) struct Survey<'a> {
 }
 
 /// A kernel whose `}` is still to come.
-pub(super) struct OpenKernel<'a> {
-    pub(super) name: &'a str,
+pub(super) struct OpenKernel {
+    pub(super) kernel: Kernel,
     pub(super) node: Node,
     pub(super) start: usize,
 }
@@ -42,7 +43,10 @@ pub(super) struct Pass<'a> {
     pub(super) shared: Tracker<'a>,
     /// The node of each of the survey's kernels.
     pub(super) kernel_nodes: Vec<Node>,
-    pub(super) open_kernel: Option<OpenKernel<'a>>,
+    pub(super) open_kernel: Option<OpenKernel>,
+    pub(super) bodies: Bodies<'a>,
+    /// The module's `.target`.
+    pub(super) sm: Option<Sm>,
     pub(super) in_section: bool,
     pub(super) has_version: bool,
     pub(super) has_target: bool,
@@ -57,6 +61,8 @@ impl<'a> Pass<'a> {
             shared: Tracker::new(),
             kernel_nodes: Vec::new(),
             open_kernel: None,
+            bodies: Bodies::default(),
+            sm: None,
             in_section: false,
             has_version: false,
             has_target: false,
@@ -69,6 +75,10 @@ impl<'a> Pass<'a> {
         let shared = self.shared.finish(&self.kernel_nodes, build, steps);
         for (kernel, bytes) in self.survey.kernels.iter_mut().zip(shared.of_kernels) {
             kernel.shared = bytes;
+            kernel.static_shared = bytes;
+            if self.survey.errors.is_empty() {
+                kernel.body = self.bodies.of(&kernel.name);
+            }
         }
         self.survey.largest_shared = shared.largest;
         self.survey

@@ -4,7 +4,7 @@ use crate::check::analysis::{Analysis, Judgement};
 use crate::check::text::lists::Lists;
 use crate::check::text::names::{api_name, other_vendors_build, with_article};
 use crate::text::lists::{first_few, joined};
-use crate::text::numbers::{counted, grouped};
+use crate::text::numbers::{about, counted, grouped};
 use crate::text::printer::Printer;
 use crate::text::style::Style;
 use crate::text::table::{Cell, Table};
@@ -36,6 +36,9 @@ pub(super) fn write(
         if status == PackageStatus::Ready && result.environment().gpu().is_some() {
             parts.extend(route(result));
             parts.extend(oldest_driver(result));
+        }
+        if result.is_over_jit_limit() {
+            parts.push("JIT takes longer than --max-jit allows".to_owned());
         }
         if detail == Detail::WithNeeds {
             parts.extend(needs(result));
@@ -141,12 +144,30 @@ fn why_nothing_applies(result: &Judgement<'_>) -> String {
 }
 
 fn route(result: &Judgement<'_>) -> Option<String> {
-    let words = match result.assessment.route()? {
-        Route::Native => "native",
-        Route::Link => "linked by the driver",
-        _ => "needs JIT",
-    };
-    Some(words.to_owned())
+    Some(match result.assessment.route()? {
+        Route::Native => "native".to_owned(),
+        Route::Link if result.jit.modules == 0 => "linked by the driver".to_owned(),
+        Route::Link => format!("linked by the driver; {}", need_for_jit(result)),
+        _ => need_for_jit(result),
+    })
+}
+
+/// `needs JIT for 1 of 21 modules (about 20 ms)`
+fn need_for_jit(result: &Judgement<'_>) -> String {
+    let compiled = result.jit.modules;
+    let tally = result.verdict().tally();
+    let all = tally.loads + tally.fails + tally.unknown;
+    let time = about(result.jit.time);
+    match compiled {
+        // ROCm compiles SPIR-V, for which there is no estimate.
+        0 => "needs JIT".to_owned(),
+        _ if compiled == all => format!("needs JIT ({time})"),
+        _ => format!(
+            "needs JIT for {} of {} ({time})",
+            grouped(compiled),
+            counted(all, "module")
+        ),
+    }
 }
 
 /// Only where no driver was named.

@@ -1,6 +1,7 @@
 //! What the verdicts rest on, and what they leave out.
 
 use crate::check::analysis::{Analysis, Judgement};
+use crate::check::text::first_start;
 use crate::check::text::lists::Lists;
 use crate::text::printer::Printer;
 use crate::text::remarks;
@@ -12,6 +13,7 @@ use std::io::{self, Write};
 const DEPENDENCIES_SHOWN: usize = 6;
 
 const AMD_EVIDENCE: &str = "The rules for AMD GPUs come from documentation, and were not measured.";
+const UNKNOWN_STUBS: &str = "Not checked: stubs in code that gpuport cannot decode.";
 const UNJUDGED_SHADERS: &str = "The input's Vulkan shaders were not checked. \
                                 Name a device with --vulkan, --profile or --device.";
 
@@ -51,6 +53,13 @@ fn of_result(result: &Judgement<'_>) -> Vec<String> {
     let mut footnotes = Vec::new();
     for fact in result.verdict().inferred() {
         footnotes.push(format!("Inferred: {fact}."));
+    }
+    if first_start::is_told(result) {
+        footnotes.push(remarks::JIT_IS_ESTIMATED.to_owned());
+    }
+    let is_cuda = result.environment().api() == Api::Cuda;
+    if is_cuda && result.stubs.is_some() && !result.assessment.has_known_stubs() {
+        footnotes.push(UNKNOWN_STUBS.to_owned());
     }
     if result.environment().api() == Api::Rocm {
         footnotes.push(AMD_EVIDENCE.to_owned());

@@ -1,14 +1,17 @@
 //! `check` for people. It leads with the answer for each environment. Then come a table of
-//! packages, the problems by cause, what was left out, and footnotes.
+//! packages, the problems by cause, the cost of JIT, stubs, what was left out, and footnotes.
 
 mod answers;
+mod first_start;
 mod footnotes;
 mod grid;
+mod groups;
 mod left_out;
 pub(super) mod lists;
 mod matrix;
 mod names;
 mod problems;
+mod stubs;
 
 use crate::check::analysis::Analysis;
 use crate::text::printer::Printer;
@@ -41,6 +44,8 @@ pub(super) fn write(
         answers::write(analysis, Detail::Brief, lists, out)?;
         matrix::write(&analysis.results, lists, out)?;
         problems::write(&analysis.results, lists, out)?;
+        first_start::write(&analysis.results, lists, out)?;
+        stubs::write(&analysis.results, lists, out)?;
         left_out::write(&analysis.results, lists, out)?;
     }
     footnotes::write(analysis, lists, out)

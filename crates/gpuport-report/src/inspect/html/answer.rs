@@ -80,7 +80,7 @@ fn remark(answer: &Answer) -> String {
     let mut parts = Vec::new();
     parts.extend(answer.drivers.map(wording::drivers_in_prose));
     if answer.route.is_some_and(|route| route != Route::Native) {
-        parts.push(wording::route(answer).to_owned());
+        parts.push(wording::route(answer));
     }
     if answer.cause.is_some() {
         parts.push(wording::cause(answer));

@@ -216,7 +216,7 @@ fn compiled_packages(assessment: &Assessment<'_>, answer: &Answer) -> Option<Str
 fn headline(answer: &Answer) -> String {
     let mut parts = Vec::new();
     if answer.route.is_some() {
-        parts.push(wording::route(answer).to_owned());
+        parts.push(wording::route(answer));
     }
     if let Some(drivers) = answer.drivers {
         parts.push(format!("needs {}", wording::drivers_in_prose(drivers)));

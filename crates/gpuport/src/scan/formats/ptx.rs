@@ -197,11 +197,12 @@ fn analyse(
         is_empty: survey.is_empty(),
         is_idle: is_idle(&survey),
         is_debug: header.is_some_and(|header| header.debug),
+        instructions: Some(survey.instruction_count()),
     };
     let kernels = if options.kernels {
         Kernels::Keep
     } else {
-        Kernels::Discard
+        Kernels::KeepStubs
     };
     let unlabelled = Image::new(Requirement::Unknown(None), text.len() as u64);
     analysis.apply_to(&unlabelled, kernels)

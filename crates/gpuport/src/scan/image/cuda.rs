@@ -1,6 +1,6 @@
 //! What the bytes of a cubin or of PTX add to its label.
 
-use super::reading::{Analysis, Contents, Reading};
+use super::reading::{Analysis, Contents, Kernels, Reading};
 use gpuport_core::{
     CubinRequirement, Depth, Error, ErrorKind, Image, Kernel, Limits, PtxFault, PtxFaultKind,
     PtxRequirement, Requirement,
@@ -55,16 +55,24 @@ pub(super) fn skim_ptx(
     }))
 }
 
-pub(super) fn analyse_cubin(label: &CubinRequirement, bytes: &[u8]) -> Result<Analysis, Error> {
+pub(super) fn analyse_cubin(
+    label: &CubinRequirement,
+    bytes: &[u8],
+    wanted: Kernels,
+) -> Result<Analysis, Error> {
     let cubin = Cubin::parse(bytes).map_err(mislabelled)?;
     let requirement = merge_cubin(label, cubin.requirement()?);
-    let kernels = cubin.kernels()?;
+    let kernels = match wanted {
+        Kernels::Keep | Kernels::KeepStubs => cubin.kernels()?,
+        Kernels::Discard => cubin.kernel_outlines()?,
+    };
     Ok(Analysis {
         requirement,
         is_idle: kernels.is_empty() || cubin.has_only_empty_functions(),
         kernels,
         is_empty: cubin.is_empty(),
         is_debug: cubin.is_debug(),
+        instructions: None,
     })
 }
 
@@ -94,6 +102,7 @@ pub(super) fn analyse_ptx(
         is_empty: analysis.is_empty(),
         is_idle: is_idle(&analysis),
         is_debug: header.debug,
+        instructions: Some(analysis.instruction_count()),
     })
 }
 

@@ -62,7 +62,10 @@ impl Job {
         let analysed = self.analyse(context, &bytes).map_err(placed)?;
         let image = analysed.unwrap_or_else(|| outlined.clone());
 
-        let kernels = image.kernels().unwrap_or_default().len();
+        let kernels = match image.kernels() {
+            Some(all) => all.len(),
+            None => image.stubs().map_or(0, Iterator::count),
+        };
         context
             .budget
             .count_modules(kernels as u64)
@@ -75,10 +78,10 @@ impl Job {
     fn analyse(&self, context: Context<'_>, bytes: &[u8]) -> Result<Option<Image>, Error> {
         let kernels = match self.need {
             Need::Nothing | Need::Bytes => return Ok(None),
-            Need::Analysis => Kernels::Discard,
+            Need::Analysis => Kernels::KeepStubs,
             Need::Kernels => Kernels::Keep,
         };
-        let analysis = whole::analyse(context, &self.label, bytes)?;
+        let analysis = whole::analyse(context, &self.label, bytes, kernels)?;
         Ok(analysis.map(|analysis| analysis.apply_to(&self.label, kernels).image))
     }
 }

@@ -12,7 +12,7 @@ pub(in crate::scan) enum Need {
     Nothing,
     /// A visitor wants the bytes.
     Bytes,
-    /// All that a verdict can depend on must be found.
+    /// All that a verdict can depend on must be found, and any stubs.
     Analysis,
     /// The kernels are recorded too.
     Kernels,
@@ -54,9 +54,13 @@ impl Need {
             return Self::Kernels;
         }
 
-        let may_decide_verdict =
-            || may_be_chosen(context, image, neighbours) || may_be_unlinked(image, neighbours);
-        if image.depth() != Depth::Full && may_decide_verdict() {
+        let is_full = image.depth() == Depth::Full;
+        // An outline can read all that a verdict depends on, and still not look for stubs.
+        let may_have_stubs = matches!(image.kind(), ImageKind::Cubin | ImageKind::Ptx);
+        let has_more_to_tell = !is_full || (may_have_stubs && image.stubs().is_none());
+        if (has_more_to_tell && may_be_chosen(context, image, neighbours))
+            || (!is_full && may_be_unlinked(image, neighbours))
+        {
             Self::Analysis
         } else if visitor_wants {
             Self::Bytes

@@ -68,10 +68,12 @@ impl Outliner<'_> {
         if let Some(reading) = cuda::skim_ptx(label, bytes, self.context.options.limits)? {
             return Ok(reading);
         }
-        Ok(match whole::analyse(self.context, label, bytes)? {
-            Some(analysis) => analysis.apply_to(label, Kernels::Discard),
-            None => Reading::unread(label.clone()),
-        })
+        Ok(
+            match whole::analyse(self.context, label, bytes, Kernels::Discard)? {
+                Some(analysis) => analysis.apply_to(label, Kernels::Discard),
+                None => Reading::unread(label.clone()),
+            },
+        )
     }
 }
 

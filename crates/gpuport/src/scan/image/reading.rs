@@ -1,6 +1,6 @@
 //! What reading an image's bytes gives.
 
-use gpuport_core::{Depth, Image, Kernel, Requirement};
+use gpuport_core::{Depth, Image, ImageKind, Kernel, Requirement};
 
 /// What an image or a module defines, as far as it was read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,12 +57,16 @@ pub(in crate::scan) struct Analysis {
     /// Whether it has no kernel, or only kernels that return at once.
     pub(in crate::scan) is_idle: bool,
     pub(in crate::scan) is_debug: bool,
+    /// For PTX.
+    pub(in crate::scan) instructions: Option<u64>,
 }
 
-/// Whether an image's kernels go into the statement. A large library has a million of them.
+/// Which of an image's kernels go into the statement. A large library has a million of them.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::scan) enum Kernels {
     Keep,
+    KeepStubs,
+    /// They are only outlined, and their code is not touched.
     Discard,
 }
 
@@ -79,9 +83,15 @@ impl Analysis {
             .with_debug(label.is_debug() || self.is_debug)
             .with_idle(self.is_idle)
             .with_depth(Depth::Full);
-        if kernels == Kernels::Keep {
-            image = image.with_kernels(self.kernels);
+        if let Some(count) = self.instructions {
+            image = image.with_instruction_count(count);
         }
+        let can_have_stubs = matches!(image.kind(), ImageKind::Cubin | ImageKind::Ptx);
+        let image = match kernels {
+            Kernels::Keep => image.with_kernels(self.kernels),
+            Kernels::KeepStubs if can_have_stubs => image.with_stubs_of(self.kernels),
+            Kernels::KeepStubs | Kernels::Discard => image,
+        };
         Reading { image, contents }
     }
 }

@@ -2,7 +2,7 @@
 
 #[cfg(feature = "cuda")]
 use super::cuda;
-use super::reading::Analysis;
+use super::reading::{Analysis, Kernels};
 use crate::read::context::Context;
 #[cfg(any(feature = "cuda", feature = "spirv"))]
 use gpuport_core::Requirement;
@@ -16,19 +16,21 @@ pub(super) fn analyse(
     context: Context<'_>,
     label: &Image,
     bytes: &[u8],
+    kernels: Kernels,
 ) -> Result<Option<Analysis>, Error> {
     match label.requirement() {
         #[cfg(feature = "cuda")]
-        Requirement::Cubin(cubin) => cuda::analyse_cubin(cubin, bytes).map(Some),
+        Requirement::Cubin(cubin) => cuda::analyse_cubin(cubin, bytes, kernels).map(Some),
         #[cfg(feature = "cuda")]
         Requirement::Ptx(ptx) => cuda::analyse_ptx(ptx, bytes, context.options.limits).map(Some),
         #[cfg(feature = "offload")]
         Requirement::AmdCodeObject(_) => Ok(Some(Analysis {
             requirement: label.requirement().clone(),
-            kernels: gpuport_offload::CodeObject::parse(bytes)?.kernels()?,
+            kernels: amd_kernels(bytes, kernels)?,
             is_empty: false,
             is_idle: false,
             is_debug: false,
+            instructions: None,
         })),
         // SPIR-V has no label of its own, so it was parsed when it was found.
         #[cfg(feature = "spirv")]
@@ -39,8 +41,18 @@ pub(super) fn analyse(
                 && gpuport_spirv::Module::parse(bytes)?.is_empty(),
             is_idle: false,
             is_debug: false,
+            instructions: None,
         })),
         _ => Ok(None),
+    }
+}
+
+#[cfg(feature = "offload")]
+fn amd_kernels(bytes: &[u8], kernels: Kernels) -> Result<Vec<gpuport_core::Kernel>, Error> {
+    let object = gpuport_offload::CodeObject::parse(bytes)?;
+    match kernels {
+        Kernels::Keep => object.kernels(),
+        Kernels::KeepStubs | Kernels::Discard => object.kernel_outlines(),
     }
 }
 

@@ -23,9 +23,13 @@ pub(super) struct Named<'a> {
 pub(super) struct KernelSet(Vec<bool>);
 
 impl KernelSet {
+    pub(super) fn insert(&mut self, id: KernelId) {
+        self.0[id.0] = true;
+    }
+
     pub(super) fn insert_all(&mut self, kernels: &[Named<'_>]) {
         for kernel in kernels {
-            self.0[kernel.id.0] = true;
+            self.insert(kernel.id);
         }
     }
 

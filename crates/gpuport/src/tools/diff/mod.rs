@@ -7,6 +7,7 @@ mod loss;
 mod losses;
 mod names;
 mod packages;
+mod stubs;
 mod support;
 #[cfg(test)]
 mod tests;
@@ -15,6 +16,7 @@ pub use loss::{Loss, LostKernels};
 pub use packages::PackagePair;
 
 use crate::tools::size;
+use crate::tools::stubs::NewStubs;
 use files::Pair;
 use gpuport_core::{
     Catalog, File, Gpu, Policy, PtxVersion, Requirement, SpirvRequirement, Statement, Support,
@@ -79,6 +81,12 @@ pub struct Diff<'a> {
     pub in_doubt: Vec<Gpu>,
     /// GPUs that load both builds, but only one of them as native code.
     pub routes: Vec<[Support; 2]>,
+    /// GPUs that compile PTX of both builds, and take much more or less [time](Support::jit) for
+    /// the new one.
+    pub jit_times: Vec<[Support; 2]>,
+    /// Kernels that worked on a GPU, and now load there only as stubs. These lose no GPU, since
+    /// the host code may no longer launch them.
+    pub stubs: Vec<NewStubs>,
     /// GPUs that load both builds, but whose [oldest driver](crate::Assessment::min_driver) has
     /// changed.
     pub floors: Vec<[Support; 2]>,
@@ -133,6 +141,8 @@ impl<'a> Diff<'a> {
             narrowed: support.narrowed,
             in_doubt: support.in_doubt,
             routes: support.routes,
+            jit_times: support.jit_times,
+            stubs: support.stubs,
             floors: support.floors,
             ptx: [newest_ptx(old), newest_ptx(new)],
             vulkan: [min_vulkan(old), min_vulkan(new)],

@@ -6,10 +6,17 @@ use super::kernels::Kernels;
 use super::loss::Loss;
 use super::losses::{Comparison, Losses, has_usable_package, is_usable};
 use super::packages::Packages;
+use super::stubs;
 use crate::tools::hardware::{are_for_other_cpu, later_gpu};
+use crate::tools::stubs::NewStubs;
 use gpuport_core::{
     Assessment, Catalog, Gpu, PackageJudge, PackageStatus, Policy, Route, Statement, Support,
 };
+use std::time::Duration;
+
+/// Times for JIT are estimates, so one must differ by this much, and by this factor, to be news.
+const NOTABLE_TIME: Duration = Duration::from_secs(1);
+const NOTABLE_FACTOR: f64 = 1.25;
 
 /// The GPUs whose support changed. [`Diff`](crate::diff::Diff) describes each field.
 #[derive(Debug, Default)]
@@ -20,6 +27,8 @@ pub(super) struct SupportChanges<'a> {
     pub(super) narrowed: Vec<Loss<'a>>,
     pub(super) in_doubt: Vec<Gpu>,
     pub(super) routes: Vec<[Support; 2]>,
+    pub(super) jit_times: Vec<[Support; 2]>,
+    pub(super) stubs: Vec<NewStubs>,
     pub(super) floors: Vec<[Support; 2]>,
 }
 
@@ -59,6 +68,7 @@ impl<'a> Build<'a> {
         row.expected = assessment.is_expected();
         row.route = assessment.route();
         row.min_driver = assessment.min_driver();
+        row.jit = assessment.jit();
         Some(row)
     }
 }
@@ -99,6 +109,11 @@ impl<'a> Builds<'_, 'a> {
                 changes.gained.push(gpu);
             }
             changes.add_losses(gpu, losses);
+
+            let families = stubs::that_worked(&old, &new, self.kernels);
+            if !families.is_empty() {
+                changes.stubs.push(NewStubs { gpu, families });
+            }
 
             if has_usable_package(&old)
                 && has_usable_package(&new)
@@ -165,11 +180,18 @@ impl<'a> SupportChanges<'a> {
     fn compare_loading(&mut self, old: Support, new: Support) {
         if is_native(old) != is_native(new) {
             self.routes.push([old, new]);
+        } else if differ_notably(old.jit.time, new.jit.time) {
+            self.jit_times.push([old, new]);
         }
         if old.min_driver != new.min_driver {
             self.floors.push([old, new]);
         }
     }
+}
+
+fn differ_notably(one: Duration, other: Duration) -> bool {
+    let factor = one.max(other).div_duration_f64(one.min(other));
+    one.abs_diff(other) >= NOTABLE_TIME && factor >= NOTABLE_FACTOR
 }
 
 fn is_native(row: Support) -> bool {

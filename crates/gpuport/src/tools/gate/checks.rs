@@ -6,6 +6,7 @@ use super::promise::Promise;
 use super::wanted::Wanted;
 use gpuport_core::{Api, Catalog, Device, Driver, Environment, Gpu};
 use indexmap::IndexSet;
+use std::time::Duration;
 
 /// What a release has promised. Each check is off until it is set.
 #[derive(Clone, Debug)]
@@ -30,6 +31,11 @@ pub struct Gate {
     pub no_extra_targets: bool,
     /// Whether debug builds are findings.
     pub no_debug: bool,
+    /// The longest that a promised GPU may take to compile all PTX, by [estimate](crate::JitCost).
+    pub max_jit: Option<Duration>,
+    /// Whether kernels that do nothing on a promised GPU are findings. The input must have been
+    /// read [in depth](Self::environments), or [with kernels](crate::Reader::with_kernels).
+    pub no_stubs: bool,
     /// The Vulkan versions and profiles that every shader must fit.
     pub profiles: Vec<Device>,
     /// Findings to let pass.
@@ -49,6 +55,8 @@ impl Default for Gate {
             max_download: None,
             no_extra_targets: false,
             no_debug: false,
+            max_jit: None,
+            no_stubs: false,
             profiles: Vec::new(),
             ignore: Vec::new(),
             catalog: Catalog::builtin(),
@@ -83,6 +91,11 @@ impl Gate {
             || self.max_size.is_some()
             || self.max_download.is_some()
             || self.no_debug
+            || self.looks_beyond_loading()
+    }
+
+    pub(super) fn looks_beyond_loading(&self) -> bool {
+        self.max_jit.is_some() || self.no_stubs
     }
 
     /// Every environment in which the release, or a part of it, must load. Give them to
@@ -121,11 +134,16 @@ impl Gate {
                     let driver = Some(driver);
                     machines.insert(Machine { gpu, driver });
                 }
-            } else if !promise.is_empty() {
+            } else if !promise.is_empty() || self.is_for_any_nvidia_gpu(gpu) {
                 machines.insert(Machine { gpu, driver: None });
             }
         }
         machines
+    }
+
+    /// With no targets promised at all, JIT and stubs are checked wherever the release loads.
+    fn is_for_any_nvidia_gpu(&self, gpu: Gpu) -> bool {
+        self.looks_beyond_loading() && self.arch_for.is_empty() && gpu.api() == Api::Cuda
     }
 
     /// The GPUs that the promise names, or that its PTX reaches. With no targets promised, any GPU

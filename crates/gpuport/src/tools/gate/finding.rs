@@ -12,7 +12,7 @@ pub struct Finding<'a> {
     pub rule: Rule,
     /// The file; `None` if it is about the whole input.
     pub file: Option<&'a File>,
-    /// The target that is missing or was not promised. Other findings have none.
+    /// The target that is missing, was not promised, or has stubs. Other findings have none.
     pub target: Option<Target>,
     /// The modules that it holds for, in the file's order.
     pub modules: Vec<&'a Module>,

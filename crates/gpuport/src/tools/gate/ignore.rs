@@ -65,8 +65,8 @@ impl FromStr for Ignore {
             && !rule.has_target()
         {
             let message = format!(
-                "{rule} is not about one target; only missing-target, missing-ptx and \
-                 extra-target are"
+                "{rule} is not about one target; only missing-target, missing-ptx, \
+                 extra-target and stub-kernels are"
             );
             return Err(Error::new(ErrorKind::InvalidValue, message));
         }

@@ -12,6 +12,7 @@
 //! # Ok::<(), gpuport::Error>(())
 //! ```
 
+mod after_loading;
 mod checks;
 mod contents;
 mod finding;
@@ -46,6 +47,9 @@ impl Gate {
             contents::check_scope(self, scope, statement, &mut gathered);
         }
         loads::check(self, &scopes, statement, &mut gathered);
+        if self.looks_beyond_loading() {
+            after_loading::check(self, &scopes, statement, &mut gathered);
+        }
 
         let mut findings = gathered.into_sorted();
         for finding in &mut findings {

@@ -31,10 +31,14 @@ pub enum Rule {
     DownloadTooLarge,
     /// A promise by path is for no file.
     UnmatchedPromise,
+    /// A promised GPU would take too long to compile the PTX.
+    SlowJit,
+    /// Kernels that a promised GPU loads do nothing there.
+    StubKernels,
 }
 
 impl Rule {
-    const ALL: [Self; 12] = [
+    const ALL: [Self; 14] = [
         Self::MissingTarget,
         Self::MissingPtx,
         Self::DriverTooOld,
@@ -47,6 +51,8 @@ impl Rule {
         Self::Unreadable,
         Self::DownloadTooLarge,
         Self::UnmatchedPromise,
+        Self::SlowJit,
+        Self::StubKernels,
     ];
 
     /// The stable name, as printed and as written in settings.
@@ -64,6 +70,8 @@ impl Rule {
             Self::Unreadable => "unreadable",
             Self::DownloadTooLarge => "download-too-large",
             Self::UnmatchedPromise => "unmatched-promise",
+            Self::SlowJit => "slow-jit",
+            Self::StubKernels => "stub-kernels",
         }
     }
 
@@ -80,7 +88,7 @@ impl Rule {
     pub(super) fn has_target(self) -> bool {
         matches!(
             self,
-            Self::MissingTarget | Self::MissingPtx | Self::ExtraTarget
+            Self::MissingTarget | Self::MissingPtx | Self::ExtraTarget | Self::StubKernels
         )
     }
 }

@@ -5,11 +5,13 @@
 
 use super::rows::target_name;
 use crate::tools::hardware::{are_for_other_cpu, later_gpu};
+use crate::tools::stubs::{self, NewStubs};
 use gpuport_core::{
-    Api, Assessment, Catalog, Environment, Gpu, Image, ImageKind, JudgedModule, Outcome,
-    PackageJudge, PackageStatus, Policy, Route, Statement, Support,
+    Api, Assessment, Catalog, Environment, Gpu, Image, ImageKind, JudgedModule, Kernel, KernelBody,
+    Outcome, PackageJudge, PackageStatus, Policy, Route, Statement, Support,
 };
 use std::collections::{HashMap, HashSet};
+use std::time::Duration;
 
 /// What it would cost to drop one target.
 ///
@@ -27,6 +29,11 @@ pub struct Cost {
     pub kernels_lost: Vec<Gpu>,
     /// GPUs on which modules that are native now would need JIT, and nothing would be lost.
     pub turned_jit: Vec<Gpu>,
+    /// The most that the [time for JIT](crate::JitCost::time) would grow on one of those GPUs.
+    pub added_jit_time: Duration,
+    /// GPUs on which kernels that work now would be stubs in the image that would take this one's
+    /// place. This needs a statement that was [read with kernels](crate::Reader::with_kernels).
+    pub turned_stubs: Vec<NewStubs>,
     /// Whether modules that GPUs later than the catalog's would load now would not load there.
     pub loses_later_gpus: bool,
     /// Whether this is SPIR-V for Vulkan or OpenCL, whose devices no list names.
@@ -79,12 +86,14 @@ fn costs_on(
 }
 
 /// What a drop does on one GPU.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 struct Harm {
     stops_modules: bool,
     stops_kernels: bool,
     worsens_status: bool,
     needs_jit: bool,
+    added_jit_time: Duration,
+    new_stubs: Vec<Kernel>,
 }
 
 /// What the drop of one target does.
@@ -156,16 +165,27 @@ impl<'n> Harms<'n> {
         let Some(harms) = self.0.get(name) else {
             return Cost::default();
         };
-        let harm_on = |gpu: Gpu| harms.by_gpu.get(&gpu).copied().unwrap_or_default();
-        let gpus_where = |holds: fn(Harm) -> bool| {
+        let harmless = Harm::default();
+        let harm_on = |gpu: Gpu| harms.by_gpu.get(&gpu).unwrap_or(&harmless);
+        let gpus_where = |holds: fn(&Harm) -> bool| -> Vec<Gpu> {
             let gpus = gpus.iter().copied();
             gpus.filter(|&gpu| holds(harm_on(gpu))).collect()
         };
+
+        let turned_jit = gpus_where(|harm| harm.needs_jit && !harm.loses_anything());
+        let added_times = turned_jit.iter().map(|&gpu| harm_on(gpu).added_jit_time);
+        let with_stubs = gpus_where(|harm| !harm.new_stubs.is_empty()).into_iter();
+        let turned_stubs = with_stubs.map(|gpu| NewStubs {
+            gpu,
+            families: stubs::families(&harm_on(gpu).new_stubs),
+        });
         Cost {
             lost: gpus_where(|harm| harm.stops_modules),
             worse_status: gpus_where(|harm| harm.worsens_status),
             kernels_lost: gpus_where(|harm| harm.stops_kernels),
-            turned_jit: gpus_where(|harm| harm.needs_jit && !harm.loses_anything()),
+            added_jit_time: added_times.max().unwrap_or_default(),
+            turned_jit,
+            turned_stubs: turned_stubs.collect(),
             loses_later_gpus: harm_on(later).loses_anything(),
             loses_devices: harms.is_for_devices,
         }
@@ -182,7 +202,8 @@ struct Case<'a> {
 
 impl<'a> Case<'a> {
     fn new(gpu: Gpu, before: Assessment<'a>) -> Self {
-        let examples = one_of_each_target(modules_of(&before).filter_map(loaded_image));
+        let examples =
+            one_of_each_target(modules_of(&before).filter_map(JudgedModule::loaded_image));
         let targets_in_use = examples.into_iter().map(target_name).collect();
         Self {
             gpu,
@@ -193,7 +214,7 @@ impl<'a> Case<'a> {
 }
 
 impl Harm {
-    fn loses_anything(self) -> bool {
+    fn loses_anything(&self) -> bool {
         self.stops_modules || self.stops_kernels
     }
 
@@ -202,7 +223,7 @@ impl Harm {
         let mut has_kernels_left = false;
         for (before, after) in modules_of(before).zip(modules_of(after)) {
             harm.add_module(before, after);
-            has_kernels_left |= loaded_image(after).is_some_and(|image| !image.is_idle());
+            has_kernels_left |= after.loaded_image().is_some_and(|image| !image.is_idle());
         }
 
         // A module that has lost its only image looks to the judge like one with no kernels, which
@@ -215,6 +236,10 @@ impl Harm {
         self.stops_modules |= harm.stops_modules;
         self.stops_kernels |= harm.stops_kernels;
         self.needs_jit |= harm.needs_jit;
+        self.new_stubs.append(&mut harm.new_stubs);
+
+        let added = after.jit().time.saturating_sub(before.jit().time);
+        self.added_jit_time = self.added_jit_time.saturating_add(added);
     }
 
     fn add_module(&mut self, before: JudgedModule<'_>, after: JudgedModule<'_>) {
@@ -223,22 +248,24 @@ impl Harm {
         }
         // A unit starts to count where the module that was linked from it no longer fits the GPU.
         if !before.counts {
-            let loads = loaded_image(after).is_some();
+            let loads = after.loaded_image().is_some();
             self.needs_jit |= loads;
             self.stops_modules |= !loads;
             self.stops_kernels |= !loads;
             return;
         }
 
-        let Some(old) = loaded_image(before) else {
+        let Some(old) = before.loaded_image() else {
             return;
         };
-        let Some(new) = loaded_image(after) else {
+        let Some(new) = after.loaded_image() else {
             self.stops_modules = true;
             self.stops_kernels |= !before.module.is_idle() && !old.is_idle();
             return;
         };
         self.stops_kernels |= lacks_kernels_of(new, old);
+        self.new_stubs
+            .extend(stubs_that_worked(new, old).into_iter().cloned());
         self.needs_jit |= before.verdict.route() == Some(Route::Native)
             && after.verdict.route() != Some(Route::Native);
     }
@@ -268,11 +295,17 @@ fn modules_of<'v>(assessment: &'v Assessment<'_>) -> impl Iterator<Item = Judged
     files.flat_map(|file| file.modules())
 }
 
-fn loaded_image(judged: JudgedModule<'_>) -> Option<&Image> {
-    if !judged.counts || judged.verdict.outcome() != Outcome::Loads {
-        return None;
+/// The stubs of an image that do work in the one that it replaces.
+fn stubs_that_worked<'i>(new: &'i Image, old: &Image) -> Vec<&'i Kernel> {
+    let mut stubs: Vec<&Kernel> = new.stubs().into_iter().flatten().collect();
+    if stubs.is_empty() {
+        return stubs;
     }
-    judged.module.images().get(judged.verdict.image()?)
+    let kernels = old.kernels().unwrap_or_default().iter();
+    let working = kernels.filter(|kernel| kernel.body == KernelBody::Works);
+    let names: HashSet<&str> = working.map(|kernel| kernel.name.as_str()).collect();
+    stubs.retain(|stub| names.contains(stub.name.as_str()));
+    stubs
 }
 
 /// Whether an image is known to lack a kernel of the one that it replaces.

@@ -1,0 +1,109 @@
+//! How long the driver compiles PTX, and whether a second start is spared that.
+
+use crate::check::analysis::Judgement;
+use crate::check::text::groups;
+use crate::check::text::lists::Lists;
+use crate::check::text::names::package_name;
+use crate::text::lists::first_few;
+use crate::text::numbers::{about, bytes, counted};
+use crate::text::printer::Printer;
+use gpuport::{JitCache, JitCost, ModuleLoading, PackageStatus};
+use std::cmp::Reverse;
+use std::io;
+use std::time::Duration;
+
+/// A shorter wait gets only its few words in the line of the answer.
+const NOTABLE_WAIT: Duration = Duration::from_secs(1);
+const PACKAGES_SHOWN: usize = 3;
+
+pub(super) fn write(
+    results: &[Judgement<'_>],
+    lists: Lists,
+    out: &mut Printer<'_>,
+) -> io::Result<()> {
+    let lines_of = |result: &Judgement<'_>| lines(result, lists);
+    groups::write("First start", results, lines_of, lists, out)
+}
+
+/// Whether the text gives a time for this environment.
+pub(super) fn is_told(result: &Judgement<'_>) -> bool {
+    let status = result.assessment.status();
+    let can_start = matches!(status, PackageStatus::Ready | PackageStatus::Limited);
+    result.jit.modules > 0 && (can_start || result.is_over_jit_limit())
+}
+
+fn lines(result: &Judgement<'_>, lists: Lists) -> Vec<String> {
+    let cost = result.jit;
+    let cache = result.environment().jit_cache();
+    let is_notable = cost.time >= NOTABLE_WAIT || !cost.fits(&cache) || result.is_over_jit_limit();
+    if !is_told(result) || !(is_notable || lists == Lists::Full) {
+        return Vec::new();
+    }
+
+    let mut lines = vec![
+        format!(
+            "The driver compiles {} of PTX in {}.",
+            bytes(cost.ptx_bytes),
+            counted(cost.modules, "module")
+        ),
+        wait(cost, result.environment().module_loading()),
+    ];
+    lines.extend(by_package(result, lists));
+    lines.extend(second_start(cost, &cache));
+    lines
+}
+
+fn wait(cost: JitCost, loading: ModuleLoading) -> String {
+    let time = about(cost.time);
+    if loading == ModuleLoading::Eager {
+        format!("That takes {time} as the program starts, unless CUDA_MODULE_LOADING is LAZY.")
+    } else if cost.longest_pause == cost.time {
+        format!("That takes {time}, at the first launch of a kernel.")
+    } else {
+        format!(
+            "Each is compiled when first used: {time} if all are, and {} for the longest pause.",
+            about(cost.longest_pause)
+        )
+    }
+}
+
+fn by_package(result: &Judgement<'_>, lists: Lists) -> Option<String> {
+    let packages = result.packages().iter();
+    let mut needed: Vec<_> = packages.filter(|package| !package.is_optional()).collect();
+    if needed.len() < 2 {
+        return None;
+    }
+    needed.retain(|package| package.jit().modules > 0);
+    needed.sort_by_cached_key(|package| Reverse(package.jit().time));
+
+    let shares = needed.into_iter();
+    let shares = shares.map(|each| format!("{} ({})", package_name(each), about(each.jit().time)));
+    let list = first_few(shares, lists.most(PACKAGES_SHOWN));
+    Some(format!("It is in {list}."))
+}
+
+fn second_start(cost: JitCost, cache: &JitCache) -> Vec<String> {
+    let size = bytes(cost.cache_bytes);
+    match cache {
+        JitCache::Holds(_) if cost.fits(cache) => vec![format!(
+            "The results (about {size}) fit the driver's cache, so the wait comes back only \
+             after a driver update."
+        )],
+        JitCache::Holds(limit) => vec![
+            format!(
+                "The results (about {size}) do not all fit the driver's cache of {}, so later \
+                 starts may compile again.",
+                bytes(*limit)
+            ),
+            "Fix: raise CUDA_CACHE_MAXSIZE, which takes up to 4294967296 bytes.".to_owned(),
+        ],
+        JitCache::Unwritable(folder) => vec![
+            format!(
+                "The driver's cache, {}, cannot be written, so every start compiles again.",
+                folder.display()
+            ),
+            "Fix: set CUDA_CACHE_PATH to a folder that can be written.".to_owned(),
+        ],
+        _ => vec!["CUDA_CACHE_DISABLE is set, so every start compiles again.".to_owned()],
+    }
+}
