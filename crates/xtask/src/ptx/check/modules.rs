@@ -88,8 +88,9 @@ fn check(ptxas: &Ptxas, path: &Path) -> Result<()> {
     );
 
     let renamed = compile(ptxas, &with_other_names(&source)?, target).context("as renamed")?;
+    // In a debug build, the names decide which registers ptxas picks.
     ensure!(
-        machine_code(&original)? == machine_code(&renamed)?,
+        source.header()?.debug || machine_code(&original)? == machine_code(&renamed)?,
         "the renamed tree gives other machine code"
     );
 
