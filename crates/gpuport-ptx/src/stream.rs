@@ -9,7 +9,7 @@ use crate::grammar::context::{BRACKET_LEVELS, Grammar, Place};
 use crate::grammar::failure::{Cause, Failure};
 use crate::grammar::plain::PlainInstruction;
 use crate::grammar::scan::blank;
-use crate::grammar::token::unsupported;
+use crate::grammar::token::unsupported_at;
 use crate::recovery::skip_statement;
 use crate::text::Text;
 use gpuport_core::{Error, ErrorKind, Limit, Limits};
@@ -181,28 +181,30 @@ impl<'a> Statements<'a> {
         if bad.starts_with("/*") {
             return self.stop(ErrorKind::Truncated, "this comment is never closed", offset);
         }
-        let Cause::Expected(expected) = failure.cause else {
-            return self.too_deep(offset);
+        let read = &self.text[self.offset()..offset];
+        let error = match unsupported_at(read, bad).map_or(failure.cause, Cause::Unsupported) {
+            Cause::Expected(expected) => {
+                let message = format!("expected {expected}, found `{}`", found.escape_debug());
+                Error::new(ErrorKind::Syntax, message)
+            }
+            Cause::Unsupported(what) => Error::new(
+                ErrorKind::Unsupported,
+                format!("gpuport cannot read {what}"),
+            ),
+            Cause::TooDeep => return self.too_deep(offset),
         };
         if self.errors == MAX_ERRORS {
             return self.stop(
-                ErrorKind::Syntax,
+                error.kind(),
                 "too many errors; the rest was not read",
                 offset,
             );
         }
 
-        let read = &self.text[self.offset()..offset];
         let resumption = skip_statement(self.rest, read.len(), self.place);
         self.rest = blank(resumption.rest);
         self.owes_block = resumption.opens_block;
-
-        if let Some(what) = unsupported(read, bad) {
-            let message = format!("gpuport cannot read {what}");
-            return Error::new(ErrorKind::Unsupported, message).placed_at(offset as u64);
-        }
-        let message = format!("expected {expected}, found `{}`", found.escape_debug());
-        Error::new(ErrorKind::Syntax, message).placed_at(offset as u64)
+        error.placed_at(offset as u64)
     }
 
     /// The error for a statement that is well formed and stands in the wrong place.

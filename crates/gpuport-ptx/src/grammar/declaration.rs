@@ -23,7 +23,12 @@ impl Grammar {
             return expected(rest, "a type");
         }
 
-        let (rest, variables) = commas(|input| self.variable(input))(rest)?;
+        // ptxas takes a declaration of nothing: `.reg .b32;`.
+        let (rest, variables) = if rest.starts_with(';') {
+            (rest, Vec::new())
+        } else {
+            commas(|input| self.variable(input))(rest)?
+        };
         let (rest, ()) = symbol(b';')(rest)?;
         let declaration = Declaration {
             qualifiers,
@@ -231,6 +236,11 @@ mod tests {
     fn the_size_of_a_warp_counts_as_an_integer() {
         let function = function(".entry k() .maxntid WARP_SZ, 2 {");
         assert_eq!(function.directives[0].arguments, "WARP_SZ, 2");
+    }
+
+    #[test]
+    fn a_declaration_may_have_no_names() {
+        assert!(parse(".reg .b32;").is_ok());
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Statements that start with a dot: the header, debug information and the like.
 
 use super::context::{Grammar, Place};
-use super::failure::{Parsed, expected};
+use super::failure::{Parsed, expected, unsupported};
 use super::scan::{blank, written};
 use super::token::{commas, dotted, integer, name, number, small_integer, string, symbol};
 use super::vocabulary::starts_declaration;
@@ -113,8 +113,16 @@ fn target(input: &str) -> Parsed<'_, Statement<'_>> {
     let has_capitals = word.contains(|c: char| c.is_ascii_uppercase());
     match word.parse() {
         Ok(target) if !has_capitals => Ok((rest, Statement::Target(Some(target), words))),
+        // ptxas ignores most letters after the number, and a later one may give them a meaning.
+        _ if has_number(word) => unsupported(input, "the suffix of this target"),
         _ => expected(input, "a target such as sm_90a"),
     }
+}
+
+/// Whether a target starts with a whole number, as `sm_80x` does.
+fn has_number(target: &str) -> bool {
+    let after_prefix = target.split_once('_').map_or("", |(_, rest)| rest);
+    matches!(after_prefix.as_bytes(), [b'1'..=b'9', b'0'..=b'9', ..])
 }
 
 fn address_size(input: &str) -> Parsed<'_, Statement<'_>> {
@@ -184,10 +192,18 @@ mod tests {
     fn header_values_are_checked() {
         assert_eq!(parse(".version 8"), expected("8", "a version such as 8.7"));
         assert_eq!(
-            parse(".target sm_90A"),
-            expected("sm_90A", "a target such as sm_90a")
+            parse(".target sm_9x"),
+            expected("sm_9x", "a target such as sm_90a")
         );
         assert_eq!(parse(".address_size 16"), expected("16", "32 or 64"));
+    }
+
+    #[test]
+    fn an_unknown_suffix_is_no_syntax_error() {
+        assert_eq!(
+            parse(".target sm_90A"),
+            unsupported("sm_90A", "the suffix of this target")
+        );
     }
 
     #[test]

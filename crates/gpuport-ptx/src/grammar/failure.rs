@@ -16,6 +16,8 @@ pub(crate) struct Failure {
 pub(crate) enum Cause {
     /// What should have come, in words that follow "expected".
     Expected(&'static str),
+    /// What ptxas may well accept, in words that follow "gpuport cannot read".
+    Unsupported(&'static str),
     TooDeep,
 }
 
@@ -25,6 +27,14 @@ pub(super) fn expected<'a, T>(input: &str, what: &'static str) -> Parsed<'a, T> 
     Err(nom::Err::Error(Failure {
         remaining: input.len(),
         cause: Cause::Expected(what),
+    }))
+}
+
+/// Fails for good at something that may be valid, but that a tree cannot hold.
+pub(super) fn unsupported<'a, T>(input: &str, what: &'static str) -> Parsed<'a, T> {
+    Err(nom::Err::Failure(Failure {
+        remaining: input.len(),
+        cause: Cause::Unsupported(what),
     }))
 }
 

@@ -207,7 +207,7 @@ pub(super) fn verbatim_line(input: &str) -> Parsed<'_, &str> {
 }
 
 /// What ptxas may accept and the tree cannot hold, if a statement broke off at `rest` for that.
-pub(crate) fn unsupported(read: &str, rest: &str) -> Option<&'static str> {
+pub(crate) fn unsupported_at(read: &str, rest: &str) -> Option<&'static str> {
     if rest.starts_with('#') && verbatim_line(rest).is_ok() {
         return Some("a line marker inside a statement");
     }
