@@ -90,6 +90,8 @@ impl FromStr for Host {
         // The usual name of this processor holds a separator, so it is replaced before splitting.
         let lower = text.trim().to_ascii_lowercase();
         let lower = lower.replace("x86_64", "amd64").replace("x86-64", "amd64");
+        // Python's name for Windows on 32-bit x86. Node's `win32-x64` goes on to name another.
+        let lower = lower.replace("win32", "windows-x86");
 
         let mut host = Self::default();
         for word in lower.split(['-', '_', '/', '.', ' ']) {
@@ -117,8 +119,8 @@ fn cpu_named(word: &str) -> Option<Cpu> {
         "ppc64" | "ppc64le" | "ppc64el" | "powerpc64le" => Some(Cpu::Ppc64),
         "riscv64" => Some(Cpu::Riscv64),
         "x86" | "i386" | "i686" => Some(Cpu::X86),
-        "arm" | "armv7l" | "armhf" => Some(Cpu::Arm),
-        "other" => Some(Cpu::Other),
+        "arm" | "armv6l" | "armv7l" | "armhf" => Some(Cpu::Arm),
+        "other" | "s390x" | "loongarch64" => Some(Cpu::Other),
         _ => None,
     }
 }
@@ -183,6 +185,8 @@ mod tests {
             assert_eq!(host(text), linux, "{text}");
         }
         assert_eq!(host("win_amd64").to_string(), "windows-x86_64");
+        assert_eq!(host("win32").to_string(), "windows-x86");
+        assert_eq!(host("linux_s390x").to_string(), "linux-other");
         assert_eq!(host("any"), Host::default());
     }
 

@@ -2,7 +2,7 @@
 
 use super::description::Description;
 use super::fields;
-use gpuport_core::Host;
+use gpuport_core::{Cpu, Host, Os};
 
 /// `METADATA`: the name, the version and the dependencies.
 pub(super) fn metadata(text: &str) -> Description {
@@ -14,7 +14,6 @@ pub(super) fn metadata(text: &str) -> Description {
 
 /// `WHEEL`: the platform, if all tags such as `cp312-cp312-win_amd64` agree on one.
 pub(super) fn tags(text: &str) -> Option<Description> {
-    let platform = |tag: &str| tag.rsplit('-').next()?.parse::<Host>().ok();
     let mut hosts = fields::all(text, "Tag").filter_map(platform);
     let host = hosts.next()?;
     if hosts.any(|other| other != host) {
@@ -24,6 +23,19 @@ pub(super) fn tags(text: &str) -> Option<Description> {
     let mut description = Description::default();
     description.package.host = host;
     Some(description)
+}
+
+/// A tag for a processor that is not known, such as `linux_mips64`, is still not one for any host.
+fn platform(tag: &str) -> Option<Host> {
+    let platform = tag.rsplit('-').next()?;
+    if let Ok(host) = platform.parse() {
+        return Some(host);
+    }
+
+    let system: Host = platform.split('_').next()?.parse().ok()?;
+    // macOS has tags such as `universal2` for several processors at once.
+    let cpu = (system.os()? != Os::MacOs).then_some(Cpu::Other);
+    Some(Host::new(system.os(), cpu))
 }
 
 /// `RECORD`: the files. `stem` is the folder's name without `.dist-info`, such as `torch-2.4.0`.
@@ -53,6 +65,14 @@ fn recorded_paths(text: &str) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_tag_for_a_rare_platform_is_not_one_for_any_host() {
+        let host = |tag| platform(tag).unwrap().to_string();
+        assert_eq!(host("cp312-cp312-win32"), "windows-x86");
+        assert_eq!(host("cp312-cp312-manylinux_2_17_mips64"), "linux-other");
+        assert_eq!(host("cp312-cp312-macosx_11_0_universal2"), "macos");
+    }
 
     #[test]
     fn metadata_gives_the_name_and_version() {
