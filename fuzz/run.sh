@@ -25,7 +25,7 @@ for target in "$@"; do
     archive) seeds=(archives hosts) ;;
     device) seeds=(text) dictionary=text ;;
     target_list) seeds=(text) dictionary=text longest=512 ;;
-    *) seeds=(driver/programs field hosts offload spirv) ;;
+    *) seeds=(driver/programs field hosts linkage offload spirv) ;;
   esac
   seeds=("${seeds[@]/#/corpus/}" corpus/regressions)
 

@@ -2,15 +2,39 @@
 #![no_main]
 
 use gpuport::gate::Gate;
-use gpuport::{Device, Image, Statement, size};
+use gpuport::{Device, Environment, Image, Statement, size};
 use gpuport_fuzz::properties::{assert_support_agrees_with_check, read};
+use gpuport_fuzz::wrap;
+
+/// A file's exports and its release are read only under names like these.
+const LIBRARY_NAMES: [&str; 4] = [
+    "old/libnvJitLink.so.12",
+    "nvJitLink_120_0.dll",
+    "compat/libcuda.so.575.57.08",
+    "ptxas",
+];
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let statement = read(data);
     assert_support_agrees_with_check(&statement);
     assert_unreadable_input_fails_the_gate(&statement);
     assert_sizes_add_up(&statement);
+    if data.starts_with(b"\x7fELF") || data.starts_with(b"MZ") {
+        assert_unmet_host_needs_do_not_load(&read(&wrap::tar(&LIBRARY_NAMES, data)));
+    }
 });
+
+/// The copies import from one another, so this also compares imports with exports.
+fn assert_unmet_host_needs_do_not_load(statement: &Statement) {
+    let environment: Environment = "v100".parse().unwrap();
+    let assessment = statement.assess(&environment.with_driver("535".parse().unwrap()));
+    let verdict = assessment.verdict();
+    for position in 0..statement.all_files().count() {
+        if verdict.host_reasons(position).next().is_some() {
+            assert!(!verdict.loads());
+        }
+    }
+}
 
 fn assert_unreadable_input_fails_the_gate(statement: &Statement) {
     let mut gate = Gate::default();

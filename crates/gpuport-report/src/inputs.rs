@@ -29,7 +29,7 @@ impl Inputs {
         self.names.push(name.to_owned());
         match result {
             Ok(statement) => {
-                if statement.files().is_empty() {
+                if statement.files().is_empty() && !statement.compiles_at_run_time() {
                     self.without_code.push(name.to_owned());
                 }
                 self.statement.append(statement);

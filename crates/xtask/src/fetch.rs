@@ -71,6 +71,7 @@ const ITEMS: &[Item] = &[
     wheel("cusparse", "nvidia-cusparse-cu11==11.7.5.86", LINUX),
     wheel("nccl", "nvidia-nccl-cu13==2.32.7", LINUX),
     wheel("curand-windows", "nvidia-curand-cu12==10.3.10.19", WINDOWS),
+    wheel("runtime-windows", "nvidia-cuda-runtime==13.5.37", WINDOWS),
     wheel("curand-arm", "nvidia-curand==10.4.5.76", LINUX_ARM),
     wheel("cupy", "cupy-cuda12x==14.3.0", LINUX),
     wheel("cupy-rocm", "cupy-rocm-7-0==14.2.0", LINUX),

@@ -3,6 +3,7 @@
 mod api;
 mod compare;
 mod cuda_driver;
+mod driver_api;
 mod fetch;
 mod ptx;
 mod record;
@@ -31,6 +32,8 @@ enum Task {
     },
     /// Compare the statuses of real packages with what their makers and users report
     Stacks,
+    /// Derive the table of the CUDA driver's host functions from the toolkit's headers
+    DriverApi,
     /// Derive the table of PTX requirements from ptxas
     PtxTable,
     /// Compare the table, the printer and the lowered headers with ptxas
@@ -83,6 +86,7 @@ fn main() -> anyhow::Result<()> {
         Task::ApiFreeze { release, checkout } => api::freeze(&release, checkout.as_deref()),
         Task::Fetch { names } => fetch::run(&names),
         Task::Stacks => stacks::run(),
+        Task::DriverApi => driver_api::generate(),
         Task::PtxTable => ptx::table::generate(),
         Task::PtxCheck { seed, record } => ptx::check::run(seed, record),
         Task::PtxMutate(arguments) => ptx::mutate::run(&arguments),

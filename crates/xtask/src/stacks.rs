@@ -77,21 +77,25 @@ pub(crate) fn run() -> Result<()> {
 /// The statement with a prefix on the name of every package and file, so that the catalog knows
 /// none of them and only their structure is left to go by.
 fn under_other_names(statement: &Statement) -> Statement {
-    let mut files = Vec::new();
-    for file in statement.files() {
-        let name = member_path::file_name(file.path());
-        let folder = &file.path()[..file.path().len() - name.len()];
-        let path = format!("{folder}renamed-{name}");
+    let renamed = |files: &[File]| files.iter().map(renamed_file).collect();
+    Statement::new(renamed(statement.files()), []).with_host_files(renamed(statement.host_files()))
+}
 
-        let mut renamed = File::new(path, file.modules().to_vec(), file.gaps().to_vec())
-            .with_input(file.input())
-            .with_host(file.host(), file.runtimes().to_vec());
-        if let Some(package) = file.package() {
-            renamed = renamed.with_package(renamed_package(package));
-        }
-        files.push(renamed);
+fn renamed_file(file: &File) -> File {
+    let name = member_path::file_name(file.path());
+    let folder = &file.path()[..file.path().len() - name.len()];
+    let path = format!("{folder}renamed-{name}");
+
+    let mut renamed = File::new(path, file.modules().to_vec(), file.gaps().to_vec())
+        .with_input(file.input())
+        .with_host(file.host(), file.runtimes().to_vec());
+    if let Some(linkage) = file.linkage() {
+        renamed = renamed.with_linkage(linkage.clone());
     }
-    Statement::new(files, [])
+    if let Some(package) = file.package() {
+        renamed = renamed.with_package(renamed_package(package));
+    }
+    renamed
 }
 
 fn renamed_package(package: &Package) -> Arc<Package> {

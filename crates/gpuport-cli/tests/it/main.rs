@@ -8,6 +8,7 @@ mod diff;
 mod extract;
 mod fleet;
 mod gate;
+mod host_needs;
 mod hostile_names;
 mod inspect;
 mod list;

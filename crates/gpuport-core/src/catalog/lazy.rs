@@ -1,5 +1,5 @@
-//! What the Vulkan and OpenCL tables share. Each is parsed when it is first asked for, so judging
-//! CUDA or ROCm code costs none of them.
+//! What the tables share that are parsed when they are first asked for, so that judging CUDA or
+//! ROCm code costs none of Vulkan's and OpenCL's.
 
 use super::table::{DataFile, Row};
 use crate::error::Error;

@@ -7,11 +7,13 @@ pub(crate) mod amd;
 pub(crate) mod blocks;
 mod builtin;
 mod cells;
+pub(crate) mod driver_api;
 pub(crate) mod facts;
 #[cfg(feature = "catalog-files")]
 mod file;
 pub(crate) mod floors;
 pub(crate) mod gpu;
+pub(crate) mod gpu_libraries;
 mod lazy;
 mod name_lists;
 pub(crate) mod nvidia;
@@ -28,6 +30,7 @@ mod validation;
 pub(crate) mod vulkan;
 
 pub use builtin::{cuda_releases, first_driver_for_ptx};
+pub use gpu_libraries::{is_gpu_library, is_gpu_symbol};
 pub use name_lists::{is_driver_function, is_gpu_package};
 pub use releases::CudaRelease;
 pub use source::{Evidence, Source};

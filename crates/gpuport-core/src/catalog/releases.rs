@@ -128,7 +128,7 @@ impl Releases {
 
     /// The drivers of the first release that is at least `toolkit`. A toolkit of which only the
     /// major version is known counts as the first of that version.
-    pub(super) fn drivers_from(&self, toolkit: Toolkit) -> Option<Floor> {
+    pub(crate) fn drivers_from(&self, toolkit: Toolkit) -> Option<Floor> {
         let first = toolkit
             .release()
             .unwrap_or(CudaVersion::new(toolkit.major(), 0));

@@ -4,6 +4,7 @@ use super::code::{DriverError, ReasonCode};
 use super::cuda_cause::CudaCause;
 use super::explanation::{Explanation, Upgrade};
 use super::holdings::kind_in_words;
+use super::host_cause::HostCause;
 use super::rocm_cause::RocmCause;
 use super::shader_cause::ShaderCause;
 use crate::catalog::gpu::Gpu;
@@ -39,6 +40,7 @@ pub(crate) enum Cause {
     Cuda(CudaCause),
     Rocm(RocmCause),
     Shader(ShaderCause),
+    Host(HostCause),
 }
 
 impl Cause {
@@ -83,6 +85,7 @@ impl Cause {
             Self::Cuda(ref cause) => cause.explain(),
             Self::Rocm(ref cause) => cause.explain(),
             Self::Shader(ref cause) => cause.explain(),
+            Self::Host(ref cause) => cause.explain(),
         }
     }
 
@@ -116,6 +119,12 @@ impl From<CudaCause> for Cause {
 impl From<RocmCause> for Cause {
     fn from(cause: RocmCause) -> Self {
         Self::Rocm(cause)
+    }
+}
+
+impl From<HostCause> for Cause {
+    fn from(cause: HostCause) -> Self {
+        Self::Host(cause)
     }
 }
 

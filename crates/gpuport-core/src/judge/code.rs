@@ -40,6 +40,12 @@ named_enum! {
         NotInCatalog = "not-in-catalog",
         /// Part of the module could not be read.
         Unreadable = "unreadable",
+        /// The file needs another release of a GPU library than the input has.
+        LibraryMismatch = "library-mismatch",
+        /// A compiler that is used at run time cannot compile for the GPU.
+        CompilerLacksGpu = "compiler-lacks-gpu",
+        /// The input's forward-compatibility driver does not work with this driver or GPU.
+        ForwardCompatibility = "forward-compatibility",
     }
 }
 
@@ -62,6 +68,10 @@ named_enum! {
         NotFound = "CUDA_ERROR_NOT_FOUND",
         /// No code object fits the GPU.
         HipNoBinaryForGpu = "hipErrorNoBinaryForGpu",
+        /// Error 803: the driver's library is older than its kernel module.
+        SystemDriverMismatch = "CUDA_ERROR_SYSTEM_DRIVER_MISMATCH",
+        /// Error 804: a forward-compatibility driver is used on a GPU that it is not for.
+        CompatNotSupportedOnDevice = "CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE",
     }
 }
 
@@ -80,6 +90,12 @@ impl DriverError {
             }
             Self::JitCompilationDisabled => "PTX JIT compilation was disabled",
             Self::NotFound => "named symbol not found",
+            Self::SystemDriverMismatch => {
+                "system has unsupported display driver / cuda driver combination"
+            }
+            Self::CompatNotSupportedOnDevice => {
+                "forward compatibility was attempted on non supported HW"
+            }
         }
     }
 }

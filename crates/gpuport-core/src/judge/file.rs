@@ -13,8 +13,10 @@ use crate::model::module::{Module, Role};
 use crate::model::target::Api;
 use std::collections::HashMap;
 
+/// `opening` says whether the file itself can be opened, on which all of its modules depend.
 pub(super) fn judge<'a>(
     file: &'a File,
+    opening: Option<&ModuleVerdict>,
     environment: &Environment,
     driver: Option<DriverUnderTest>,
 ) -> FileVerdict<'a> {
@@ -34,6 +36,11 @@ pub(super) fn judge<'a>(
         is_expected: false,
     };
     verdict.fall_back_on_units();
+    if let Some(opening) = opening {
+        for of_module in &mut verdict.verdicts {
+            of_module.depend_on(opening);
+        }
+    }
     verdict.tally = verdict.count_outcomes();
     verdict
 }

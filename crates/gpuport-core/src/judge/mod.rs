@@ -1,8 +1,9 @@
 //! The one judge: every verdict in gpuport comes from here.
 //!
 //! `statement` picks the driver, `file` decides which modules count, and `module` hands each
-//! module to the rules of `cuda`, `rocm`, `vulkan` or `opencl`. The rules state their findings as
-//! typed causes, from which each `Reason` derives its words.
+//! module to the rules of `cuda`, `rocm`, `vulkan` or `opencl`. `host` judges what the binaries
+//! around them need. The rules state their findings as typed causes, from which each `Reason`
+//! derives its words.
 
 mod answer;
 mod cause;
@@ -15,6 +16,8 @@ pub(crate) mod environment;
 mod explanation;
 mod file;
 mod holdings;
+pub(crate) mod host;
+mod host_cause;
 pub(crate) mod jit;
 pub(crate) mod jit_settings;
 mod launch;

@@ -48,6 +48,15 @@ impl ModuleVerdict {
         self.reasons.push(Reason::new(cause));
     }
 
+    /// Takes on the reasons and the driver of something without which the module does not load.
+    pub(super) fn depend_on(&mut self, other: &Self) {
+        if self.applies {
+            self.min_driver = self.min_driver.max(other.min_driver);
+            self.reasons.extend_from_slice(&other.reasons);
+            self.sort_reasons();
+        }
+    }
+
     /// Puts certain reasons first, and otherwise keeps the order in which the driver meets them.
     pub(super) fn sort_reasons(&mut self) {
         self.reasons.sort_by_key(|reason| !reason.is_certain());

@@ -1,10 +1,12 @@
 //! Judges a whole input. Where no driver is named, it searches for the oldest that does best.
 
 use super::environment::Environment;
+use super::host::needs::HostNeeds;
+use super::host::verdict::HostVerdict;
 use super::machine::DriverUnderTest;
 use super::module_verdict::ModuleVerdict;
 use super::verdict::Verdict;
-use super::{file, selective};
+use super::{file, host, selective};
 use crate::catalog::gpu::Gpu;
 use crate::model::driver::Driver;
 use crate::model::statement::Statement;
@@ -16,33 +18,55 @@ impl Statement {
     ///
     /// Where the environment names no driver, the verdict is for the oldest driver that does best.
     pub fn check(&self, environment: &Environment) -> Verdict<'_> {
-        match (environment.gpu(), environment.driver()) {
-            (Some(gpu), None) => search_drivers(self, gpu, environment),
-            (_, driver) => judge(self, environment, driver.map(DriverUnderTest::Named)),
-        }
+        check(self, &self.host_needs(), environment)
+    }
+}
+
+/// `needs` are the statement's own. They hold on any machine, so a caller may keep them.
+pub(super) fn check<'a>(
+    statement: &'a Statement,
+    needs: &HostNeeds<'a>,
+    environment: &Environment,
+) -> Verdict<'a> {
+    match (environment.gpu(), environment.driver()) {
+        (Some(gpu), None) => search_drivers(statement, needs, gpu, environment),
+        (_, driver) => judge(
+            statement,
+            needs,
+            environment,
+            driver.map(DriverUnderTest::Named),
+        ),
     }
 }
 
 fn judge<'a>(
     statement: &'a Statement,
+    needs: &HostNeeds<'a>,
     environment: &Environment,
     driver: Option<DriverUnderTest>,
 ) -> Verdict<'a> {
-    let judge_file = |each| file::judge(each, environment, driver);
-    let mut files: Vec<_> = statement.files().iter().map(judge_file).collect();
+    let hosts = host::verdict::judge(needs, environment, driver);
+
+    let mut files = Vec::with_capacity(statement.files().len());
+    for (position, each) in statement.files().iter().enumerate() {
+        let opening = HostVerdict::at(position, &hosts).map(|host| &host.opening);
+        files.push(file::judge(each, opening, environment, driver));
+    }
     selective::mark_expected(&mut files, environment);
-    Verdict { files }
+    Verdict { files, hosts }
 }
 
 /// Starts at the GPU's first driver, and tries each later one on which a module might fare better.
 fn search_drivers<'a>(
     statement: &'a Statement,
+    needs: &HostNeeds<'a>,
     gpu: Gpu,
     environment: &Environment,
 ) -> Verdict<'a> {
     let judge_on = |driver| {
         judge(
             statement,
+            needs,
             environment,
             Some(DriverUnderTest::Candidate(driver)),
         )
@@ -74,7 +98,7 @@ struct Shortfall {
 
 impl Shortfall {
     fn of(verdict: &Verdict<'_>) -> Self {
-        let tally = verdict.tally();
+        let tally = verdict.tally_with_host_needs();
         Self {
             fails: tally.fails,
             unknown: tally.unknown,
@@ -102,8 +126,10 @@ fn later_drivers_to_try(verdict: &Verdict<'_>, tried: Driver, gpu: Gpu) -> BTree
         gpu.last_driver()
             .is_none_or(|last| last.is_at_least(driver))
     };
+    let of_hosts = verdict.hosts.iter().flat_map(HostVerdict::parts);
     verdict
         .counting_verdicts()
+        .chain(of_hosts)
         .flat_map(ModuleVerdict::drivers_worth_trying)
         .filter(|&driver| driver > tried && supports_gpu(driver))
         .collect()

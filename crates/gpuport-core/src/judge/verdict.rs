@@ -1,7 +1,9 @@
 //! The answers for a file and for a whole input.
 
+use super::host::verdict::HostVerdict;
 use super::module_verdict::ModuleVerdict;
 use super::outcome::{Outcome, Route, Tally};
+use super::reason::Reason;
 use crate::model::driver::Driver;
 use crate::model::file::File;
 use crate::model::module::Module;
@@ -88,23 +90,27 @@ impl<'a> FileVerdict<'a> {
 #[derive(Clone, Debug)]
 pub struct Verdict<'a> {
     pub(super) files: Vec<FileVerdict<'a>>,
+    pub(super) hosts: Vec<HostVerdict<'a>>,
 }
 
 impl<'a> Verdict<'a> {
-    /// The outcome of all modules that count, taken together.
+    /// The outcome of all modules that count, taken together with what host binaries need.
     pub fn outcome(&self) -> Outcome {
-        self.tally().outcome()
+        self.tally_with_host_needs().outcome()
     }
 
     /// Whether the outcome is partial only because of selective libraries.
     pub fn is_expected(&self) -> bool {
         let mut failing = self.files.iter().filter(|file| file.tally.fails > 0);
-        self.outcome() == Outcome::Partial && failing.all(FileVerdict::is_expected)
+        let mut hosts = self.hosts.iter();
+        self.outcome() == Outcome::Partial
+            && failing.all(FileVerdict::is_expected)
+            && hosts.all(|host| host.outcome() != Outcome::Fails)
     }
 
     /// The outcome with expected failures set aside: the one to act on.
     pub fn effective_outcome(&self) -> Outcome {
-        let mut tally = self.tally();
+        let mut tally = self.tally_with_host_needs();
         if self.is_expected() {
             tally.fails = 0;
         }
@@ -124,6 +130,29 @@ impl<'a> Verdict<'a> {
             .fold(Tally::default(), Tally::plus)
     }
 
+    /// The tally, with one more for each file whose host needs are not met. A run-time compiler
+    /// that works counts as loading only where there is no module to speak for the input.
+    pub(super) fn tally_with_host_needs(&self) -> Tally {
+        let mut tally = self.tally();
+        let has_modules = tally.loads + tally.fails + tally.unknown > 0;
+        for host in &self.hosts {
+            let outcome = host.outcome();
+            if outcome != Outcome::Loads || !has_modules {
+                tally.count(outcome);
+            }
+        }
+        tally
+    }
+
+    /// Why the [host needs](crate::HostNeeds) of a file are not met, or may not be. The file is
+    /// given by its position among [all files](crate::Statement::all_files).
+    ///
+    /// A reason why the file cannot be opened is also a reason of each of its modules.
+    pub fn host_reasons(&self, position: usize) -> impl Iterator<Item = &Reason> {
+        let host = HostVerdict::at(position, &self.hosts);
+        host.into_iter().flat_map(HostVerdict::reasons)
+    }
+
     /// The slowest route among the modules that load.
     pub fn route(&self) -> Option<Route> {
         self.counting_verdicts()
@@ -131,10 +160,17 @@ impl<'a> Verdict<'a> {
             .max()
     }
 
-    /// The oldest driver that loads every module that loads here.
+    /// The oldest driver that loads every module that loads here, and meets every host need that
+    /// is met here.
     pub fn min_driver(&self) -> Option<Driver> {
+        // A file with modules that all fail says nothing about the drivers of those that load.
+        let without_modules = self
+            .hosts
+            .iter()
+            .filter(|host| host.file.modules().is_empty());
         self.counting_verdicts()
             .filter_map(ModuleVerdict::min_driver)
+            .chain(without_modules.filter_map(HostVerdict::min_driver))
             .max()
     }
 

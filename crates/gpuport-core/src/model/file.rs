@@ -2,6 +2,7 @@
 
 use super::host::{Host, Runtime};
 use super::image::Image;
+use super::linkage::Linkage;
 use super::module::Module;
 use super::package::Package;
 use super::shapes::Shapes;
@@ -9,7 +10,8 @@ use crate::error::Error;
 use crate::member_path;
 use std::sync::Arc;
 
-/// A file or archive member that holds GPU code, or could not be read in full.
+/// A file or archive member that holds GPU code, could not be read in full, or is a
+/// [host file](crate::Statement::host_files).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct File {
     path: String,
@@ -17,6 +19,7 @@ pub struct File {
     input_length: usize,
     host: Host,
     runtimes: Vec<Runtime>,
+    linkage: Option<Arc<Linkage>>,
     package: Option<Arc<Package>>,
     modules: Vec<Module>,
     gaps: Vec<Error>,
@@ -31,6 +34,7 @@ impl File {
             input_length: 0,
             host: Host::default(),
             runtimes: Vec::new(),
+            linkage: None,
             package: None,
             shapes: Shapes::of(&modules),
             modules,
@@ -44,6 +48,15 @@ impl File {
         Self {
             host,
             runtimes,
+            ..self
+        }
+    }
+
+    /// Records what the file needs of the driver and of GPU libraries.
+    #[must_use]
+    pub fn with_linkage(self, linkage: Linkage) -> Self {
+        Self {
+            linkage: Some(Arc::new(linkage)),
             ..self
         }
     }
@@ -97,6 +110,7 @@ impl File {
         let mut file = Self::new(&self.path, modules.collect(), self.gaps.clone());
         file.input_length = self.input_length;
         file.package.clone_from(&self.package);
+        file.linkage.clone_from(&self.linkage);
         file.with_host(self.host, self.runtimes.clone())
     }
 
@@ -126,6 +140,11 @@ impl File {
     /// The GPU runtimes that it, or else its package, links dynamically.
     pub fn runtimes(&self) -> &[Runtime] {
         &self.runtimes
+    }
+
+    /// What it needs of the driver and of GPU libraries, if anything.
+    pub fn linkage(&self) -> Option<&Linkage> {
+        self.linkage.as_deref()
     }
 
     /// The package that it belongs to.

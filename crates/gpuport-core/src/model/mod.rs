@@ -15,6 +15,7 @@ pub(crate) mod host;
 pub(crate) mod image;
 pub(crate) mod input_size;
 pub(crate) mod kernel;
+pub(crate) mod linkage;
 pub(crate) mod module;
 pub(crate) mod package;
 pub(crate) mod requirement;

@@ -4,6 +4,7 @@ use super::exclusions::Exclusions;
 use super::file::File;
 use super::image::Image;
 use super::input_size::InputSize;
+use super::linkage::Linkage;
 use super::module::Module;
 use super::package::{Package, normalized_name};
 use super::target::Api;
@@ -15,6 +16,8 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Statement {
     files: Vec<File>,
+    host_files: Vec<File>,
+    library_folders: Vec<String>,
     packages: IndexSet<Arc<Package>>,
     input_sizes: Vec<InputSize>,
     exclusions: Exclusions,
@@ -28,6 +31,21 @@ impl Statement {
             files,
             packages: packages.into_iter().collect(),
             ..Self::default()
+        }
+    }
+
+    /// Records the [host files](Self::host_files).
+    #[must_use]
+    pub fn with_host_files(self, host_files: Vec<File>) -> Self {
+        Self { host_files, ..self }
+    }
+
+    /// Records folders that the input's `ld.so.conf` puts on the library search path.
+    #[must_use]
+    pub fn with_library_folders(self, library_folders: Vec<String>) -> Self {
+        Self {
+            library_folders,
+            ..self
         }
     }
 
@@ -47,6 +65,8 @@ impl Statement {
     /// Takes in the statement of another input.
     pub fn append(&mut self, other: Self) {
         self.files.extend(other.files);
+        self.host_files.extend(other.host_files);
+        self.library_folders.extend(other.library_folders);
         self.packages.extend(other.packages);
         self.input_sizes.extend(other.input_sizes);
         self.exclusions.append(other.exclusions);
@@ -61,6 +81,8 @@ impl Statement {
                 .iter()
                 .map(|file| file.retaining(&keep))
                 .collect(),
+            host_files: self.host_files.clone(),
+            library_folders: self.library_folders.clone(),
             packages: self.packages.clone(),
             input_sizes: self.input_sizes.clone(),
             exclusions: self.exclusions.clone(),
@@ -70,6 +92,21 @@ impl Statement {
     /// Every file that holds GPU code or has a gap.
     pub fn files(&self) -> &[File] {
         &self.files
+    }
+
+    /// The programs and libraries that hold no GPU code, but use the driver or a GPU library, or
+    /// are one.
+    pub fn host_files(&self) -> &[File] {
+        &self.host_files
+    }
+
+    /// Its [files](Self::files) and then its [host files](Self::host_files).
+    pub fn all_files(&self) -> impl Iterator<Item = &File> {
+        self.files.iter().chain(&self.host_files)
+    }
+
+    pub(crate) fn library_folders(&self) -> &[String] {
+        &self.library_folders
     }
 
     /// Every package that was read, with or without GPU code.
@@ -128,14 +165,33 @@ impl Statement {
             .collect()
     }
 
-    /// The kinds of driver that its images are for.
+    /// Whether it has a compiler that makes CUDA code at run time, or calls one.
+    ///
+    /// A build for ROCm does not, though its Triton may come with ptxas.
+    pub fn compiles_at_run_time(&self) -> bool {
+        let mut linkages = self.all_files().filter_map(File::linkage);
+        if !linkages.any(Linkage::compiles) {
+            return false;
+        }
+        let apis = self.apis_of_images();
+        apis.contains(&Api::Cuda) || !apis.contains(&Api::Rocm)
+    }
+
+    /// The kinds of driver that its images are for, or that it compiles code for at run time.
     pub fn apis(&self) -> Vec<Api> {
+        let mut apis = self.apis_of_images();
+        if self.compiles_at_run_time() {
+            apis.insert(Api::Cuda);
+        }
+        apis.into_iter().collect()
+    }
+
+    fn apis_of_images(&self) -> BTreeSet<Api> {
         let modules = self.files.iter().flat_map(File::distinct_modules);
         let images = modules.flat_map(Module::images);
-        let apis: BTreeSet<Api> = images
+        images
             .filter_map(|image| image.requirement().api())
-            .collect();
-        apis.into_iter().collect()
+            .collect()
     }
 }
 

@@ -1,5 +1,6 @@
 //! The assessments of `check`.
 
+use crate::analysis::host::HostSummary;
 use crate::analysis::unchecked::Unchecked;
 use crate::inputs::Inputs;
 use crate::status::Status;
@@ -18,6 +19,7 @@ pub(super) struct Analysis<'a> {
     pub(super) environments: &'a Environments,
     /// The catalog that the GPUs came from. Devices are always judged by the built-in tables.
     pub(super) catalog: &'static Catalog,
+    pub(super) host: HostSummary<'a>,
     /// One for each environment.
     pub(super) results: Vec<Judgement<'a>>,
     /// The policy's optional entries that match nothing.
@@ -48,6 +50,7 @@ impl<'a> Analysis<'a> {
             inputs,
             environments,
             catalog,
+            host: HostSummary::of(inputs.statement(), catalog),
             results: results.collect(),
             unmatched: judge.unmatched_entries().to_vec(),
         }

@@ -3,6 +3,7 @@
 use crate::check::analysis::{Analysis, Judgement};
 use crate::check::json_packages::CheckedPackage;
 use crate::json::file::FileHead;
+use crate::json::host::HostNeeds;
 use crate::json::jit::{Jit, seconds};
 use crate::json::names::Name;
 use crate::json::support::Tally;
@@ -25,6 +26,7 @@ pub(crate) struct Check<'a, D> {
     results: Vec<CheckResult<'a, D>>,
     /// GPU packages that the input depends on, and that were not part of it.
     unchecked_dependencies: Vec<&'a str>,
+    host_needs: HostNeeds<'a>,
     /// Kinds of code in the input for which this machine has no device. Any makes it unknown.
     missing_apis: Vec<Name<Api>>,
     /// Optional entries that match no package and no file.
@@ -178,6 +180,7 @@ impl<'a, D> Check<'a, D> {
                 .map(|result| CheckResult::new(result, detail_of(result.verdict())))
                 .collect(),
             unchecked_dependencies: analysis.inputs.statement().unchecked_dependencies(),
+            host_needs: HostNeeds::new(&analysis.host),
             unmatched_optional: &analysis.unmatched,
             unmatched_exclude: exclusions.unmatched().collect(),
             excluded_paths: exclusions.skipped_paths(),

@@ -67,7 +67,8 @@ impl<'a> Analysis<'a> {
     }
 
     pub(super) fn has_gpu_code(&self) -> bool {
-        !self.diff.files.is_empty()
+        let compiles = |build: &Inputs| build.statement().compiles_at_run_time();
+        !self.diff.files.is_empty() || compiles(self.old) || compiles(self.new)
     }
 
     /// The oldest driver that compiles the newest PTX of the old build, and that of the new.

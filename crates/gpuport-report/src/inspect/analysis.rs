@@ -1,16 +1,19 @@
 //! All that `inspect` finds out.
 
+use crate::analysis::host::HostSummary;
 use crate::inputs::Inputs;
 use crate::inspect::contents::{self, PackageContents};
 use crate::inspect::hosts::HostCpus;
 use crate::inspect::rows::{self, Row};
 use crate::inspect::shaders::{self, Summary};
 use crate::inspect::support::{Assessor, Support, runs};
+use crate::text::host;
 use gpuport::{Api, Catalog, Cpu, Gpu, PackageJudge, PackageStatus, Policy, Sm, Statement, Target};
 use indexmap::{IndexMap, IndexSet};
 
 /// A chip that no catalog knows, and that is later than any target. Only plain PTX reaches it.
 const FUTURE_CHIP: Sm = Sm::new(990);
+const HOST_NAMES_SHOWN: usize = 4;
 
 #[derive(Debug)]
 pub(super) struct Analysis<'a> {
@@ -18,6 +21,7 @@ pub(super) struct Analysis<'a> {
     pub(super) catalog: &'static Catalog,
     pub(super) assessor: Assessor<'a>,
     pub(super) cpus: HostCpus,
+    pub(super) host: HostSummary<'a>,
     /// Those with GPU code, the largest first.
     pub(super) packages: Vec<PackageContents<'a>>,
     /// One for each GPU of the vendors that the input has code for.
@@ -44,6 +48,8 @@ pub(super) enum Footnote<'a> {
     /// Modules fail on a GPU that is ready.
     LeftOut,
     UncheckedDependencies(Vec<&'a str>),
+    /// What it needs of the host, in words.
+    Host(String),
     Gaps,
     /// Explains the mark on a row.
     Inferred,
@@ -85,6 +91,7 @@ impl<'a> Analysis<'a> {
             catalog,
             assessor,
             cpus: HostCpus::of(statement),
+            host: HostSummary::of(statement, catalog),
             packages: contents::by_package(statement),
             rows: rows::group(&support),
             support,
@@ -95,6 +102,11 @@ impl<'a> Analysis<'a> {
 
     pub(super) fn statement(&self) -> &'a Statement {
         self.inputs.statement()
+    }
+
+    /// Whether there are modules, or a compiler that makes them at run time.
+    pub(super) fn has_gpu_code(&self) -> bool {
+        self.statement().modules().next().is_some() || !self.host.compilers.is_empty()
     }
 
     pub(super) fn footnotes(&self) -> Vec<Footnote<'_>> {
@@ -122,6 +134,8 @@ impl<'a> Analysis<'a> {
         if !dependencies.is_empty() {
             footnotes.push(Footnote::UncheckedDependencies(dependencies));
         }
+        let sentences = host::sentences(&self.host, HOST_NAMES_SHOWN);
+        footnotes.extend(sentences.into_iter().map(Footnote::Host));
         if statement.has_gaps() {
             footnotes.push(Footnote::Gaps);
         }

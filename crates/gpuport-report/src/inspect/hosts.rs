@@ -9,7 +9,7 @@ pub(super) struct HostCpus(BTreeSet<Cpu>);
 
 impl HostCpus {
     pub(super) fn of(statement: &Statement) -> Self {
-        let files = statement.files().iter();
+        let files = statement.all_files();
         Self(files.filter_map(|file| file.host().cpu()).collect())
     }
 

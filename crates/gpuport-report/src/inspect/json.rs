@@ -4,6 +4,7 @@ use crate::inspect::analysis::Analysis;
 use crate::inspect::shaders::Summary;
 use crate::inspect::support::Support;
 use crate::json::file::FileHead;
+use crate::json::host::HostNeeds;
 use crate::json::jit::Jit;
 use crate::json::names::Name;
 use crate::json::support::Tally;
@@ -28,6 +29,7 @@ pub(crate) struct Inspect<'a> {
     spirv: Vec<SpirvSummary<'a>>,
     /// GPU packages that the input depends on, and that were not part of it.
     unchecked_dependencies: Vec<&'a str>,
+    host_needs: HostNeeds<'a>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -97,6 +99,7 @@ impl<'a> Inspect<'a> {
             future_status: future.map(|future| Name(future.status)),
             spirv: analysis.spirv.iter().map(SpirvSummary::new).collect(),
             unchecked_dependencies: statement.unchecked_dependencies(),
+            host_needs: HostNeeds::new(&analysis.host),
         }
     }
 }

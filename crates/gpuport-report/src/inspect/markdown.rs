@@ -33,7 +33,7 @@ pub(super) fn write(analysis: &Analysis<'_>, out: &mut dyn Write) -> io::Result<
     }
     let statement = analysis.statement();
     let subject = escape::markdown(&wording::subject(analysis));
-    if statement.modules().next().is_none() {
+    if !analysis.has_gpu_code() {
         let verb = if statement.has_gaps() {
             "could be read"
         } else {

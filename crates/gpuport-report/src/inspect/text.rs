@@ -24,7 +24,7 @@ pub(super) fn write(analysis: &Analysis<'_>, out: &mut Printer<'_>) -> io::Resul
     }
     let statement = analysis.statement();
     let title = out.paint(Style::Heading, &wording::title(analysis.inputs));
-    if statement.modules().next().is_none() {
+    if !analysis.has_gpu_code() {
         return if statement.has_gaps() {
             writeln!(out, "{title}: no GPU code could be read")
         } else {

@@ -58,7 +58,11 @@ pub(super) fn overview(analysis: &Analysis<'_>) -> String {
         amount += &format!(" in {}", counted(files.len(), "file"));
     }
     let size = bytes(contents::stored_size(statement.images()));
-    parts.push(format!("{amount}, {size}"));
+    if statement.modules().next().is_none() && !analysis.host.compilers.is_empty() {
+        parts.push("compiles its GPU code at run time".to_owned());
+    } else {
+        parts.push(format!("{amount}, {size}"));
+    }
 
     parts.extend(hosts(statement));
     let runtimes: BTreeSet<&Runtime> = files.iter().flat_map(|file| file.runtimes()).collect();
@@ -71,7 +75,7 @@ pub(super) fn overview(analysis: &Analysis<'_>) -> String {
 /// `linux-x86_64`; `None` for bare GPU code.
 pub(super) fn hosts(statement: &Statement) -> Option<String> {
     let mut hosts: BTreeSet<String> = BTreeSet::new();
-    for file in statement.files() {
+    for file in statement.all_files() {
         if file.host() != Host::default() {
             hosts.insert(file.host().to_string());
         }
@@ -221,6 +225,7 @@ pub(super) fn footnote(footnote: &Footnote<'_>) -> String {
         Footnote::UncheckedDependencies(packages) => {
             remarks::unchecked_dependencies(packages, NAMES_SHOWN)
         }
+        Footnote::Host(sentence) => sentence.clone(),
         Footnote::Gaps => "Some files could not be read in full.".into(),
         Footnote::Inferred => "* rests on a fact that is neither measured nor documented.".into(),
         Footnote::LoadingOnly => remarks::LOADING_ONLY.into(),

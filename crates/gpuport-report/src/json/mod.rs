@@ -5,6 +5,7 @@
 
 pub(crate) mod document;
 pub(crate) mod file;
+pub(crate) mod host;
 pub(crate) mod jit;
 pub(crate) mod names;
 pub(crate) mod stubs;

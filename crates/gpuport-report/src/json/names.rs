@@ -5,8 +5,8 @@
 
 use gpuport::gate::Rule;
 use gpuport::{
-    Api, Basis, Compression, Container, Depth, ErrorKind, ImageKind, KernelBody, LeftOutCode,
-    Limit, ModuleLoading, Outcome, PackageStatus, ReasonCode, Role, Route,
+    Api, Basis, CompilerKind, Compression, Container, Depth, ErrorKind, ImageKind, KernelBody,
+    LeftOutCode, Limit, ModuleLoading, Outcome, PackageStatus, ReasonCode, Role, Route,
 };
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Serialize, Serializer};
@@ -57,6 +57,7 @@ macro_rules! known_variants {
 }
 
 known_variants!(Api: Cuda, Rocm, Vulkan, OpenCl);
+known_variants!(CompilerKind: Ptxas, Nvrtc, NvJitLink);
 known_variants!(Compression: None, Lz4, Zstd, Zlib, Unknown);
 known_variants!(Container: Bare, FatBinary, OffloadBundle, OffloadBinary);
 known_variants!(Depth: Label, Header, Full);
@@ -71,7 +72,8 @@ known_variants!(Outcome: Loads, Partial, Fails, Unknown, NotApplicable);
 known_variants!(ReasonCode:
     NoCompatibleImage, PtxTooNew, InvalidPtx, JitDisabled, DriverTooOld, DriverLacksGpu,
     HostMismatch, RuntimeMismatch, UnresolvedSymbol, SpirvTooNew, InvalidSpirv, CapabilityMissing,
-    ExtensionMissing, LimitExceeded, NotGuaranteed, UnknownInstruction, NotInCatalog, Unreadable
+    ExtensionMissing, LimitExceeded, NotGuaranteed, UnknownInstruction, NotInCatalog, Unreadable,
+    LibraryMismatch, CompilerLacksGpu, ForwardCompatibility
 );
 known_variants!(Basis: Structure, Catalog, User);
 known_variants!(LeftOutCode:

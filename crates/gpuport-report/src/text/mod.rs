@@ -4,6 +4,7 @@ pub(crate) mod code;
 pub(crate) mod escape;
 pub(crate) mod excerpt;
 pub(crate) mod hardware;
+pub(crate) mod host;
 pub(crate) mod lists;
 pub(crate) mod numbers;
 pub(crate) mod printer;

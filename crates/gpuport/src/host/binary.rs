@@ -1,5 +1,6 @@
 //! The questions that are put to a host binary, and its answers.
 
+use super::dynamic::Dynamic;
 use gpuport_core::{Error, ErrorKind, Host, Runtime};
 use std::collections::HashMap;
 use std::ops::Range;
@@ -12,6 +13,10 @@ pub(crate) struct Wanted {
     pub(crate) symbols_at: Vec<u64>,
     /// Whether to find out which fat binaries came from device linking.
     pub(crate) links: bool,
+    /// Whether the file holds GPU code, so that its imports matter whatever libraries it names.
+    pub(crate) has_code: bool,
+    /// Whether the file is named like a GPU library, so that its exports matter.
+    pub(crate) is_gpu_library: bool,
 }
 
 /// What could be read of a host binary's tables.
@@ -22,6 +27,7 @@ pub(crate) struct HostBinary {
     pub(crate) sections: Vec<(Range<u64>, Arc<str>)>,
     /// The GPU runtimes that it is linked against.
     pub(crate) runtimes: Vec<Runtime>,
+    pub(crate) dynamic: Dynamic,
     /// The names of the objects at the offsets that were asked for.
     pub(crate) symbols: HashMap<u64, String>,
     /// The offsets of the fat binaries that came from device linking.

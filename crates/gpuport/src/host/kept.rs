@@ -10,6 +10,13 @@ pub(super) const HEAD_SIZE: u64 = 64 << 10;
 /// No name that matters is longer. The bound keeps names that overlap from costing quadratic time.
 const MAX_NAME_LENGTH: u64 = 512;
 
+/// The name that starts at `offset` in a table, and ends with a zero.
+pub(super) fn name_at(table: &[u8], offset: impl Into<u64>) -> Option<&[u8]> {
+    let rest = table.get(usize::try_from(offset.into()).ok()?..)?;
+    let searched = &rest[..rest.len().min(MAX_NAME_LENGTH as usize)];
+    Some(&searched[..memchr::memchr(0, searched)?])
+}
+
 /// A file with holes. Reading from a hole fails, as reading past the end does.
 #[derive(Clone, Copy)]
 pub(super) struct Kept<'a>(&'a Remains<'a>);

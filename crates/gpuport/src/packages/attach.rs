@@ -5,8 +5,8 @@ use super::manifest::Manifest;
 use super::owners::Owners;
 use super::places::{Place, Places};
 use crate::read::found::{ArchiveSize, Found, LinkedRuntime};
-use gpuport_core::{Package, Runtime, Statement, member_path};
-use std::collections::{BTreeMap, HashMap};
+use gpuport_core::{File, Package, Runtime, Statement, member_path};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::mem::discriminant;
 use std::sync::Arc;
 
@@ -23,14 +23,23 @@ pub(crate) fn attach(found: Found, input: &str, places: &Places) -> Statement {
     add_runtimes(&mut packages, &owners, found.linked_runtimes);
     let packages: Vec<_> = packages.into_iter().map(Arc::new).collect();
 
-    let mut files = found.files;
-    files.sort_by(|a, b| a.path().cmp(b.path()));
-    let files = files.into_iter().map(|file| file.with_input(input));
-    let files = files.map(|file| match owners.of(file.path()) {
-        Some(index) => file.with_package(packages[index].clone()),
-        None => file,
-    });
-    Statement::new(files.collect(), packages)
+    let with_packages = |mut files: Vec<File>| -> Vec<File> {
+        files.sort_by(|a, b| a.path().cmp(b.path()));
+        let files = files.into_iter().map(|file| file.with_input(input));
+        let files = files.map(|file| match owners.of(file.path()) {
+            Some(index) => file.with_package(packages[index].clone()),
+            None => file,
+        });
+        files.collect()
+    };
+    let files = with_packages(found.files);
+    let host_files = with_packages(found.host_files);
+    let listed = found.library_folders.into_iter();
+    let library_folders: BTreeSet<String> = listed.map(|listed| listed.folder).collect();
+
+    Statement::new(files, packages)
+        .with_host_files(host_files)
+        .with_library_folders(library_folders.into_iter().collect())
 }
 
 /// A package with all of its metadata files merged.

@@ -11,6 +11,7 @@ use crate::container::document::Document;
 use crate::container::layer::Layer;
 #[cfg(feature = "archives")]
 use crate::container::layer::link_to_layer;
+use crate::host::search_path;
 use crate::packages::manifest::Manifest;
 use crate::scan;
 use crate::source::input::Input;
@@ -28,8 +29,10 @@ fn read_plain(context: Context<'_>, path: &str, mut input: Input<'_>) -> Found {
     let manifest = Manifest::read(path, &mut input);
     let document = Document::read(context.budget, path, &mut input);
     let empty_layer = Layer::empty(path, &mut input);
+    let library_folders = search_path::read(path, &mut input);
 
     let mut found = scan::file(context, path, input);
+    found.library_folders = library_folders;
     found.manifests.extend(manifest);
     found.documents.extend(document);
     found.layers.extend(empty_layer);

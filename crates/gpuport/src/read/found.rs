@@ -2,6 +2,7 @@
 
 use crate::container::document::Document;
 use crate::container::layer::Layer;
+use crate::host::search_path::ListedFolder;
 use crate::packages::manifest::Manifest;
 use crate::source::paths::Link;
 use gpuport_core::{Error, File, Runtime};
@@ -10,6 +11,9 @@ use gpuport_core::{Error, File, Runtime};
 pub(crate) struct Found {
     /// The files that hold GPU code or could not be read in full.
     pub(crate) files: Vec<File>,
+    /// The binaries that hold none, and use a GPU library or are one.
+    pub(crate) host_files: Vec<File>,
+    pub(crate) library_folders: Vec<ListedFolder>,
     pub(crate) manifests: Vec<Manifest>,
     pub(crate) linked_runtimes: Vec<LinkedRuntime>,
     /// The archives that hold a package's metadata, each after those within it.
@@ -44,6 +48,8 @@ impl Found {
 
     pub(crate) fn append(&mut self, other: Self) {
         self.files.extend(other.files);
+        self.host_files.extend(other.host_files);
+        self.library_folders.extend(other.library_folders);
         self.manifests.extend(other.manifests);
         self.linked_runtimes.extend(other.linked_runtimes);
         self.archive_sizes.extend(other.archive_sizes);
@@ -54,15 +60,18 @@ impl Found {
 
     /// The paths of all that has a say in the statement. One path may come several times.
     pub(crate) fn paths(&self) -> impl Iterator<Item = &str> {
-        let files = self.files.iter().map(File::path);
+        let files = self.files.iter().chain(&self.host_files).map(File::path);
         let manifests = self.manifests.iter().map(Manifest::path);
         let binaries = self.linked_runtimes.iter().map(|linked| &*linked.path);
-        files.chain(manifests).chain(binaries)
+        let lists = self.library_folders.iter().map(|listed| &*listed.path);
+        files.chain(manifests).chain(binaries).chain(lists)
     }
 
     /// Keeps what was found at some of its [paths](Self::paths).
     pub(crate) fn retain(&mut self, keep: impl Fn(&str) -> bool) {
         self.files.retain(|file| keep(file.path()));
+        self.host_files.retain(|file| keep(file.path()));
+        self.library_folders.retain(|listed| keep(&listed.path));
         self.manifests.retain(|manifest| keep(manifest.path()));
         self.linked_runtimes.retain(|linked| keep(&linked.path));
     }
@@ -70,6 +79,8 @@ impl Found {
     /// Records damage that came to light just after `path` was read, such as a wrong checksum.
     /// It puts the file's modules in doubt.
     pub(crate) fn add_damage(&mut self, path: &str, error: Error) {
+        // What its tables say cannot be trusted either.
+        self.host_files.pop_if(|file| file.path() == path);
         let file = self
             .files
             .pop_if(|file| file.path() == path)

@@ -5,9 +5,10 @@ use super::formats::offload::sections;
 use super::gaps::{Gaps, MAX_GAPS};
 use super::holes::{self, Region};
 use super::scanner::Scanner;
-use crate::host::{HostBinary, Wanted};
+use crate::host::{Dynamic, HostBinary, Wanted};
 use crate::read::found::{Found, LinkedRuntime};
-use gpuport_core::{Container, File, Module, Role};
+use gpuport_core::catalog::is_gpu_library;
+use gpuport_core::{Container, File, Linkage, Module, Role, member_path};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -25,14 +26,18 @@ pub(super) fn file(scanner: Scanner<'_, '_>) -> Found {
         input.abandon();
     }
     let remains = input.finish();
-    if let Err(limit) = budget.check() {
-        gaps.add_once(limit);
-    }
 
     let mut binary = match scanner.host {
-        Some(host) => host.describe(&remains, &tables_wanted(&modules)),
+        Some(host) => host.describe(&remains, &tables_wanted(path, &modules)),
         None => HostBinary::default(),
     };
+    let mut dynamic = std::mem::take(&mut binary.dynamic);
+    if let Err(limit) = budget.count_modules(dynamic.cost()) {
+        gaps.add_once(limit);
+        dynamic = Dynamic::default();
+    }
+    let linkage = dynamic.into_linkage(path, scanner.compiler.release());
+
     // If the source failed, the host's tables are missing only because of that.
     let host_damage = binary.damage.take().filter(|_| remains.error.is_none());
 
@@ -46,15 +51,15 @@ pub(super) fn file(scanner: Scanner<'_, '_>) -> Found {
         gaps.add(damage);
     }
 
-    let mut found = describe_file(path, modules, gaps, binary);
+    let mut found = describe_file(path, modules, gaps, binary, linkage);
     if let Some(error) = remains.error {
         found.add_damage(path, error);
     }
     found
 }
 
-/// Which of the host's costlier tables these modules call for.
-fn tables_wanted(modules: &[Module]) -> Wanted {
+/// Which of the host's costlier tables this file and its modules call for.
+fn tables_wanted(path: &str, modules: &[Module]) -> Wanted {
     let held_by = |container| {
         let modules = modules.iter();
         modules.filter(move |module| module.container() == container)
@@ -62,6 +67,8 @@ fn tables_wanted(modules: &[Module]) -> Wanted {
     Wanted {
         symbols_at: held_by(Container::Bare).map(Module::offset).collect(),
         links: held_by(Container::FatBinary).next().is_some(),
+        has_code: !modules.is_empty(),
+        is_gpu_library: is_gpu_library(member_path::file_name(path)),
     }
 }
 
@@ -99,8 +106,15 @@ fn report_holes(mut regions: Vec<Region>, covered: &[Range<u64>], gaps: &mut Gap
     }
 }
 
-/// A file with no module and no gap is left out, but its package learns which runtimes it links.
-fn describe_file(path: &str, modules: Vec<Module>, gaps: Gaps, binary: HostBinary) -> Found {
+/// A file with no module and no gap is at most a host file, but its package learns which runtimes
+/// it links.
+fn describe_file(
+    path: &str,
+    modules: Vec<Module>,
+    gaps: Gaps,
+    binary: HostBinary,
+    linkage: Option<Linkage>,
+) -> Found {
     let mut found = Found::default();
     for &runtime in &binary.runtimes {
         let path = path.to_owned();
@@ -110,14 +124,22 @@ fn describe_file(path: &str, modules: Vec<Module>, gaps: Gaps, binary: HostBinar
     #[cfg(feature = "offload")]
     let modules = sections::with_bitcode_module(modules, &binary);
     let gaps = gaps.into_sorted();
-    if modules.is_empty() && gaps.is_empty() {
+    let is_host_file = modules.is_empty() && gaps.is_empty();
+    if is_host_file && linkage.is_none() {
         return found;
     }
 
     let modules = modules.into_iter().map(|module| locate(module, &binary));
     let modules = link_units(modules.collect(), &binary.linked);
-    let file = File::new(path, modules, gaps).with_host(binary.host, binary.runtimes);
-    found.files.push(file);
+    let mut file = File::new(path, modules, gaps).with_host(binary.host, binary.runtimes);
+    if let Some(linkage) = linkage {
+        file = file.with_linkage(linkage);
+    }
+    if is_host_file {
+        found.host_files.push(file);
+    } else {
+        found.files.push(file);
+    }
     found
 }
 
@@ -193,7 +215,7 @@ mod tests {
     #[test]
     fn a_linked_module_is_given_the_units_of_its_file() {
         let modules = [100, 150, 300, 350].map(module_at).to_vec();
-        let found = describe_file("k.so", modules, Gaps::default(), binary());
+        let found = describe_file("k.so", modules, Gaps::default(), binary(), None);
         let [unit, _, linked, ordinary] = found.files[0].modules() else {
             panic!("expected four modules");
         };

@@ -1,7 +1,7 @@
 //! The state of one pass over a file, which every probe works on.
 
 use super::inventory::Inventory;
-use crate::host::{self, Kind};
+use crate::host::{self, Kind, ReleaseSearch};
 use crate::read::context::Context;
 use crate::source::input::Input;
 use gpuport_core::{Error, ErrorKind, Limit};
@@ -17,6 +17,7 @@ pub(super) struct Scanner<'c, 'i> {
     pub(super) host: Option<Kind>,
     /// What probes have accounted for, in file order, each range with the zeros that follow it.
     pub(super) covered: Vec<Range<u64>>,
+    pub(super) compiler: ReleaseSearch,
     runtime_names: usize,
     keeps_symbols: bool,
 }
@@ -30,8 +31,13 @@ pub(super) enum Shown {
 
 impl<'c, 'i> Scanner<'c, 'i> {
     pub(super) fn new(context: Context<'c>, path: &'c str, mut input: Input<'i>) -> Self {
+        let host = Kind::prepare(&mut input);
         Self {
-            host: Kind::prepare(&mut input),
+            host,
+            compiler: match host {
+                Some(_) => ReleaseSearch::for_file(path),
+                None => ReleaseSearch::NoCompiler,
+            },
             input,
             inventory: Inventory::new(context, path),
             covered: Vec::new(),

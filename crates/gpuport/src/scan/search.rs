@@ -7,7 +7,7 @@ use super::formats::spirv;
 #[cfg(feature = "cuda")]
 use super::formats::{cubin, elf, fatbin, ptx};
 use super::scanner::Scanner;
-use crate::host::RUNTIME_NAMES;
+use crate::host::{RUNTIME_NAMES, ReleaseSearch};
 #[cfg(feature = "cuda")]
 use crate::source::codec::zstd_frame;
 use aho_corasick::{AhoCorasick, MatchKind, packed};
@@ -15,8 +15,8 @@ use std::sync::LazyLock;
 
 /// How much is searched at a time.
 const WINDOW: u64 = 256 << 10;
-/// Windows overlap by more than the longest magic number.
-const OVERLAP: u64 = 32;
+/// Windows overlap by more than the longest magic number, and by as much as a compiler's banner.
+const OVERLAP: u64 = ReleaseSearch::OVERLAP as u64;
 /// The most zeros after a module that are taken for its padding.
 const MAX_PADDING: u64 = 64 << 10;
 
@@ -105,7 +105,11 @@ struct Hit {
 fn next_hit(scanner: &mut Scanner<'_, '_>, mut at: u64) -> Option<Hit> {
     loop {
         let window = scanner.input.get(at, WINDOW);
-        if let Some(found) = find_magic(window) {
+        let found = find_magic(window);
+        let searched = found.map_or(window.len(), |found| found.start());
+        scanner.compiler.look_in(&window[..searched]);
+
+        if let Some(found) = found {
             return Some(Hit {
                 offset: at + found.start() as u64,
                 probe: &PROBES[found.pattern().as_usize()],

@@ -15,6 +15,7 @@ mod gate;
 mod hidden;
 mod installed;
 mod limits;
+mod linkage;
 mod progress;
 mod properties;
 mod real;

@@ -53,7 +53,8 @@ impl<'a> PackageVerdict<'a> {
         &self.name
     }
 
-    /// Its files that hold GPU code or could not be read.
+    /// Its files that hold GPU code or could not be read or, if it has none, the host files that
+    /// it is judged by.
     pub fn files(&self) -> &[&'a File] {
         &self.files
     }

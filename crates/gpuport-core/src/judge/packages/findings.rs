@@ -27,7 +27,8 @@ impl<'a> AffectedFile<'a> {
         self.known_name
     }
 
-    /// The modules, in file order. There are none if it is about something that was not read.
+    /// The modules, in file order. There are none if it is about something that was not read, or
+    /// about what the file needs of the host.
     pub fn modules(&self) -> &[&'a Module] {
         &self.modules
     }

@@ -8,6 +8,8 @@ use super::policy::Policy;
 use super::status::PackageStatus;
 use crate::catalog::facts::Catalog;
 use crate::judge::environment::Environment;
+use crate::judge::host::needs::HostNeeds;
+use crate::judge::statement::check;
 use crate::judge::verdict::Verdict;
 use crate::model::file::File;
 use crate::model::statement::Statement;
@@ -19,6 +21,7 @@ use std::collections::HashSet;
 #[derive(Debug)]
 pub struct PackageJudge<'a> {
     statement: &'a Statement,
+    host_needs: HostNeeds<'a>,
     layout: Layout<'a>,
     is_strict: bool,
 }
@@ -27,9 +30,11 @@ impl<'a> PackageJudge<'a> {
     /// Sorts the input's files into packages. The catalog tells the generations of their targets,
     /// and what is known of them by name.
     pub fn new(statement: &'a Statement, policy: &Policy, catalog: &'static Catalog) -> Self {
+        let host_needs = statement.host_needs();
         Self {
             statement,
-            layout: Layout::of(statement, policy, catalog),
+            layout: Layout::of(statement, &host_needs, policy, catalog),
+            host_needs,
             is_strict: policy.is_strict,
         }
     }
@@ -42,7 +47,7 @@ impl<'a> PackageJudge<'a> {
 
     /// Will it run in this environment?
     pub fn assess(&self, environment: &Environment) -> Assessment<'a> {
-        let mut verdict = self.statement.check(environment);
+        let mut verdict = check(self.statement, &self.host_needs, environment);
 
         let mut packages = Vec::with_capacity(self.layout.groups.len());
         for group in &self.layout.groups {

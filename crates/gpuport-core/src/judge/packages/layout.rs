@@ -4,6 +4,8 @@ use super::path_words::PathWords;
 use super::policy::Policy;
 use super::reach::Reach;
 use crate::catalog::facts::Catalog;
+use crate::judge::host::compiler::CompilerKind;
+use crate::judge::host::needs::{FileNeeds, HostNeeds};
 use crate::judge::selective::static_library_of;
 use crate::member_path::{self, matches_end};
 use crate::model::file::File;
@@ -30,7 +32,7 @@ pub(super) enum Form {
 /// A file, with what is known of it before any GPU is.
 #[derive(Debug)]
 pub(super) struct Entry<'a> {
-    /// Its position in the statement.
+    /// Its position among [all files](Statement::all_files).
     pub(super) position: usize,
     pub(super) file: &'a File,
     pub(super) form: Form,
@@ -74,6 +76,25 @@ impl<'a> Entry<'a> {
         }
     }
 
+    /// A file with no GPU code, which is judged only by what it needs.
+    fn of_host_file(
+        needs: &FileNeeds<'a>,
+        statement: &Statement,
+        catalog: &'static Catalog,
+    ) -> Self {
+        let mut entry = Self::new(needs.position, needs.file, catalog);
+
+        // An image with a whole toolkit has ptxas to build with, whatever its programs use.
+        let is_ptxas = needs
+            .compiler
+            .is_some_and(|each| each.kind() == CompilerKind::Ptxas);
+        let is_loose = needs.file.package().is_none() && !entry.is_named();
+        if is_ptxas && is_loose && statement.modules().next().is_some() {
+            entry.unused_as = Some("a build tool");
+        }
+        entry
+    }
+
     /// Whether the caller named this very file, and so wants it whatever lies beside it.
     pub(super) fn is_named(&self) -> bool {
         self.file.path_in_input().is_empty()
@@ -112,7 +133,10 @@ fn form_of(file: &File, reaches: &[Reach]) -> Form {
 pub(super) struct Group<'a> {
     pub(super) package: Option<&'a Package>,
     pub(super) name: String,
+    /// The files that hold GPU code or could not be read.
     pub(super) entries: Vec<Entry<'a>>,
+    /// The host files that need something.
+    pub(super) host_entries: Vec<Entry<'a>>,
     pub(super) apis: Vec<Api>,
     pub(super) is_optional: bool,
     /// A package in the input that tests the GPU before it uses this one.
@@ -174,14 +198,25 @@ pub(super) struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub(super) fn of(statement: &'a Statement, policy: &Policy, catalog: &'static Catalog) -> Self {
+    pub(super) fn of(
+        statement: &'a Statement,
+        needs: &HostNeeds<'a>,
+        policy: &Policy,
+        catalog: &'static Catalog,
+    ) -> Self {
         let mut members: IndexMap<Key<'a>, Vec<Entry<'a>>> = IndexMap::new();
         for (position, file) in statement.files().iter().enumerate() {
             let entry = Entry::new(position, file, catalog);
             members.entry(Key::of(&entry)).or_default().push(entry);
         }
+        for of_file in &needs.files {
+            if of_file.position >= statement.files().len() {
+                let entry = Entry::of_host_file(of_file, statement, catalog);
+                members.entry(Key::of(&entry)).or_default().push(entry);
+            }
+        }
 
-        let group = |entries| Group::new(entries, statement, catalog);
+        let group = |entries| Group::new(entries, statement, needs, catalog);
         let mut layout = Self {
             groups: members.into_values().map(group).collect(),
             unmatched: Vec::new(),
@@ -208,7 +243,7 @@ impl<'a> Layout<'a> {
                 has_matched = true;
                 continue;
             }
-            for entry in &mut group.entries {
+            for entry in group.entries.iter_mut().chain(&mut group.host_entries) {
                 let path = entry.file.path();
                 let mut paths = member_path::archives(path).chain([path]);
                 if paths.any(|path| matches_end(&path_glob, path)) {
@@ -222,7 +257,12 @@ impl<'a> Layout<'a> {
 }
 
 impl<'a> Group<'a> {
-    fn new(entries: Vec<Entry<'a>>, statement: &'a Statement, catalog: &Catalog) -> Self {
+    fn new(
+        mut entries: Vec<Entry<'a>>,
+        statement: &'a Statement,
+        needs: &HostNeeds<'a>,
+        catalog: &Catalog,
+    ) -> Self {
         let package = entries.first().and_then(|entry| entry.file.package());
         let name = match package {
             Some(package) => package.name.clone(),
@@ -242,13 +282,18 @@ impl<'a> Group<'a> {
             .iter()
             .flat_map(|entry| entry.file.distinct_modules());
         let images = modules.flat_map(Module::images);
-        let apis: BTreeSet<Api> = images
+        let mut apis: BTreeSet<Api> = images
             .filter_map(|image| image.requirement().api())
             .collect();
+        if entries.iter().any(|entry| needs.compiles(entry.position)) {
+            apis.insert(Api::Cuda);
+        }
 
+        let with_code = entries.partition_point(|entry| entry.position < statement.files().len());
         Self {
             package,
             name,
+            host_entries: entries.split_off(with_code),
             entries,
             apis: apis.into_iter().collect(),
             is_optional: false,

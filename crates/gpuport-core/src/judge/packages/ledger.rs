@@ -7,8 +7,9 @@ use super::member::{Fit, Member};
 use super::status::PackageStatus;
 use crate::catalog::facts::Catalog;
 use crate::judge::code::ReasonCode;
+use crate::judge::host::verdict::HostVerdict;
 use crate::judge::loaded::Loaded;
-use crate::judge::outcome::Route;
+use crate::judge::outcome::{Outcome, Route};
 use crate::judge::reason::Reason;
 use crate::model::driver::Driver;
 use crate::model::package::Package;
@@ -68,6 +69,20 @@ struct ProblemKey<'j> {
     subject: Option<&'j str>,
 }
 
+impl<'j> ProblemKey<'j> {
+    fn of(reason: &'j Reason, status: PackageStatus) -> Self {
+        Self {
+            status,
+            code: reason.code(),
+            // PTX of several versions is one problem, with the newest one's fix.
+            subject: match reason.code() {
+                ReasonCode::PtxTooNew => None,
+                _ => reason.subject(),
+            },
+        }
+    }
+}
+
 struct OpenProblem<'j, 'a> {
     /// The reason that speaks for all, and the size of its module.
     reason: &'j Reason,
@@ -113,6 +128,8 @@ pub(super) struct Ledger<'j, 'a> {
     has_loaded: bool,
     pub(super) loaded: Vec<Loaded<'a>>,
     pub(super) idle: Vec<Loaded<'a>>,
+    /// Whether a file compiles GPU code at run time, and that code will load.
+    compiles: bool,
     pub(super) route: Option<Route>,
     pub(super) min_driver: Option<Driver>,
 }
@@ -143,22 +160,7 @@ impl<'j, 'a> Ledger<'j, 'a> {
     }
 
     fn add_reason(&mut self, reason: &'j Reason, status: PackageStatus, member: &Member<'j, 'a>) {
-        let key = ProblemKey {
-            status,
-            code: reason.code(),
-            // PTX of several versions is one problem, with the newest one's fix.
-            subject: match reason.code() {
-                ReasonCode::PtxTooNew => None,
-                _ => reason.subject(),
-            },
-        };
-        let problem = self.problems.entry(key).or_insert_with(|| OpenProblem {
-            reason,
-            reason_size: member.size,
-            target_lists: IndexSet::new(),
-            files: Files::default(),
-        });
-
+        let problem = self.open_problem(reason, status);
         if (reason.better_driver(), member.size)
             > (problem.reason.better_driver(), problem.reason_size)
         {
@@ -167,6 +169,64 @@ impl<'j, 'a> Ledger<'j, 'a> {
         }
         problem.target_lists.insert(&member.reach.targets);
         problem.files.add_module(member);
+    }
+
+    fn open_problem(
+        &mut self,
+        reason: &'j Reason,
+        status: PackageStatus,
+    ) -> &mut OpenProblem<'j, 'a> {
+        let key = ProblemKey::of(reason, status);
+        self.problems.entry(key).or_insert_with(|| OpenProblem {
+            reason,
+            reason_size: 0,
+            target_lists: IndexSet::new(),
+            files: Files::default(),
+        })
+    }
+
+    /// Records what a file that counts needs of the host. Call it after counting all modules.
+    pub(super) fn count_host_needs(&mut self, entry: &Entry<'a>, verdict: &'j HostVerdict<'a>) {
+        let outcome = verdict.outcome();
+        self.compiles |= outcome == Outcome::Loads;
+        // A package whose modules all fail has no driver to name.
+        if self.has_loaded || self.problems.is_empty() {
+            self.min_driver = self.min_driver.max(verdict.min_driver());
+        }
+
+        let is_certain = outcome == Outcome::Fails;
+        // A forward-compatibility driver that fails takes everything with it.
+        let is_one_part = self.route.is_some() && verdict.compat.is_none();
+        let status = match outcome {
+            Outcome::Fails if is_one_part => PackageStatus::Limited,
+            Outcome::Fails => PackageStatus::Broken,
+            _ => PackageStatus::Unknown,
+        };
+        for reason in verdict.reasons() {
+            if reason.is_certain() == is_certain && !self.has_problem(entry, reason) {
+                self.open_problem(reason, status).files.add_file(entry);
+            }
+        }
+    }
+
+    /// Whether the file's modules are already known to fail for this reason.
+    fn has_problem(&self, entry: &Entry<'_>, reason: &'j Reason) -> bool {
+        let problem = self
+            .problems
+            .get(&ProblemKey::of(reason, PackageStatus::Broken));
+        problem.is_some_and(|problem| problem.files.0.contains_key(&entry.position))
+    }
+
+    /// Records a file whose host needs do not count. If they are met, there is nothing to explain.
+    pub(super) fn leave_out_host_needs(
+        &mut self,
+        entry: &Entry<'a>,
+        verdict: &HostVerdict<'a>,
+        inference: Inference,
+    ) {
+        if verdict.reasons().next().is_some() {
+            self.left_out.entry(inference).or_default().add_file(entry);
+        }
     }
 
     /// Records a module that does not count. If it loads, there is nothing to explain, and it sets
@@ -204,7 +264,7 @@ impl<'j, 'a> Ledger<'j, 'a> {
     }
 
     pub(super) fn has_loaded(&self) -> bool {
-        self.has_loaded
+        self.has_loaded || self.compiles
     }
 
     pub(super) fn take_problems(

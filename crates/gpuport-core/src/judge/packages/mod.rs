@@ -7,10 +7,12 @@
 //!
 //! `layout` sorts the files into packages once. Then, for each environment, `package` takes a
 //! package's files apart into libraries and families, `structure` decides which modules of each
-//! are meant for other GPUs, and `ledger` gathers the problems and what was left out.
+//! are meant for other GPUs, `host_files` whose host needs count, and `ledger` gathers the
+//! problems and what was left out.
 
 pub(crate) mod assessment;
 pub(crate) mod findings;
+mod host_files;
 mod inference;
 pub(crate) mod judge;
 mod layout;

@@ -2,6 +2,7 @@
 
 use super::assessment::{Optional, PackageVerdict};
 use super::findings::Problem;
+use super::host_files;
 use super::inference::Inference;
 use super::layout::{Entry, Form, Group};
 use super::ledger::{Ledger, another_release};
@@ -14,12 +15,15 @@ use crate::judge::environment::Environment;
 use crate::judge::selective::static_library_of;
 use crate::judge::verdict::Verdict;
 use indexmap::IndexMap;
+use std::collections::HashSet;
 
 pub(super) struct PackageCase<'j, 'a> {
     group: &'j Group<'a>,
     verdict: &'j Verdict<'a>,
     environment: &'j Environment,
     ledger: Ledger<'j, 'a>,
+    /// The positions of the files that are taken not to be opened at all.
+    set_aside: HashSet<usize>,
 }
 
 impl<'j, 'a> PackageCase<'j, 'a> {
@@ -33,6 +37,7 @@ impl<'j, 'a> PackageCase<'j, 'a> {
             verdict,
             environment,
             ledger: Ledger::default(),
+            set_aside: HashSet::new(),
         }
     }
 
@@ -48,6 +53,7 @@ impl<'j, 'a> PackageCase<'j, 'a> {
         for entry in &self.group.entries {
             self.ledger.count_gaps(entry);
         }
+        host_files::count_all(self.group, self.verdict, &mut self.ledger);
         self.into_verdict()
     }
 
@@ -63,6 +69,8 @@ impl<'j, 'a> PackageCase<'j, 'a> {
         }
 
         let group = self.group;
+        host_files::count_those_that_run(group, self.verdict, &self.set_aside, &mut self.ledger);
+
         let unsupported = self.unsupported_by_vendor();
         let is_unsupported = unsupported.is_some();
         let mut verdict = self.into_verdict();
@@ -118,6 +126,7 @@ impl<'j, 'a> PackageCase<'j, 'a> {
             self.ledger.leave_out(member, inference);
         }
         self.ledger.leave_out_gaps(entry, inference);
+        self.set_aside.insert(entry.position);
     }
 
     /// Settles the modules that hold nothing to run, and returns the others.
@@ -240,6 +249,9 @@ impl<'j, 'a> PackageCase<'j, 'a> {
         }
         for entry in &library.entries {
             self.ledger.count_gaps(entry);
+            if library.is_side_library {
+                self.set_aside.insert(entry.position);
+            }
         }
     }
 
@@ -275,10 +287,15 @@ impl<'j, 'a> PackageCase<'j, 'a> {
             None => PackageStatus::NotApplicable,
         };
 
+        let entries = if group.entries.is_empty() {
+            &group.host_entries
+        } else {
+            &group.entries
+        };
         PackageVerdict {
             package: group.package,
             name: group.name.clone(),
-            files: group.entries.iter().map(|entry| entry.file).collect(),
+            files: entries.iter().map(|entry| entry.file).collect(),
             apis: group.apis.clone(),
             code_size: size_of(&self.all_members()).try_into().unwrap_or(u64::MAX),
             status,

@@ -97,7 +97,8 @@ fn extent(result: &Judgement<'_>) -> String {
 /// The same for an input of one package.
 fn modules_of(package: &PackageVerdict<'_>, result: &Judgement<'_>) -> String {
     let tally = result.verdict().tally();
-    let whole = counted(tally.loads + tally.fails + tally.unknown, "module");
+    let count = tally.loads + tally.fails + tally.unknown;
+    let whole = counted(count, "module");
 
     // A module with several problems counts once.
     let affected = package.problems().iter().flat_map(Problem::files);
@@ -107,6 +108,7 @@ fn modules_of(package: &PackageVerdict<'_>, result: &Judgement<'_>) -> String {
             .map(|&module| std::ptr::from_ref(module))
     });
     match modules.collect::<IndexSet<_>>().len() {
+        0 if package.problems().is_empty() && count == 0 => "compiles at run time".to_owned(),
         0 if package.problems().is_empty() => whole,
         0 => "see below".to_owned(),
         1 => format!("a problem in 1 of {whole}"),

@@ -4,8 +4,8 @@ use crate::check::analysis::{Analysis, Judgement};
 use crate::check::text::first_start;
 use crate::check::text::lists::Lists;
 use crate::text::printer::Printer;
-use crate::text::remarks;
 use crate::text::style::Style;
+use crate::text::{host, remarks};
 use gpuport::Api;
 use indexmap::IndexSet;
 use std::io::{self, Write};
@@ -25,6 +25,10 @@ pub(super) fn write(
     // Environments mostly share their footnotes.
     let mut footnotes: IndexSet<String> = analysis.results.iter().flat_map(of_result).collect();
 
+    footnotes.extend(host::sentences(
+        &analysis.host,
+        lists.most(DEPENDENCIES_SHOWN),
+    ));
     footnotes.extend(remarks::not_checked(&analysis.unchecked()));
     if analysis.has_unjudged_shaders() {
         footnotes.insert(UNJUDGED_SHADERS.to_owned());

@@ -1,5 +1,6 @@
 //! One GPU with each driver, from as few assessments as give the same answers.
 
+use crate::inspect::cause;
 use crate::inspect::html::axes;
 use crate::inspect::html::details::Details;
 use crate::inspect::rows::Answer;
@@ -93,6 +94,11 @@ fn fingerprint(assessment: &Assessment<'_>) -> u64 {
         judged.verdict.image().hash(&mut hasher);
         for reason in judged.verdict.reasons() {
             reason.summary().hash(&mut hasher);
+        }
+    }
+    for package in assessment.packages() {
+        for problem in package.problems() {
+            cause::summary(problem).hash(&mut hasher);
         }
     }
     hasher.finish()

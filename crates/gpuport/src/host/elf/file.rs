@@ -80,6 +80,19 @@ impl<'a, Elf: FileHeader> ElfFile<'a, Elf> {
             .collect()
     }
 
+    /// Whether it is a program, as opposed to a library that something else opens.
+    pub(super) fn is_program(&self) -> bool {
+        let mut flags = self.dynamic_values(elf::DT_FLAGS_1);
+        self.header.e_type(self.endian) == elf::ET_EXEC
+            || flags.any(|flags| elf::DynamicFlags1(flags).contains(elf::DF_1_PIE))
+    }
+
+    /// The kept bytes from the start of the table that the dynamic segment has under this tag.
+    pub(super) fn dynamic_table(&self, tag: elf::DynamicTag) -> Option<&'a [u8]> {
+        let offset = self.offset_of(self.dynamic_values(tag).next()?)?;
+        Some(self.data.bytes_from(offset))
+    }
+
     /// The file offset of the byte that is loaded at `address`.
     pub(super) fn offset_of(&self, address: u64) -> Option<u64> {
         self.loaded_segments().find_map(|segment| {
@@ -135,7 +148,7 @@ impl<'a, Elf: FileHeader> ElfFile<'a, Elf> {
     }
 
     /// The values of the dynamic segment's entries that have this tag.
-    fn dynamic_values(&self, tag: elf::DynamicTag) -> impl Iterator<Item = u64> {
+    pub(super) fn dynamic_values(&self, tag: elf::DynamicTag) -> impl Iterator<Item = u64> {
         let mut segments = self.segments.iter();
         let entries = segments.find_map(|segment| segment.dynamic(self.endian, self.data).ok()?);
         entries

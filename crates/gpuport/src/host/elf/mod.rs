@@ -1,11 +1,13 @@
 //! ELF host binaries.
 
+mod dynamic;
 mod file;
 mod links;
 pub(super) mod plan;
 mod symbols;
 #[cfg(test)]
 mod testing;
+mod versions;
 
 use super::binary::{HostBinary, Wanted};
 use super::kept::Kept;
@@ -30,6 +32,7 @@ fn describe_as<Elf: FileHeader>(data: Kept<'_>, wanted: &Wanted) -> Option<HostB
         }
     }
     binary.runtimes = file.runtimes();
+    binary.dynamic = dynamic::read(&file, wanted);
 
     if !wanted.symbols_at.is_empty() {
         binary.symbols = symbols::names_at(&file, &wanted.symbols_at);

@@ -13,6 +13,9 @@ const KEPT_START: u64 = 16 << 20;
 const KEPT_AROUND_SECTION_TABLE: u64 = 4 << 20;
 /// The registration records of fat binaries lie at the end of the writable data.
 const KEPT_END_OF_SEGMENT: u64 = 4 << 20;
+/// patchelf moves the dynamic symbols and their names to writable segments of their own, after the
+/// data. PyTorch has 7 MB of names.
+const KEPT_OF_ADDED_SEGMENT: u64 = 16 << 20;
 const MAX_KEPT_SEGMENTS: usize = 6;
 /// The full symbol table and its names lie before the section table.
 const KEPT_SYMBOLS: u64 = 64 << 20;
@@ -44,10 +47,14 @@ impl Plan {
 
         let segments = header.program_headers(endian, head).unwrap_or_default();
         let with_tables = segments.iter().filter(|each| holds_tables(*each, endian));
+        let mut most_kept = KEPT_END_OF_SEGMENT;
         for segment in with_tables.take(MAX_KEPT_SEGMENTS) {
             let Range { start, end } = file_range(segment.file_range(endian));
             if end > KEPT_START {
-                needed.push(start.max(end - KEPT_END_OF_SEGMENT)..end);
+                needed.push(start.max(end - most_kept)..end);
+            }
+            if segment.p_type(endian) == elf::PT_LOAD {
+                most_kept = KEPT_OF_ADDED_SEGMENT;
             }
         }
         Some(Self {
@@ -90,6 +97,16 @@ mod tests {
     fn only_the_end_of_writable_data_is_kept() {
         assert!(keeps(elf::PF_W, 199 * MIB));
         assert!(!keeps(elf::PF_W, 150 * MIB));
+    }
+
+    #[test]
+    fn more_is_kept_of_a_segment_that_patchelf_added() {
+        let mut file = ElfBuilder::new(elf::EM_X86_64);
+        for place in [100 * MIB..101 * MIB, 200 * MIB..210 * MIB] {
+            file.add_segment(elf::PT_LOAD, place).p_flags = elf::PF_W.into();
+        }
+        let plan = Plan::new(&file.finish()).unwrap();
+        assert!(plan.needed.contains(&(200 * MIB..210 * MIB)));
     }
 
     #[test]

@@ -67,7 +67,7 @@ mod tests {
 
         let wanted = Wanted {
             symbols_at: vec![offset],
-            links: false,
+            ..Wanted::default()
         };
         let mut names = describe(&file.finish(), &wanted).unwrap().symbols;
         let name = names.remove(&offset);

@@ -1,7 +1,9 @@
 //! PE images: programs and DLLs.
 
+use super::dynamic::{self, Directory};
 use super::machine;
 use crate::host::binary::{HostBinary, Wanted, file_range};
+use crate::host::dynamic::{Dynamic, Library};
 use crate::host::kept::{HEAD_SIZE, Kept};
 use crate::host::{registration, runtime};
 use gpuport_core::Runtime;
@@ -19,7 +21,10 @@ const RECORDS_SECTION: &[u8] = b".nvFatBi";
 /// The sections of which the start is kept.
 const KEPT_SECTIONS: [&[u8]; 2] = [b".data", RECORDS_SECTION];
 const KEPT_OF_SECTION: u64 = 4 << 20;
-const KEPT_IMPORTS: u64 = 64 << 10;
+/// How much is kept on each side of the start of the imports and of the exports. PyTorch's names
+/// take less than a megabyte.
+const KEPT_AROUND_DIRECTORY: u32 = 2 << 20;
+const MAX_IMPORTED_LIBRARIES: u64 = 4096;
 
 /// The parts of the file that [`describe`] needs, or `None` if this is no PE image.
 pub(in crate::host) fn plan(head: &[u8]) -> Option<Vec<Range<u64>>> {
@@ -27,8 +32,8 @@ pub(in crate::host) fn plan(head: &[u8]) -> Option<Vec<Range<u64>>> {
 
     let mut needed = Vec::new();
     needed.push(0..HEAD_SIZE);
-    if let Some(imports) = headers.imports_offset() {
-        needed.push(imports..imports + KEPT_IMPORTS);
+    for address in [headers.imports_address, headers.exports_address] {
+        needed.extend(address.and_then(|address| headers.place_around(address)));
     }
     let sections = headers.sections.iter();
     let kept = sections.filter(|section| KEPT_SECTIONS.contains(&section.raw_name()));
@@ -48,10 +53,39 @@ pub(in crate::host) fn describe(file: Kept<'_>, wanted: &Wanted) -> Option<HostB
         binary.add_section(place_of(section), section.raw_name());
     }
     binary.runtimes = imported_runtimes(file, &headers);
+    binary.dynamic = read_dynamic(file, &headers, wanted);
     if wanted.links {
         binary.linked = linked_fat_binaries(file, &headers);
     }
     Some(binary)
+}
+
+fn read_dynamic(file: Kept<'_>, headers: &Headers<'_>, wanted: &Wanted) -> Dynamic {
+    let mut tables = Dynamic::default();
+    // Windows looks beside the program, which is where packages put a DLL's libraries too.
+    tables.search_folders.push(".".into());
+
+    if let Some(address) = headers.imports_address {
+        let read_imports = match headers.width {
+            Width::Bits32 => dynamic::read_imports::<ImageNtHeaders32>,
+            Width::Bits64 => dynamic::read_imports::<ImageNtHeaders64>,
+        };
+        let imports = headers.directory(file, address);
+        let is_read = imports
+            .and_then(|imports| read_imports(imports, &mut tables))
+            .is_some();
+        tables.has_unread_imports = !is_read && (wanted.has_code || !tables.needed.is_empty());
+    }
+    if wanted.is_gpu_library {
+        let exports = headers
+            .exports_address
+            .and_then(|address| headers.directory(file, address));
+        tables.library = Some(Library {
+            name: None,
+            exports: exports.and_then(|exports| dynamic::exports(exports, &mut tables)),
+        });
+    }
+    tables
 }
 
 fn imported_runtimes(file: Kept<'_>, headers: &Headers<'_>) -> Vec<Runtime> {
@@ -69,7 +103,7 @@ fn imported_runtimes(file: Kept<'_>, headers: &Headers<'_>) -> Vec<Runtime> {
             name => headers.offset_of(name),
         }
     };
-    (0..KEPT_IMPORTS / DESCRIPTOR_SIZE)
+    (0..MAX_IMPORTED_LIBRARIES)
         .map_while(name_offset)
         .filter_map(|name| runtime::named_at(file, name))
         .collect()
@@ -95,8 +129,15 @@ struct Headers<'a> {
     machine: pe::Machine,
     /// The address that pointers assume the image to be loaded at. Other addresses count from it.
     image_base: u64,
+    width: Width,
     imports_address: Option<u32>,
+    exports_address: Option<u32>,
     sections: SectionTable<'a>,
+}
+
+enum Width {
+    Bits32,
+    Bits64,
 }
 
 impl<'a> Headers<'a> {
@@ -108,11 +149,17 @@ impl<'a> Headers<'a> {
     fn parse_as<Pe: ImageNtHeaders>(head: &'a [u8]) -> Option<Self> {
         let mut offset = ImageDosHeader::parse(head).ok()?.nt_headers_offset().into();
         let (headers, directories) = Pe::parse(head, &mut offset).ok()?;
-        let imports = directories.get(pe::IMAGE_DIRECTORY_ENTRY_IMPORT);
+        let address_of = |entry| Some(directories.get(entry)?.virtual_address.get(LE));
         Some(Self {
             machine: headers.file_header().machine.get(LE),
             image_base: headers.optional_header().image_base(),
-            imports_address: imports.map(|directory| directory.virtual_address.get(LE)),
+            width: if headers.is_type_64() {
+                Width::Bits64
+            } else {
+                Width::Bits32
+            },
+            imports_address: address_of(pe::IMAGE_DIRECTORY_ENTRY_IMPORT),
+            exports_address: address_of(pe::IMAGE_DIRECTORY_ENTRY_EXPORT),
             sections: headers.sections(head, offset).ok()?,
         })
     }
@@ -122,6 +169,27 @@ impl<'a> Headers<'a> {
         let places = self.sections.iter().map(place_of);
         let stored = places.filter(|place| !place.is_empty());
         stored.map(|place| place.end).max().unwrap_or(0)
+    }
+
+    /// The part of the file that is kept for the directory at `address`. It lies in one section.
+    fn place_around(&self, address: u32) -> Option<Range<u64>> {
+        let section = place_of(self.sections.section_containing(address)?);
+        let offset = self.offset_of(address)?;
+        let reach = u64::from(KEPT_AROUND_DIRECTORY);
+        Some(offset.saturating_sub(reach).max(section.start)..(offset + reach).min(section.end))
+    }
+
+    /// Reads no more of a file in memory than a stream keeps, so that both give the same.
+    fn directory<'f>(&self, file: Kept<'f>, address: u32) -> Option<Directory<'f>> {
+        let place = self.place_around(address)?;
+        let before = u32::try_from(self.offset_of(address)?.checked_sub(place.start)?).ok()?;
+        Some(Directory {
+            bytes: file
+                .read_bytes_at(place.start, place.end.checked_sub(place.start)?)
+                .ok()?,
+            start: address.checked_sub(before)?,
+            address,
+        })
     }
 
     fn imports_offset(&self) -> Option<u64> {

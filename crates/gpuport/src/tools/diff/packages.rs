@@ -82,10 +82,16 @@ impl<'a> Packages<'a> {
         }
     }
 
-    /// The pairs in which either package has GPU code, or a part that could not be read.
+    /// The pairs in which either package has or compiles GPU code, or has a part that could not be
+    /// read.
     pub(super) fn with_gpu_code(&self, old: &Statement, new: &Statement) -> Vec<PackagePair<'a>> {
-        let files = old.files().iter().chain(new.files());
-        let with_files: HashSet<&Package> = files.filter_map(File::package).collect();
+        let mut with_files: HashSet<&Package> = HashSet::new();
+        for statement in [old, new] {
+            let needs = statement.host_needs();
+            let compilers = needs.compilers().map(|compiler| compiler.file());
+            let files = statement.files().iter().chain(compilers);
+            with_files.extend(files.filter_map(File::package));
+        }
         let has_files = |package: Option<&Package>| package.is_some_and(|p| with_files.contains(p));
 
         let pairs = self.pairs.iter().copied();

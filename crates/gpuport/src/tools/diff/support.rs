@@ -130,7 +130,8 @@ impl<'a> Builds<'_, 'a> {
     fn concerns(&self, gpu: Gpu) -> bool {
         let builds = [&self.old, &self.new];
         let has_code = |build: &&Build<'_>| build.row_of(gpu).is_some();
-        let is_for_other_cpu = |build: &&Build<'_>| are_for_other_cpu(build.statement.files(), gpu);
+        let is_for_other_cpu =
+            |build: &&Build<'_>| are_for_other_cpu(build.statement.all_files(), gpu);
         builds.iter().any(has_code) && !builds.iter().any(is_for_other_cpu)
     }
 

@@ -15,13 +15,16 @@ pub(super) fn check_input(gate: &Gate, statement: &Statement, findings: &mut Fin
     }
 
     let modules_with_code = || statement.modules().filter(|module| has_code(module));
-    if modules_with_code().next().is_none() {
+    // A run-time compiler can keep a promise of drivers, but holds no code for a target.
+    let compiles = statement.compiles_at_run_time() && gate.arch.is_empty();
+    if modules_with_code().next().is_none() && !compiles {
         findings.add_for_input(Fault::new(Rule::NoGpuCode, "there is no GPU code"));
         return;
     }
 
     for api in promised_apis(gate) {
-        if !modules_with_code().any(|module| module.is_for(api)) {
+        let is_compiled = compiles && api == Api::Cuda;
+        if !is_compiled && !modules_with_code().any(|module| module.is_for(api)) {
             let message = format!("code for {api} was promised, and there is none");
             findings.add_for_input(Fault::new(Rule::NoGpuCode, message));
         }

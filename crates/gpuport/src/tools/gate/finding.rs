@@ -50,7 +50,7 @@ impl Fault {
 /// What makes two findings the same one.
 #[derive(PartialEq, Eq, Hash)]
 struct Key {
-    /// The file's position in the statement.
+    /// The file's position among all files of the statement.
     file: Option<usize>,
     fault: Fault,
 }
@@ -92,12 +92,13 @@ impl<'a> Findings<'a> {
     pub(super) fn into_sorted(mut self) -> Vec<Finding<'a>> {
         self.found.sort_by_key(|key, _| (key.file, key.fault.rule));
 
+        let files: Vec<&File> = self.statement.all_files().collect();
         let mut findings = Vec::new();
         for (key, mut modules) in self.found {
             modules.sort_keys();
             findings.push(Finding {
                 rule: key.fault.rule,
-                file: key.file.map(|position| &self.statement.files()[position]),
+                file: key.file.map(|position| files[position]),
                 target: key.fault.target,
                 modules: modules.into_values().collect(),
                 message: key.fault.message,

@@ -8,8 +8,8 @@ use super::specialised::Excused;
 use super::wanted::Wanted;
 use crate::tools::left_out::LeftOutModules;
 use gpuport_core::{
-    Assessment, Environment, Gpu, LeftOutCode, Module, PackageJudge, PackageStatus, Policy, Reason,
-    ReasonCode, Statement, Verdict,
+    Assessment, Environment, FileVerdict, Gpu, LeftOutCode, Module, PackageJudge, PackageStatus,
+    Policy, Reason, ReasonCode, Statement, Verdict,
 };
 use std::collections::HashSet;
 
@@ -26,7 +26,10 @@ pub(super) fn check<'a>(
         .allow_specialised
         .then(|| PackageJudge::new(statement, &Policy::new(), gate.catalog));
 
-    for scope in scopes.iter().filter(|scope| !scope.files.is_empty()) {
+    for scope in scopes {
+        if scope.files.is_empty() && scope.host_files.is_empty() {
+            continue;
+        }
         let mut check = ScopeCheck {
             gate,
             scope,
@@ -116,6 +119,7 @@ impl<'a> ScopeCheck<'_, 'a> {
         verdict: &Verdict<'_>,
         left_out: Option<&LeftOutModules>,
     ) {
+        self.report_host_reasons(environment, verdict);
         for &PlacedFile { position, file } in &self.scope.files {
             let may_lack = |gpu| self.may_lack(position, gpu);
             let may_lack_target = environment.gpu().is_some_and(may_lack);
@@ -143,6 +147,22 @@ impl<'a> ScopeCheck<'_, 'a> {
         }
     }
 
+    fn report_host_reasons(&mut self, environment: &Environment, verdict: &Verdict<'_>) {
+        for placed in self.scope.files.iter().chain(&self.scope.host_files) {
+            let of_file = verdict.files().get(placed.position);
+            for reason in verdict.host_reasons(placed.position) {
+                let is_told_by_modules = of_file.is_some_and(|file| has_reason(file, reason));
+                // With no target promised, every GPU is tried, and the input need not be for it.
+                let is_for_other_gpu =
+                    reason.code() == ReasonCode::CompilerLacksGpu && self.scope.promise.is_empty();
+                if !is_told_by_modules && !is_for_other_gpu {
+                    let fault = Fault::new(rule_for(reason, environment), reason.summary());
+                    self.findings.add_for_file(placed.position, fault);
+                }
+            }
+        }
+    }
+
     /// Whether a module that has no code for the GPU needs no further finding: either that has
     /// been reported, or no GPU was promised.
     fn may_lack(&self, position: usize, gpu: Gpu) -> bool {
@@ -154,6 +174,11 @@ impl<'a> ScopeCheck<'_, 'a> {
 /// are not specialised, and a release that ships them must say what they are built for.
 fn is_accepted(module: &Module, left_out: &LeftOutModules) -> bool {
     left_out.is_for_other_gpus(module) || left_out.code_of(module) == Some(LeftOutCode::NoKernels)
+}
+
+fn has_reason(file: &FileVerdict<'_>, reason: &Reason) -> bool {
+    let mut modules = file.modules();
+    modules.any(|judged| judged.counts && judged.verdict.reasons().contains(reason))
 }
 
 fn rule_for(reason: &Reason, environment: &Environment) -> Rule {

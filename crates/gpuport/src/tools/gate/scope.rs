@@ -11,11 +11,13 @@ pub(super) struct Scope<'g, 'a> {
     /// `None` for the general promise, which takes the files that no glob does.
     pub(super) paths: Option<&'g PathGlob>,
     pub(super) files: Vec<PlacedFile<'a>>,
+    /// Those that hold no GPU code.
+    pub(super) host_files: Vec<PlacedFile<'a>>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct PlacedFile<'a> {
-    /// Its position in the statement, and so in a verdict.
+    /// Its position among all files of the statement, and so in a verdict.
     pub(super) position: usize,
     pub(super) file: &'a File,
 }
@@ -27,6 +29,7 @@ impl<'g, 'a> Scope<'g, 'a> {
             promise,
             paths,
             files: Vec::new(),
+            host_files: Vec::new(),
         };
         let mut scopes = Vec::new();
         for entry in &gate.arch_for {
@@ -34,10 +37,15 @@ impl<'g, 'a> Scope<'g, 'a> {
         }
         scopes.push(empty(&gate.arch, None));
 
-        for (position, file) in statement.files().iter().enumerate() {
+        for (position, file) in statement.all_files().enumerate() {
             let fits = |scope: &&mut Self| scope.paths.is_none_or(|glob| glob.matches(file.path()));
             if let Some(scope) = scopes.iter_mut().find(fits) {
-                scope.files.push(PlacedFile { position, file });
+                let files = if position < statement.files().len() {
+                    &mut scope.files
+                } else {
+                    &mut scope.host_files
+                };
+                files.push(PlacedFile { position, file });
             }
         }
         scopes
