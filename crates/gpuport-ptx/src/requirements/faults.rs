@@ -17,8 +17,19 @@ const MAX_PARAMETER_BYTES: u64 = 32_764;
 /// Every GPU takes this much static shared memory.
 const SAFE_SHARED_BYTES: u64 = 48 << 10;
 
-/// The driver supplies some of NVIDIA's own functions, and does not publish which.
-const PERHAPS_SUPPLIED: [&str; 5] = ["cuda", "__cuda", "cnp", "vfprintf", "__profile"];
+/// The starts of the names that ptxas 13.5 leaves for a driver to supply, beside those that the
+/// catalog lists. The rest of the device runtime, such as `cudaMalloc`, has to be linked.
+const PERHAPS_SUPPLIED: [&str; 9] = [
+    "__cuda_syscall",
+    "__profile",
+    "cnp",
+    "cudaDeviceMemcpy",
+    "cudaDeviceSynchronize",
+    "cudaFabricOp",
+    "cudaResizeSharedMemory",
+    "cudaSubgrid",
+    "vfprintf",
+];
 
 /// The faults that no other header would cure.
 pub(super) fn of_text(text: &Text<'_>, survey: &Survey<'_>) -> Vec<PtxFault> {
@@ -113,6 +124,10 @@ fn refused(text: &Text<'_>, refusal: &Refusal<'_>) -> PtxFault {
         RefusalKind::OpaqueParameter => fault(
             PtxFaultKind::OpaqueParameter,
             "takes a sampler, texture or surface reference",
+        ),
+        RefusalKind::SharedPointer => fault(
+            PtxFaultKind::Unknown,
+            "has a `.ptr .shared` parameter, which is for OpenCL; CUDA may not load it",
         ),
     }
 }
@@ -222,7 +237,19 @@ mod tests {
     #[test]
     fn the_driver_supplies_some_functions_and_may_supply_others() {
         assert!(faults_of_calling("vprintf").is_empty());
-        assert_eq!(faults_of_calling("cudaMalloc"), ["unknown cudaMalloc"]);
+        assert!(faults_of_calling("cudaGraphLaunch").is_empty());
+        assert_eq!(faults_of_calling("vfprintf"), ["unknown vfprintf"]);
+    }
+
+    #[test]
+    fn the_driver_does_not_supply_the_device_runtime() {
+        assert_eq!(faults_of_calling("cudaMalloc"), ["unresolved cudaMalloc"]);
+    }
+
+    #[test]
+    fn a_kernel_that_takes_a_pointer_to_shared_memory_is_in_doubt() {
+        let kernel = ".entry k(.param .u64 .ptr .shared p) {}";
+        assert_eq!(faults(kernel), ["unknown k"]);
     }
 
     #[test]

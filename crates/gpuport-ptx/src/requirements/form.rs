@@ -18,7 +18,7 @@ pub(super) struct Shape {
     mark: Option<Mark>,
 }
 
-/// A kind of operand that a later version or target added to an existing instruction.
+/// A kind of operand that needs another version or target than the rest of its instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Mark {
     /// `ld` from `[a].unified`.
@@ -33,6 +33,8 @@ enum Mark {
     Size32,
     /// `tcgen05` with an immediate after its predicate, which scales the accumulator.
     Scaled,
+    /// A texture or surface that is named, which is older than a handle in a register.
+    Named,
 }
 
 impl Mark {
@@ -44,6 +46,7 @@ impl Mark {
             Self::Predicate => "#pred",
             Self::Size32 => "#32",
             Self::Scaled => "#scaled",
+            Self::Named => "#named",
         }
     }
 }
@@ -91,7 +94,7 @@ impl Shape {
     /// The shapes of the others depend on the types or kinds of their operands.
     pub(super) fn is_fixed_when_plain(mnemonic: &str) -> bool {
         let varies = |start: &&str| mnemonic.starts_with(start);
-        !is_call(mnemonic) && !["cp.", "tcgen", "st.bulk"].iter().any(varies)
+        !is_call(mnemonic) && !["cp.", "tcgen", "st.bulk", "txq", "suq"].iter().any(varies)
     }
 }
 
@@ -129,8 +132,27 @@ fn mark_of<'t>(
         let last = instruction.operands.len() - 1;
         let is_immediate = matches!(operand(last)?, Operand::Integer(_));
         (is_immediate && type_of(last.checked_sub(1)?)? == "pred").then_some(Mark::Scaled)
+    } else if reads_a_reference(instruction.mnemonic) {
+        let handle = [operand(0)?, operand(1)?].into_iter().find_map(base_of)?;
+        register_type(handle).is_none().then_some(Mark::Named)
     } else {
         None
+    }
+}
+
+/// Whether it is a texture or surface instruction.
+#[inline]
+fn reads_a_reference(mnemonic: &str) -> bool {
+    matches!(
+        mnemonic.as_bytes().first_chunk(),
+        Some(b"tex" | b"tld" | b"txq" | b"sul" | b"sus" | b"sur" | b"suq")
+    )
+}
+
+fn base_of<'a>(operand: &Operand<'a>) -> Option<&'a str> {
+    match operand {
+        Operand::Address(address) => address.base,
+        _ => None,
     }
 }
 
@@ -228,6 +250,13 @@ mod tests {
         assert_eq!(form("cp.async [r], [d], 4, p;"), "async #4 #pred");
         assert_eq!(form("st.bulk [d], r, 0;"), "bulk #3 #32");
         assert_eq!(form("tcgen05.mma [r], p, 1;"), "mma #3 #scaled");
+    }
+
+    #[test]
+    fn a_named_texture_or_surface_is_told_from_a_handle() {
+        assert_eq!(form("tex.1d {r}, [image, {r}];"), "1d #2 #named");
+        assert_eq!(form("sust.b [image, {r}], r;"), "b #2 #named");
+        assert_eq!(form("tex.1d {r}, [d, {r}];"), "1d #2");
     }
 
     #[test]

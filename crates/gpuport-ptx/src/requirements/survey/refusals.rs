@@ -13,6 +13,8 @@ pub(crate) enum RefusalKind {
     Sampler,
     /// A kernel with a `.samplerref`, `.texref` or `.surfref` parameter.
     OpaqueParameter,
+    /// A kernel with a `.ptr .shared` parameter.
+    SharedPointer,
 }
 
 pub(crate) struct Refusal<'a> {
@@ -32,6 +34,9 @@ impl<'a> Refusals<'a> {
         }
         if function.is_kernel() && function.parameters.iter().flatten().any(is_opaque) {
             self.add(RefusalKind::OpaqueParameter, function.name, offset);
+        }
+        if function.is_kernel() && function.parameters.iter().flatten().any(points_at_shared) {
+            self.add(RefusalKind::SharedPointer, function.name, offset);
         }
     }
 
@@ -73,4 +78,8 @@ fn is_unified(qualifiers: &[Qualifier<'_>]) -> bool {
 
 fn is_opaque(parameter: &Declaration<'_>) -> bool {
     parameter.has("samplerref") || parameter.has("texref") || parameter.has("surfref")
+}
+
+fn points_at_shared(parameter: &Declaration<'_>) -> bool {
+    parameter.has("ptr") && parameter.has("shared")
 }

@@ -83,14 +83,10 @@ fn add_instructions(ptxas: &Ptxas, table: &mut Table) -> Result<()> {
         if gate.allows_nothing() {
             continue;
         }
-        let Some(mut form) = Form::of_instruction(line) else {
+        let Some(form) = Form::of_instruction(line) else {
             eprintln!("warning: gpuport-ptx cannot parse `{line}`");
             continue;
         };
-        if line.contains("[texture") || line.contains("[surface") {
-            form.words.push("#named".to_owned());
-            form.words.sort();
-        }
 
         // Two lines of one form that differ call for a new mark in gpuport-ptx's `form.rs`.
         let first_gate = table.entry(form).or_insert_with(|| gate.clone());
