@@ -41,9 +41,12 @@ impl Dynamic {
         String::from_utf8_lossy(name).into_owned()
     }
 
-    /// What its names count for against the limit on modules.
-    pub(crate) fn cost(&self) -> u64 {
-        self.cost
+    /// What its names count for against the limit on modules. Each search folder will hold a copy
+    /// of the file's `path`.
+    pub(crate) fn cost(&self, path: &str) -> u64 {
+        let folders = self.search_folders.iter();
+        let bytes: usize = folders.map(|folder| path.len() + folder.len()).sum();
+        self.cost + (bytes / BYTES_PER_COUNT) as u64
     }
 
     /// `None` if the file at `path` has nothing to do with GPU libraries.

@@ -32,7 +32,7 @@ pub(super) fn file(scanner: Scanner<'_, '_>) -> Found {
         None => HostBinary::default(),
     };
     let mut dynamic = std::mem::take(&mut binary.dynamic);
-    if let Err(limit) = budget.count_modules(dynamic.cost()) {
+    if let Err(limit) = budget.count_modules(dynamic.cost(path)) {
         gaps.add_once(limit);
         dynamic = Dynamic::default();
     }

@@ -61,8 +61,23 @@ fn may_be_same_folder(listed: &str, found: &str) -> bool {
     let mut listed = listed.rsplit('/').filter(|name| !name.is_empty());
     listed.all(|name| {
         let rest = found.next().and_then(|own| own.strip_prefix(name));
-        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['-', '.']))
+        rest.is_some_and(|rest| rest.is_empty() || is_version_suffix(rest))
     })
+}
+
+/// NVIDIA's own images list `compat/lib`, and link that to `compat/lib.real` only where it works.
+fn is_version_suffix(text: &str) -> bool {
+    let version = text.strip_prefix(['-', '.']);
+    version.is_some_and(|version| version.starts_with(|c: char| c.is_ascii_digit()))
+}
+
+/// With two toolkits, `/usr/local/cuda` could be either. Their packages link it to the newer.
+pub(super) fn select_newest<'c>(drivers: impl Iterator<Item = &'c mut CompatDriver>) {
+    let mut listed: Vec<_> = drivers.filter(|each| each.is_on_search_path).collect();
+    let newest = listed.iter().map(|each| each.version).max();
+    for driver in &mut listed {
+        driver.is_on_search_path = Some(driver.version) == newest;
+    }
 }
 
 /// Workstation cards are named `RTX A4000`, `RTX 6000 Ada`, `RTX PRO 6000` or `Quadro RTX 4000`.
@@ -87,6 +102,17 @@ mod tests {
         assert!(may_be_same_folder("/usr/local/cuda-12/compat", found));
         assert!(!may_be_same_folder("/usr/local/cuda-13.0/compat", found));
         assert!(!may_be_same_folder("/opt/cuda/compat", found));
+        assert!(!may_be_same_folder("/compat/lib", "compat/lib.real"));
+    }
+
+    #[test]
+    fn of_two_that_may_be_listed_the_newer_is() {
+        let mut drivers = ["550.54.15", "580.65.06"].map(|version| CompatDriver {
+            version: version.parse().unwrap(),
+            is_on_search_path: true,
+        });
+        select_newest(drivers.iter_mut());
+        assert_eq!(drivers.map(|each| each.is_on_search_path), [false, true]);
     }
 
     #[test]

@@ -1,11 +1,14 @@
 //! Compares the GPU libraries that a file needs with those in the input.
 
 use super::providers::{Provider, Providers};
-use crate::catalog::gpu_libraries::LibraryName;
+use crate::catalog::gpu_libraries::{LibraryName, Suite};
 use crate::judge::host_cause::{HostCause, Imports};
 use crate::model::file::File;
 use crate::model::linkage::{Linkage, Symbol};
 use crate::model::target::Api;
+
+/// Each module of the file takes on every mismatch as a reason, so their number is bounded.
+const MAX_MISMATCHES: usize = 8;
 
 /// Why a library of the input does not serve a file.
 #[derive(Clone, Debug)]
@@ -28,6 +31,7 @@ pub(super) fn compare(file: &File, linkage: &Linkage, providers: &Providers<'_>)
         file,
         linkage,
         providers,
+        suites_seen: Vec::new(),
         comparison: Comparison::default(),
     };
     for needed in &linkage.needed {
@@ -36,27 +40,31 @@ pub(super) fn compare(file: &File, linkage: &Linkage, providers: &Providers<'_>)
     if let Some(part) = Provider::of(file).and_then(|own| own.name.part()) {
         user.compare(&part, &[]);
     }
+    user.comparison.mismatches.truncate(MAX_MISMATCHES);
     user.comparison
 }
 
+/// A file that needs libraries.
 struct User<'u, 'a> {
     file: &'u File,
     linkage: &'u Linkage,
     providers: &'u Providers<'a>,
+    suites_seen: Vec<&'static Suite>,
     comparison: Comparison,
 }
 
-impl User<'_, '_> {
+impl<'u> User<'u, '_> {
     fn compare(&mut self, name: &str, symbols: &[Symbol]) {
         let Some(needed) = LibraryName::parse(name).filter(|name| !name.is_driver()) else {
             return;
         };
 
+        let unbound = self.take_unbound_imports(needed.suite);
         let candidates = self.providers.candidates(self.file, name);
         let is_readable = |each: &&Provider<'_>| each.linkage.has_known_exports();
         let can_compare = !candidates.is_empty() && candidates.iter().all(is_readable);
         let cause = if can_compare {
-            self.missing_symbols(&needed, symbols, &candidates)
+            self.missing_symbols(&needed, symbols, &unbound, &candidates)
         } else if candidates.is_empty() {
             self.other_version(&needed)
         } else {
@@ -71,33 +79,50 @@ impl User<'_, '_> {
         }
     }
 
+    /// The imports that belong to a suite by their prefix. Its first needed library gets them all.
+    fn take_unbound_imports(&mut self, suite: &'static Suite) -> Vec<&'u str> {
+        if self.suites_seen.contains(&suite) {
+            return Vec::new();
+        }
+        self.suites_seen.push(suite);
+
+        let unbound = self.linkage.unbound.iter().map(String::as_str);
+        unbound
+            .filter(|name| suite.claims(name.as_bytes()))
+            .collect()
+    }
+
     /// Which copy the loader takes is not known, so it is a mismatch only if none would do.
     fn missing_symbols(
         &self,
         needed: &LibraryName<'_>,
         symbols: &[Symbol],
+        unbound: &[&str],
         candidates: &[&Provider<'_>],
     ) -> Option<HostCause> {
-        let mut causes = Vec::new();
-        for candidate in candidates {
-            let library = candidate.linkage;
+        let missing_in = |provider: &Provider<'_>| {
+            let library = provider.linkage;
             let bound = symbols
                 .iter()
                 .filter(|symbol| !library.exports(&symbol.name, symbol.version.as_deref()))
                 .map(|symbol| symbol.name.as_str());
-            let unbound = self.linkage.unbound.iter().map(String::as_str);
-            let claimed = unbound.filter(|name| {
-                needed.suite.claims(name.as_bytes()) && !library.exports(name, None)
-            });
+            let unbound = unbound
+                .iter()
+                .copied()
+                .filter(|name| !library.exports(name, None));
+            Imports::of(bound.chain(unbound))
+        };
 
-            causes.push(HostCause::LibraryLacksSymbols {
-                symbols: Imports::of(bound.chain(claimed))?,
-                library: needed.text.to_owned(),
-                provider: candidate.origin(),
-                binding: self.linkage.binding,
-            });
+        let (first, others) = candidates.split_first()?;
+        if others.iter().any(|other| missing_in(other).is_none()) {
+            return None;
         }
-        causes.into_iter().next()
+        Some(HostCause::LibraryLacksSymbols {
+            symbols: missing_in(first)?,
+            library: needed.text.to_owned(),
+            provider: first.origin(),
+            binding: self.linkage.binding,
+        })
     }
 
     /// The cause, if the input has the library's suite, and only in other versions.

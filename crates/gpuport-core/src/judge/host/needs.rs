@@ -1,6 +1,6 @@
 //! All that an input's host binaries need, whatever the machine.
 
-use super::compat::CompatDriver;
+use super::compat::{self, CompatDriver};
 use super::compiler::Compiler;
 use super::driver_imports::DriverImports;
 use super::libraries::{self, Mismatch};
@@ -72,6 +72,12 @@ impl Statement {
                 needs.files.push(of_file);
             }
         }
+        compat::select_newest(
+            needs
+                .files
+                .iter_mut()
+                .filter_map(|each| each.compat.as_mut()),
+        );
         needs
     }
 }

@@ -35,11 +35,17 @@ impl<'a> Provider<'a> {
     /// Its package and that package's version, or else its folder.
     pub(super) fn origin(&self) -> String {
         match self.file.package() {
-            Some(package) => format!("{} {}", package.name, package.version),
+            Some(package) => format!("{} {}", end_of(&package.name), end_of(&package.version)),
             None if self.linkage.folder.is_empty() => "the current folder".to_owned(),
-            None => self.linkage.folder.clone(),
+            None => end_of(&self.linkage.folder).to_owned(),
         }
     }
+}
+
+/// Every file that needs a library gets a copy of its origin, so that must be short.
+fn end_of(text: &str) -> &str {
+    const LONGEST: usize = 200;
+    &text[text.ceil_char_boundary(text.len().saturating_sub(LONGEST))..]
 }
 
 /// Positions in [`Providers::all`].
