@@ -125,9 +125,9 @@ fn refused(text: &Text<'_>, refusal: &Refusal<'_>) -> PtxFault {
             PtxFaultKind::OpaqueParameter,
             "takes a sampler, texture or surface reference",
         ),
-        RefusalKind::SharedPointer => fault(
+        RefusalKind::OpenClPointer => fault(
             PtxFaultKind::Unknown,
-            "has a `.ptr .shared` parameter, which is for OpenCL; CUDA may not load it",
+            "has a `.ptr .shared` or `.ptr .local` parameter, which driver 580 does not load",
         ),
     }
 }

@@ -5,9 +5,11 @@ use super::state::{OpenKernel, Pass};
 use super::{directives, launch};
 use crate::ast::{Declaration, Function, Operand, Values};
 use crate::requirements::footprint::{declared_bytes, is_unsized};
+use gpuport_core::Sm;
 
 /// Kernel parameters beyond this many bytes need a later PTX version.
 const SMALL_PARAMETERS: u64 = 4352;
+const FERMI: Sm = Sm::new(20);
 
 impl<'a> Pass<'a> {
     pub(super) fn function(&mut self, function: &Function<'a>, depth: usize) {
@@ -26,6 +28,9 @@ impl<'a> Pass<'a> {
         self.survey.refusals.check_function(function, start);
         if is_kernel {
             self.kernel_parameters(function);
+        }
+        if self.sm.is_some_and(|sm| sm < FERMI) {
+            self.parameters_before_fermi(function);
         }
         if !function.has_body {
             return;
@@ -67,6 +72,18 @@ impl<'a> Pass<'a> {
         if bytes > SMALL_PARAMETERS {
             let uses = &mut self.survey.uses;
             uses.count_named("kernel parameters over 4352 bytes");
+        }
+    }
+
+    /// Later targets allow these in any version, so there they are not worth counting.
+    fn parameters_before_fermi(&mut self, function: &Function<'a>) {
+        let uses = &mut self.survey.uses;
+        for parameter in parameters_and_results(function) {
+            if function.is_kernel() {
+                uses.count_named("parameters after a kernel's name");
+            } else if parameter.has("param") {
+                uses.count_named(".param in a function");
+            }
         }
     }
 

@@ -13,8 +13,8 @@ pub(crate) enum RefusalKind {
     Sampler,
     /// A kernel with a `.samplerref`, `.texref` or `.surfref` parameter.
     OpaqueParameter,
-    /// A kernel with a `.ptr .shared` parameter.
-    SharedPointer,
+    /// A kernel with a `.ptr .shared` or `.ptr .local` parameter. Only one driver was measured.
+    OpenClPointer,
 }
 
 pub(crate) struct Refusal<'a> {
@@ -35,8 +35,8 @@ impl<'a> Refusals<'a> {
         if function.is_kernel() && function.parameters.iter().flatten().any(is_opaque) {
             self.add(RefusalKind::OpaqueParameter, function.name, offset);
         }
-        if function.is_kernel() && function.parameters.iter().flatten().any(points_at_shared) {
-            self.add(RefusalKind::SharedPointer, function.name, offset);
+        if function.is_kernel() && function.parameters.iter().flatten().any(is_opencl_pointer) {
+            self.add(RefusalKind::OpenClPointer, function.name, offset);
         }
     }
 
@@ -80,6 +80,6 @@ fn is_opaque(parameter: &Declaration<'_>) -> bool {
     parameter.has("samplerref") || parameter.has("texref") || parameter.has("surfref")
 }
 
-fn points_at_shared(parameter: &Declaration<'_>) -> bool {
-    parameter.has("ptr") && parameter.has("shared")
+fn is_opencl_pointer(parameter: &Declaration<'_>) -> bool {
+    parameter.has("ptr") && (parameter.has("shared") || parameter.has("local"))
 }
