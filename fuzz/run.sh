@@ -21,7 +21,7 @@ for target in "$@"; do
     cubin) seeds=(driver/files driver/more) ;;
     fatbin) seeds=(driver/files field hosts) ;;
     spirv) seeds=(spirv field) ;;
-    offload) seeds=(offload) ;;
+    offload) seeds=(offload kpack) ;;
     archive) seeds=(archives hosts) ;;
     device) seeds=(text) dictionary=text ;;
     target_list) seeds=(text) dictionary=text longest=512 ;;

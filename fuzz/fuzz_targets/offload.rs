@@ -1,9 +1,10 @@
-//! Offload containers, plain and behind compression: whole and streamed reads agree.
+//! Offload containers and kpack archives, plain and behind compression: whole and streamed
+//! reads agree.
 #![no_main]
 
 use gpuport_fuzz::properties::read;
 use gpuport_fuzz::wrap;
-use gpuport_offload::{CodeObject, binary_entries, binary_size, bundle_entries};
+use gpuport_offload::{CodeObject, binary_entries, binary_size, bundle_entries, kpack};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if let Ok(object) = CodeObject::parse(data) {
@@ -17,6 +18,10 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
             assert!(entry.offset() + entry.size() <= size);
         }
     }
+
+    // Any answers will do here too.
+    let _ = kpack::contents(data);
+    let _ = kpack::Reference::parse(data);
 
     read(data);
     if bundle_entries(data).is_ok() {

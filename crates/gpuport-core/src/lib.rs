@@ -70,7 +70,7 @@ pub use model::kernel::{Dimensions, Kernel, KernelBody, LaunchBounds, Parameter}
 pub use model::linkage::{Binding, Linkage, Symbol};
 pub use model::module::{Container, Module, Role};
 pub use model::package::Package;
-pub use model::requirement::{AmdRequirement, ImageKind, Requirement};
+pub use model::requirement::{AmdRequirement, BundleId, ImageKind, Requirement};
 pub use model::spirv::{Capability, EntryPoint, SpirvRequirement, Stage, Usage};
 pub use model::statement::Statement;
 pub use model::target::{Api, Target};

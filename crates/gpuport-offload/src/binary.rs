@@ -85,6 +85,7 @@ impl<'a> Binary<'a> {
         let architecture = self.property(&fields, "arch").unwrap_or_default();
         Some(Entry {
             label: Label::new(triple, architecture),
+            bundle_id: None,
             offset,
             size,
         })
@@ -193,6 +194,7 @@ mod tests {
     fn version_1_has_one_entry() {
         let bytes = binary(1, &["sm_80"]);
         let expected = Entry {
+            bundle_id: None,
             label: Label::Gpu("sm_80".parse().unwrap()),
             offset: bytes.len() as u64 - 4,
             size: 4,

@@ -67,9 +67,13 @@ fn take_entry(table: &mut &[u8]) -> Result<Entry, Fault> {
         return Err(Fault::Implausible);
     }
 
+    // Some writers count a closing NUL in the id's length.
+    let id = id.trim_end_matches('\0');
+    let label = Label::from_bundle_id(id);
     *table = rest;
     Ok(Entry {
-        label: Label::from_bundle_id(id),
+        label,
+        bundle_id: label.as_hip_sees(id),
         offset,
         size,
     })

@@ -15,6 +15,8 @@ const ZSTD_START: &[u8] = &0xFD2F_B528_u32.to_le_bytes();
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct CompressedBundle {
+    /// The version of the header, from 1 to 3.
+    pub version: u16,
     /// How it is compressed.
     pub compression: Compression,
     /// The length of this header.
@@ -48,10 +50,12 @@ impl CompressedBundle {
             _ => return None,
         };
 
-        match prefix.version.get() {
+        let version = prefix.version.get();
+        match version {
             1 => {
                 let (header, _) = CompressedHeaderV1::ref_from_prefix(start).ok()?;
                 Some(Self {
+                    version,
                     compression,
                     header_size: size_of_val(header) as u64,
                     stored_size: None,
@@ -61,6 +65,7 @@ impl CompressedBundle {
             2 => {
                 let (header, _) = CompressedHeaderV2::ref_from_prefix(start).ok()?;
                 Some(Self {
+                    version,
                     compression,
                     header_size: size_of_val(header) as u64,
                     stored_size: Some(header.stored_size.get().into()),
@@ -70,6 +75,7 @@ impl CompressedBundle {
             3 => {
                 let (header, _) = CompressedHeaderV3::ref_from_prefix(start).ok()?;
                 Some(Self {
+                    version,
                     compression,
                     header_size: size_of_val(header) as u64,
                     stored_size: Some(header.stored_size.get()),

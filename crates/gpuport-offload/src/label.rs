@@ -1,6 +1,6 @@
 //! What a container says an image is for.
 
-use gpuport_core::Target;
+use gpuport_core::{BundleId, Target};
 
 /// How the first field of a CPU's triple starts.
 const CPU_MACHINES: [&str; 10] = [
@@ -17,6 +17,10 @@ const CPU_MACHINES: [&str; 10] = [
 ];
 /// The same for the GPUs whose architectures gpuport knows.
 const GPU_MACHINES: [&str; 2] = ["amdg", "nvptx"];
+
+/// The kinds of offloading whose entries HIP looks at.
+const HIP_KINDS: [&str; 3] = ["hip", "hipv4", "hcc"];
+const HIP_TRIPLE: &str = "amdgcn-amd-amdhsa";
 
 /// The device that an image is labelled with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,6 +68,28 @@ impl Label {
         Self::new(rest, architecture)
     }
 
+    /// What HIP makes of the bundle id that this label came from.
+    pub(crate) fn as_hip_sees(self, id: &str) -> Option<BundleId> {
+        let (offload_kind, rest) = id.split_once('-')?;
+        let is_hip = HIP_KINDS.contains(&offload_kind);
+        let (Self::Gpu(Target::Amd(target)), Some((triple, _))) = (self, rest.split_once("-gfx"))
+        else {
+            return if is_hip {
+                None
+            } else {
+                Some(BundleId::NotForHip)
+            };
+        };
+
+        Some(match triple.strip_prefix(HIP_TRIPLE) {
+            Some("-" | "" | "-unknown") if offload_kind == "openmp" => BundleId::OpenMp(target),
+            _ if !is_hip => BundleId::NotForHip,
+            Some("-") => BundleId::Hip(target),
+            Some("" | "-unknown") => BundleId::LooseTriple(target),
+            _ => BundleId::OtherTriple(target),
+        })
+    }
+
     /// Whether the image is CPU code.
     pub fn is_host(self) -> bool {
         self == Self::Host
@@ -102,6 +128,23 @@ mod tests {
         for target in ["gfx90a:sramecc+:xnack-", "gfx10-3-generic"] {
             assert_label(&format!("hipv4-amdgcn-amd-amdhsa--{target}"), gpu(target));
         }
+    }
+
+    #[test]
+    fn hip_goes_by_the_kind_and_the_triple_too() {
+        let seen = |start: &str| {
+            let id = format!("{start}-gfx906");
+            Label::from_bundle_id(&id).as_hip_sees(&id).unwrap()
+        };
+        let target = "gfx906".parse().unwrap();
+        assert_eq!(seen("hip-amdgcn-amd-amdhsa-"), BundleId::Hip(target));
+        assert_eq!(seen("hip-amdgcn-amd-amdhsa"), BundleId::LooseTriple(target));
+        assert_eq!(
+            seen("hipv4-amdgpu9.06-amd-amdhsa-"),
+            BundleId::OtherTriple(target)
+        );
+        assert_eq!(seen("openmp-amdgcn-amd-amdhsa-"), BundleId::OpenMp(target));
+        assert_eq!(seen("sycl-amdgcn-amd-amdhsa-"), BundleId::NotForHip);
     }
 
     #[test]

@@ -157,6 +157,25 @@ pub struct PropertyV2 {
     pub value_size: U64,
 }
 
+/// The start of a kpack archive, as ROCm's `rocm-kpack` defines it.
+#[derive(Clone, Copy, Debug, FromBytes, Immutable, IntoBytes, KnownLayout)]
+#[repr(C)]
+pub struct KpackHeader {
+    /// [`Self::MAGIC`].
+    pub magic: [u8; 4],
+    /// 1.
+    pub version: U32,
+    /// Where the table of contents starts. It runs to the end of the file.
+    pub contents_offset: U64,
+}
+
+impl KpackHeader {
+    /// The first bytes of a kpack archive.
+    pub const MAGIC: [u8; 4] = *b"KPAK";
+    /// Where the code starts. Zeros fill the space after the header.
+    pub const CODE_OFFSET: u64 = 64;
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -32,6 +32,10 @@ pub mod assemble;
 pub mod layout;
 mod metadata;
 
+// For the `gpuport` crate. It may change in any release.
+#[doc(hidden)]
+pub mod kpack;
+
 pub use binary::{BINARY_MAGIC, binary_entries, binary_size};
 pub use bundle::{BUNDLE_MAGIC, bundle_entries};
 pub use code_object::CodeObject;

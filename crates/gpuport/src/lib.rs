@@ -40,6 +40,8 @@ mod devices;
 #[cfg(feature = "devices")]
 pub mod environments;
 mod host;
+#[cfg(feature = "offload")]
+mod kpack;
 #[cfg(feature = "machine")]
 pub mod machine;
 mod origin;

@@ -243,6 +243,9 @@ impl<'a> Run<'a> {
         let limits = self.reader.options.limits;
         let placements = overlay::apply(&mut found, self.input, &self.excluder, limits);
 
+        #[cfg(feature = "offload")]
+        crate::kpack::join(&mut found.files, std::mem::take(&mut found.kpack), limits);
+
         let real_input = reading.real_path.as_deref().map(Path::to_string_lossy);
         let mut places = Places::new(self.input, real_input.as_deref(), placements);
         places.add_links(&found.links);

@@ -6,6 +6,7 @@ use crate::flags::paths::Paths;
 use crate::flags::policy::PolicyFlags;
 use crate::{reading, terminal};
 use gpuport::Catalog;
+use gpuport::environments::Selection;
 use gpuport::machine::Machine;
 use gpuport_report::{CheckReport, ErrorReport, Note, Status};
 use std::path::PathBuf;
@@ -92,14 +93,12 @@ pub(crate) fn run(arguments: Arguments, context: &Context) -> Result<Status, Err
 
 fn this_machine(catalog: &'static Catalog) -> Result<Machine, ErrorReport> {
     let machine = Machine::detect(catalog);
+    if let Err(error) = machine.environments(&Selection::default()) {
+        let advice = "name one with --gpu, --vulkan or --device";
+        return Err(ErrorReport::new(format!("{error}; {advice}")));
+    }
     for message in machine.notes() {
         terminal::write_note(&Note::new(message));
-    }
-    if machine.is_empty() {
-        return Err(ErrorReport::new(
-            "found no GPU on this machine (tried nvidia-smi and vulkaninfo); \
-             name one with --gpu, --vulkan or --device",
-        ));
     }
     Ok(machine)
 }

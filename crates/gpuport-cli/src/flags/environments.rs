@@ -21,7 +21,8 @@ pub(crate) struct EnvironmentFlags {
     #[arg(long, value_name = "FILE")]
     fleet: Vec<PathBuf>,
 
-    /// NVIDIA drivers: 580.95.05, 580 or cuda12.4 [default: the oldest that works]
+    /// NVIDIA drivers: 580.95.05, 580, cuda12.4, jetpack6.2 or wsl560.94 [default: the oldest that
+    /// works]
     #[arg(long, value_delimiter = ',', value_name = "VERSION")]
     driver: Vec<String>,
 

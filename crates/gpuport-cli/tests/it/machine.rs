@@ -1,4 +1,4 @@
-//! `check` on this machine, whose `nvidia-smi` and `vulkaninfo` are mocks.
+//! `check` on this machine, whose `nvidia-smi`, `rocminfo` and `vulkaninfo` are mocks.
 
 use crate::support::{Folder, Run, corpus, root};
 use std::os::unix::fs::symlink;
@@ -12,6 +12,9 @@ fn machine_with(programs: &[&str]) -> Folder {
     let two_shaders = [corpus("spirv/atomics.spv"), corpus("field/spirv15.spv")].concat();
     let folder = Folder::new()
         .with_file("cuda", corpus("field/ptx-only-80.fatbin"))
+        .with_file("hopper", corpus("driver/files/cubin-sm_90-cuda12.4.cubin"))
+        .with_file("hip", corpus("offload/hip.bundle"))
+        .with_file("rocm/.info/version", "6.4.1-83\n")
         .with_file("shader", corpus("field/spirv15.spv"))
         .with_file("two-shaders", two_shaders)
         .with_file("windows-shader", corpus("hosts/embed.dll"));
@@ -27,6 +30,7 @@ fn check_command(machine: &Folder, arguments: &str) -> Command {
     let mut command = machine.command(&format!("check {arguments}"));
     command.env_clear();
     command.env("PATH", machine.path());
+    command.env("ROCM_PATH", machine.path().join("rocm"));
     command.env("MOCK_DEVICE", root().join(DEVICE));
     command
 }
@@ -104,4 +108,96 @@ fn its_gpus_are_looked_up_in_the_catalog_that_is_named() {
     let machine = machine_with(&["nvidia-smi"]).with_file("gpus.toml", hopper_is_dropped);
     let result = check(&machine, "cuda --catalog gpus.toml");
     result.exits(1).says("[driver-lacks-gpu]");
+}
+
+const H100_AND_T4: &str = "NVIDIA H100 PCIe, 580.95.05, 9.0\nTesla T4, 580.95.05, 7.5";
+
+fn check_with(programs: &[&str], arguments: &str, variables: &[(&str, &str)]) -> Run {
+    let machine = machine_with(programs);
+    let mut command = check_command(&machine, arguments);
+    Run::of(command.envs(variables.iter().copied()))
+}
+
+fn hopper_code_with_visible(list: &str) -> Run {
+    let variables = [
+        ("MOCK_GPUS", H100_AND_T4),
+        (
+            "MOCK_UUIDS",
+            "GPU 0: H100 (UUID: GPU-aa11)\nGPU 1: T4 (UUID: GPU-bb22)",
+        ),
+        ("CUDA_VISIBLE_DEVICES", list),
+    ];
+    check_with(&["nvidia-smi"], "hopper", &variables)
+}
+
+#[test]
+fn only_visible_gpus_are_checked() {
+    hopper_code_with_visible("0,1").exits(1);
+    hopper_code_with_visible("0")
+        .exits(0)
+        .says("hides 1 of 2 GPUs");
+    hopper_code_with_visible("GPU-aa").exits(0);
+    hopper_code_with_visible("GPU-bb22").exits(1);
+}
+
+#[test]
+fn a_variable_that_hides_every_gpu_is_named() {
+    let result = hopper_code_with_visible("");
+    result
+        .exits(2)
+        .says("CUDA_VISIBLE_DEVICES= hides every GPU");
+}
+
+#[test]
+fn a_skipped_gpu_makes_the_answer_unknown() {
+    let alone = "Prototype, 580.95.05, [N/A]";
+    let beside_h100 = format!("NVIDIA H100 PCIe, 580.95.05, 9.0\n{alone}");
+    for gpus in [alone, &beside_h100] {
+        let check = |arguments| check_with(&["nvidia-smi"], arguments, &[("MOCK_GPUS", gpus)]);
+        check("hopper").exits(3).says("not recognised");
+        assert_eq!(check("hopper --json").json()["skipped_gpus"][0], alone);
+    }
+}
+
+#[test]
+fn the_error_of_nvidia_smi_is_shown() {
+    let error = "Failed to initialize NVML: Driver/library version mismatch";
+    let variables = [("MOCK_ERROR", error)];
+    let alone = check_with(&["nvidia-smi"], "cuda", &variables);
+    alone.exits(2).says(error);
+
+    let beside_vulkan = check_with(&["nvidia-smi", "vulkaninfo"], "cuda shader", &variables);
+    beside_vulkan.exits(3).says(error);
+}
+
+#[test]
+fn a_gpu_that_its_driver_lists_is_supported() {
+    let variables = [("MOCK_GPUS", "NVIDIA H200, 535.161.08, 9.0")];
+    check_with(&["nvidia-smi"], "hopper", &variables).exits(0);
+}
+
+#[test]
+fn amd_gpus_are_checked_on_the_installed_rocm() {
+    let result = check_with(&["rocminfo"], "hip", &[]);
+    let result = result.exits(1).says("RX 7900 (gfx1100), ROCm 6.4");
+    result.says("no code for gfx1036");
+}
+
+#[test]
+fn the_variables_that_steer_rocm_are_followed() {
+    check_with(&["rocminfo"], "hip", &[("HIP_VISIBLE_DEVICES", "0")]).exits(0);
+
+    let overridden = check_with(
+        &["rocminfo"],
+        "hip",
+        &[("HSA_OVERRIDE_GFX_VERSION", "11.0.0")],
+    );
+    overridden.exits(0).says("load code for gfx1100");
+}
+
+#[test]
+fn a_vendor_with_nothing_to_load_is_left_out() {
+    let both = ["nvidia-smi", "rocminfo"];
+    check_with(&both, "cuda", &[]).exits(0);
+    check_with(&both, "hip", &[("HIP_VISIBLE_DEVICES", "0")]).exits(0);
 }

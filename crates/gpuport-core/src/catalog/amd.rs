@@ -16,7 +16,12 @@ pub(crate) struct AmdProcessor {
     generic: Option<Gfx>,
     /// Its `EF_AMDGPU_MACH` code.
     elf_machine: Option<u8>,
+    /// Set where the runtime may know it before its first release.
+    pub(crate) earliest_rocm: Option<RocmVersion>,
     pub(crate) first_rocm: Option<RocmVersion>,
+    pub(crate) last_rocm: Option<RocmVersion>,
+    /// The processors whose code people run on it with `HSA_OVERRIDE_GFX_VERSION`, best first.
+    pub(crate) stand_ins: Vec<Gfx>,
     /// Where the first ROCm comes from, or the processor itself if it has none.
     pub(crate) source: Source,
 }
@@ -25,12 +30,17 @@ impl AmdProcessor {
     fn from_row(row: &Row, sources: &Sources) -> Result<Self, Error> {
         let hexadecimal = |text: &str| u8::from_str_radix(text.trim_start_matches("0x"), 16);
         let rocm_source = sources.in_column(row, "rocm-source")?;
+        let processors = |text| cells::list(text).map(cells::gfx).collect();
+        let stand_ins = row.optional_with("stand-ins", processors)?;
         Ok(Self {
             gfx: row.required_with("chip", cells::gfx)?,
             generation: row.text("generation")?,
             generic: row.optional_with("generic", cells::gfx)?,
             elf_machine: row.optional_with("elf-machine", hexadecimal)?,
+            earliest_rocm: row.optional("earliest-rocm")?,
             first_rocm: row.optional("first-rocm")?,
+            last_rocm: row.optional("last-rocm")?,
+            stand_ins: stand_ins.unwrap_or_default(),
             source: rocm_source.unwrap_or(sources.of(row)?),
         })
     }
@@ -56,6 +66,11 @@ impl AmdProcessors {
 
     pub(crate) fn find_gpu(&self, gfx: Gfx) -> Option<&AmdProcessor> {
         self.gpus().find(|gpu| gpu.gfx == gfx)
+    }
+
+    /// The first release that chooses this generic processor's code from a bundle, if known.
+    pub(crate) fn first_rocm_for_generic(&self, generic: Gfx) -> Option<RocmVersion> {
+        self.0.iter().find(|each| each.gfx == generic)?.first_rocm
     }
 
     pub(super) fn with_elf_machine(&self, code: u8) -> Option<Gfx> {

@@ -36,6 +36,7 @@ pub struct Catalog {
     pub(crate) selective_libraries: Vec<WildMatch>,
     pub(crate) packages: KnownPackages,
     product_lines: Vec<ProductLine>,
+    pub(super) sources: Sources,
 }
 
 impl Catalog {
@@ -62,6 +63,7 @@ impl Catalog {
             product_lines: tables
                 .products
                 .parse(|row| ProductLine::from_row(row, &sources))?,
+            sources,
         };
 
         for (line, row) in catalog.product_lines.iter().zip(&tables.products.rows) {
@@ -91,9 +93,16 @@ impl Catalog {
     }
 
     /// Reads `580.95.05`, `580`, `r580`, `rocm6.3`, or `cuda12.4` for the branch that came with
-    /// that toolkit.
+    /// that toolkit. A Jetson's driver may be named `jetpack6.2` or `l4t36.4`, and a Windows driver
+    /// `wsl560.94`, `windows560.94` or `32.0.15.6094`.
     pub fn driver(&self, text: &str) -> Result<Driver, Error> {
         let lower = text.trim().to_ascii_lowercase();
+        if let Some(release) = after_prefix(&lower, "jetpack") {
+            return self.jetpack(release);
+        }
+        if let Some(release) = after_prefix(&lower, "l4t") {
+            return self.jetpack_of_l4t(release.trim_start_matches('r'));
+        }
         let Some(toolkit) = after_prefix(&lower, "cuda") else {
             return Driver::from_version(text);
         };
@@ -122,7 +131,7 @@ impl Catalog {
         if driver.rocm().is_some() {
             return driver > self.floors.newest_rocm;
         }
-        driver.whole_branch() > self.releases.newest().linux_driver().whole_branch()
+        self.releases.ends_before(driver)
     }
 
     pub(super) fn generation_of(&self, chip: Chip) -> Option<&'static str> {

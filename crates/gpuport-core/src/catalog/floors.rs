@@ -18,10 +18,12 @@ pub(crate) struct Floor {
 }
 
 impl Floor {
-    /// The driver on this system. Where the system or its number is not known, it is Linux's.
+    /// The driver on this system. Where the system is not known it is Linux's, and where Windows'
+    /// number is not known it is the branch.
     pub(crate) fn on(self, os: Option<Os>) -> Driver {
         match (os, self.windows) {
             (Some(Os::Windows), Some(windows)) => windows,
+            (Some(Os::Windows), None) => self.linux.whole_branch(),
             _ => self.linux,
         }
     }
@@ -37,8 +39,19 @@ pub(crate) struct Floors {
     pub(crate) concat_groups: Driver,
     /// From here to `concat_groups`, it may or may not.
     pub(crate) concat_groups_untested: Driver,
+    pub(crate) code_object_4: Driver,
+    pub(crate) code_object_5: Driver,
     pub(crate) code_object_6: Driver,
     pub(crate) compressed_bundles: Floor,
+    pub(crate) compressed_bundles_3: Floor,
+    pub(crate) compressed_bundles_3_untested: Driver,
+    /// From here on, HIP passes over an uncompressed bundle's ids unless their triple is exact.
+    pub(crate) exact_bundle_ids: Driver,
+    /// From here on, HIP may know the triples of newer LLVM, such as `amdgpu9.42-amd-amdhsa`.
+    pub(crate) amdgpu_triples_untested: Driver,
+    pub(crate) amd_spirv: Floor,
+    pub(crate) kpack: Floor,
+    pub(crate) kpack_untested: Driver,
     /// The range of ROCm releases that the catalog describes.
     pub(crate) oldest_rocm: Driver,
     pub(crate) newest_rocm: Driver,
@@ -53,8 +66,17 @@ impl Floors {
             zstd: cuda("zstd")?,
             concat_groups: cuda("concat-groups")?.linux,
             concat_groups_untested: cuda("concat-groups-untested")?.linux,
+            code_object_4: rocm("code-object-4")?.linux,
+            code_object_5: rocm("code-object-5")?.linux,
             code_object_6: rocm("code-object-6")?.linux,
             compressed_bundles: rocm("compressed-bundles")?,
+            compressed_bundles_3: rocm("compressed-bundles-3")?,
+            compressed_bundles_3_untested: rocm("compressed-bundles-3-untested")?.linux,
+            exact_bundle_ids: rocm("exact-bundle-ids")?.linux,
+            amdgpu_triples_untested: rocm("amdgpu-triples-untested")?.linux,
+            amd_spirv: rocm("amd-spirv")?,
+            kpack: rocm("kpack")?,
+            kpack_untested: rocm("kpack-untested")?.linux,
             oldest_rocm: rocm("oldest-rocm")?.linux,
             newest_rocm: rocm("newest-rocm")?.linux,
         })

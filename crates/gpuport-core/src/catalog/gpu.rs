@@ -1,10 +1,10 @@
 //! A GPU, named by chip or by product.
 
 use super::facts::Catalog;
-use super::product_names;
+use super::product_search::Found;
 use super::products::{Chip, Product};
 use super::source::Source;
-use crate::error::{Error, ErrorKind};
+use crate::error::Error;
 use crate::model::amd_target::{AmdTarget, Gfx};
 use crate::model::cuda_target::{CudaTarget, Sm};
 use crate::model::driver::Driver;
@@ -24,16 +24,10 @@ use std::{fmt, str::FromStr};
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Gpu {
-    identity: Identity,
-    catalog: &'static Catalog,
-}
-
-/// What tells two GPUs apart. The catalog that describes them does not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Identity {
     /// A CUDA target here has no suffix. An AMD one has the modes that the GPU was said to be in.
     target: Target,
     product: Option<Product>,
+    catalog: &'static Catalog,
 }
 
 impl Catalog {
@@ -44,20 +38,21 @@ impl Catalog {
         nvidia.chain(amd).map(|chip| self.gpu_with(chip))
     }
 
-    /// Reads `sm_86`, `8.6`, `86`, `gfx942`, or a product in any letter case and spacing. The
-    /// error suggests names.
+    /// Reads `sm_86`, `8.6`, `86`, `gfx942`, or a product in any letter case and spacing: as
+    /// people write it, or as `nvidia-smi`, `rocminfo` or `lspci` print it. The error suggests
+    /// names.
     pub fn gpu(&'static self, name: &str) -> Result<Gpu, Error> {
         if let Some(target) = self.chip_named(name) {
             return Ok(self.gpu_of(target));
         }
 
-        let products: Vec<Product> = self.products().collect();
-        let Some(product) = product_names::find(name, &products) else {
-            return Err(self.unknown_gpu(name));
-        };
-        let mut gpu = self.gpu_with(product.line.chip);
-        gpu.identity.product = Some(product);
-        Ok(gpu)
+        Ok(match self.find_product(name)? {
+            Found::Product(product) => Gpu {
+                product: Some(product),
+                ..self.gpu_with(product.chip)
+            },
+            Found::Chip(chip) => self.gpu_with(chip),
+        })
     }
 
     /// The GPU that a target is named after, whether or not the catalog knows it.
@@ -67,10 +62,8 @@ impl Catalog {
             Target::Amd(_) => target,
         };
         Gpu {
-            identity: Identity {
-                target,
-                product: None,
-            },
+            target,
+            product: None,
             catalog: self,
         }
     }
@@ -96,20 +89,6 @@ impl Catalog {
         };
         is_possible.then_some(target)
     }
-
-    fn unknown_gpu(&'static self, name: &str) -> Error {
-        let products = self.products().map(|product| product.name.to_owned());
-        let chips = self.gpus().map(|gpu| gpu.to_string());
-        let suggestions = product_names::suggestions(name, products.chain(chips).collect());
-
-        let advice = if suggestions.is_empty() {
-            "name a product, or a chip such as sm_86 or gfx942".to_owned()
-        } else {
-            format!("did you mean {}?", suggestions.join(", "))
-        };
-        let message = format!("unknown GPU `{}`; {advice}", name.escape_debug());
-        Error::new(ErrorKind::InvalidValue, message)
-    }
 }
 
 impl Gpu {
@@ -124,21 +103,21 @@ impl Gpu {
     }
 
     pub(crate) fn target(self) -> Target {
-        self.identity.target
+        self.target
     }
 
     fn chip(self) -> Chip {
-        self.identity.target.into()
+        self.target.into()
     }
 
     /// [`Api::Cuda`] or [`Api::Rocm`].
     pub fn api(self) -> Api {
-        self.identity.target.api()
+        self.target.api()
     }
 
     /// The compute capability of an NVIDIA GPU.
     pub fn sm(self) -> Option<Sm> {
-        match self.identity.target {
+        match self.target {
             Target::Cuda(target) => Some(target.sm()),
             Target::Amd(_) => None,
         }
@@ -146,7 +125,7 @@ impl Gpu {
 
     /// The processor of an AMD GPU, with the modes that it was said to be in.
     pub fn amd_target(self) -> Option<AmdTarget> {
-        match self.identity.target {
+        match self.target {
             Target::Cuda(_) => None,
             Target::Amd(target) => Some(target),
         }
@@ -154,7 +133,7 @@ impl Gpu {
 
     /// The product that this GPU was named by.
     pub fn product(self) -> Option<&'static str> {
-        self.identity.product.map(|product| product.name)
+        self.product.map(|product| product.name)
     }
 
     /// A name that parses back to this GPU: its product if it was named by one, or else its chip.
@@ -168,7 +147,7 @@ impl Gpu {
     pub fn products(self) -> impl Iterator<Item = &'static str> {
         self.catalog
             .products()
-            .filter(move |product| product.line.chip == self.chip())
+            .filter(move |product| product.chip == self.chip())
             .map(|product| product.name)
     }
 
@@ -188,21 +167,65 @@ impl Gpu {
         Some(self.catalog.gpu_with(Chip::Nvidia(sm)))
     }
 
-    /// The first driver that supports it, if known.
+    /// The first driver that is known to support it. An earlier one that knows its chip may too.
     pub fn first_driver(self) -> Option<Driver> {
-        let of_product = self
-            .identity
-            .product
-            .and_then(|product| product.line.first_driver);
+        let first_listing = self.first_listings().first().copied();
+        first_listing.or_else(|| self.earliest_driver().filter(|_| self.has_known_drivers()))
+    }
+
+    /// The first driver that may support it.
+    pub(crate) fn earliest_driver(self) -> Option<Driver> {
+        let of_product = self.product.and_then(|product| product.first_driver);
         of_product.or_else(|| match self.chip() {
             Chip::Nvidia(sm) => Some(self.catalog.nvidia.find(sm)?.first_driver),
-            Chip::Amd(gfx) => self.catalog.amd.find_gpu(gfx)?.first_rocm.map(Driver::from),
+            Chip::Amd(gfx) => {
+                let processor = self.catalog.amd.find_gpu(gfx)?;
+                let earliest = processor.earliest_rocm.or(processor.first_rocm);
+                earliest.map(Driver::from)
+            }
         })
     }
 
-    /// The last driver branch that supports it; `None` while it is current.
+    /// Where that is later than the [earliest](Self::earliest_driver), the first release to list
+    /// it in each branch that has it. All releases from the last of these on do.
+    pub(crate) fn first_listings(self) -> Vec<Driver> {
+        let product = self.product;
+        if product.is_some_and(|product| product.first_driver.is_some()) {
+            return Vec::new();
+        }
+        let Chip::Amd(gfx) = self.chip() else {
+            return product
+                .iter()
+                .flat_map(|each| each.listing.drivers())
+                .collect();
+        };
+        let processor = self.catalog.amd.find_gpu(gfx);
+        let first = processor.and_then(|processor| processor.first_rocm);
+        first.into_iter().map(Driver::from).collect()
+    }
+
+    /// False for a GPU that the catalog lacks, and for a processor that no known release runs yet.
+    pub(crate) fn has_known_drivers(self) -> bool {
+        match self.chip() {
+            Chip::Nvidia(sm) => self.catalog.nvidia.find(sm).is_some(),
+            Chip::Amd(gfx) => self.catalog.amd.find_gpu(gfx).is_some_and(|processor| {
+                processor.first_rocm.is_some() || processor.earliest_rocm.is_none()
+            }),
+        }
+    }
+
+    /// The last driver branch or ROCm release that supports it; `None` while it is current.
     pub fn last_driver(self) -> Option<Driver> {
-        self.catalog.nvidia.find(self.sm()?)?.last_driver
+        match self.chip() {
+            Chip::Nvidia(sm) => self.catalog.nvidia.find(sm)?.last_driver,
+            Chip::Amd(gfx) => self.catalog.amd.find_gpu(gfx)?.last_rocm.map(Driver::from),
+        }
+    }
+
+    /// Whether the driver is of the kind that this GPU uses: its vendor's, and JetPack only on a
+    /// Jetson. It may still be too old or too new.
+    pub fn takes(self, driver: Driver) -> bool {
+        driver.api() == self.api() && (self.is_tegra() || !driver.is_jetpack())
     }
 
     /// Whether the driver came after the last one that supports this GPU.
@@ -228,32 +251,40 @@ impl Gpu {
 
     /// Where the facts about the named product come from, such as its own first driver.
     pub fn product_source(self) -> Option<Source> {
-        self.identity.product.map(|product| product.line.source)
+        self.product.map(|product| product.source)
     }
 
     /// The only CPU that the named product is sold with.
     pub fn host_cpu(self) -> Option<Cpu> {
-        self.identity.product?.line.host
+        self.product?.host
     }
 
     /// The only CPU that this GPU is found with, even if it was named by its chip: every `sm_121`
     /// is joined to an Arm processor.
     pub fn only_host_cpu(self) -> Option<Cpu> {
-        if self.identity.product.is_some() {
-            return self.host_cpu();
+        if let Some(cpu) = self.host_cpu() {
+            return Some(cpu);
         }
         if self.is_tegra() {
             return Some(Cpu::Aarch64);
         }
         let products = self.catalog.products();
         let mut hosts = products
-            .filter(|product| product.line.chip == self.chip())
-            .map(|product| product.line.host);
+            .filter(|product| product.chip == self.chip())
+            .map(|product| product.host);
         let first = hosts.next()?;
         if hosts.all(|host| host == first) {
             first
         } else {
             None
+        }
+    }
+
+    /// As [`in_words`](Self::in_words), but with the very model, where its drivers are its own.
+    pub(crate) fn in_full(self) -> String {
+        match self.product {
+            Some(product) => format!("{} ({self})", product.listing.name),
+            None => self.to_string(),
         }
     }
 
@@ -266,9 +297,10 @@ impl Gpu {
     }
 }
 
+/// The catalog does not tell two GPUs apart, nor do the variants of one product.
 impl PartialEq for Gpu {
     fn eq(&self, other: &Self) -> bool {
-        self.identity == other.identity
+        self.target == other.target && self.product() == other.product()
     }
 }
 
@@ -276,7 +308,8 @@ impl Eq for Gpu {}
 
 impl Hash for Gpu {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.identity.hash(state);
+        self.target.hash(state);
+        self.product().hash(state);
     }
 }
 
@@ -295,7 +328,7 @@ impl From<Gfx> for Gpu {
 /// Prints the chip: `sm_90`, `gfx90a`.
 impl fmt::Display for Gpu {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.identity.target.fmt(f)
+        self.target.fmt(f)
     }
 }
 
@@ -321,7 +354,7 @@ mod tests {
     #[test]
     fn every_product_parses_back_from_its_id() {
         for product in Catalog::builtin().products() {
-            assert_eq!(gpu(product.name).identity.product, Some(product));
+            assert_eq!(gpu(product.name).product(), Some(product.name));
             assert_eq!(gpu(product.name).id(), product.name);
         }
     }

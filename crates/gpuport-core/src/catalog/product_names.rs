@@ -1,214 +1,126 @@
-//! Finds the product that a name means, however it is spelled.
+//! Every name that the vendors' tables and the PCI ID Repository have for a GPU.
 //!
-//! Names are compared in a squashed form, with only their letters and digits, in lower case. So
-//! `NVIDIA A100-SXM4-40GB` is the brand `nvidia`, the product `a100` and the variant `sxm440gb`.
+//! The table is generated, and sorted by key. It is searched as text, so that a lookup reads a
+//! dozen of its rows and not all of them.
 
-use super::products::Product;
+use super::cells;
+use super::products::Chip;
+use super::spelling::is_variant;
+use super::table::{DataFile, data_file};
+use crate::model::target::Target;
+use std::cmp::Ordering;
 
-/// Words before a product's name that never change which chip it has.
-const BRANDS: &[&str] = &[
-    "nvidia", "amd", "geforce", "tesla", "grid", "instinct", "radeon",
-];
+const TABLE: DataFile = data_file!("product-names.tsv");
+/// No key is longer.
+const MAX_KEY_LENGTH: usize = 96;
 
-/// Words that a name can be typed without, as in `4090` for `RTX 4090`.
-const SERIES: &[&str] = &["quadro", "jetson", "radeon", "rtx", "gtx", "pro"];
-
-/// Words after a product's name that never change which chip it has. Where two share a start,
-/// the longer comes first.
-const VARIANT_WORDS: &[&str] = &[
-    "ti",
-    "super",
-    "laptop",
-    "mobile",
-    "gpu",
-    "with",
-    "maxq",
-    "design",
-    "generation",
-    "blackwell",
-    "server",
-    "workstation",
-    "edition",
-    "sff",
-    "pcie",
-    "nvl",
-    "sxm2",
-    "sxm3",
-    "sxm4",
-    "sxm5",
-    "sxm6",
-    "sxm",
-    "hbm2e",
-    "hbm2",
-    "hbm3e",
-    "hbm3",
-    "3e",
-    "ac",
-    "dgxs",
-    "nvgpu",
-    "xtx",
-    "xt",
-    "gre",
-    "oam",
-    "graphics",
-    "v2",
-    "d",
-];
-
-const MOST_SUGGESTIONS: usize = 5;
-
-/// The product that `name` means. Full names are tried before those that lack their series.
-pub(super) fn find(name: &str, products: &[Product]) -> Option<Product> {
-    let squashed = squash(name);
-    let typed = without_prefixes(&squashed, BRANDS);
-    longest(&matching(typed, products, &[])).or_else(|| find_without_series(typed, products))
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    key: &'static str,
+    pub(super) name: &'static str,
+    chips: &'static str,
+    /// As in a [`Listing`](super::products::Listing).
+    pub(super) listed_from: &'static str,
+    pub(super) source: &'static str,
 }
 
-/// A name that lacks its series must fit one chip only. `4090` does, and `rtx4000` does not.
-fn find_without_series(typed: &str, products: &[Product]) -> Option<Product> {
-    let model = without_prefixes(typed, SERIES);
-    let series = &typed[..typed.len() - model.len()];
-
-    // What was typed of the series must be right: there is no GTX 4090. People still call any
-    // workstation card a Quadro.
-    let mut matches = matching(model, products, SERIES);
-    matches.retain(|found| series == "quadro" || squash(found.product.name).contains(series));
-
-    // `rtx4000` may be short for `RTX 4000 Ada` too, which is another chip than `RTX PRO 4000`.
-    let ada_name = format!("rtx{model}ada");
-    let has_ada_namesake = products
-        .iter()
-        .any(|product| squash(product.name).ends_with(&ada_name));
-    if has_ada_namesake && !series.contains("pro") {
-        return None;
+impl Entry {
+    fn from_line(line: &'static str) -> Option<Self> {
+        let mut cells = line.split('\t');
+        Some(Self {
+            key: cells.next()?,
+            name: cells.next()?,
+            chips: cells.next()?,
+            listed_from: cells.next()?.trim_start_matches('-'),
+            source: cells.next()?,
+        })
     }
 
-    let best = longest(&matches)?;
-    let is_one_chip = matches
-        .iter()
-        .all(|found| found.product.line.chip == best.line.chip);
-    is_one_chip.then_some(best)
+    /// Some names were given to cards with different chips.
+    pub(super) fn chips(self) -> Vec<Chip> {
+        let targets = cells::list(self.chips).filter_map(|chip| chip.parse::<Target>().ok());
+        targets.map(Chip::from).collect()
+    }
 }
 
-struct Match {
-    product: Product,
-    /// How much of what was typed is the product's name, rather than a variant.
-    length: usize,
+pub(super) struct Match {
+    pub(super) entry: Entry,
+    /// How much of the key is a variant, rather than the entry's name.
+    pub(super) variant_length: usize,
 }
 
-/// The products whose names, less these prefixes, are what was typed or a variant of it.
-fn matching(typed: &str, products: &[Product], prefixes: &[&str]) -> Vec<Match> {
-    let mut matches = Vec::new();
-    for &product in products {
-        // This rules out most names without the cost of squashing them.
-        let mut digits = product.name.bytes().filter(u8::is_ascii_digit);
-        if !digits.all(|digit| typed.as_bytes().contains(&digit)) {
-            continue;
-        }
+/// The longest name that the key is, or is a variant of.
+pub(super) fn find(key: &str) -> Option<Match> {
+    (1..=key.len().min(MAX_KEY_LENGTH))
+        .rev()
+        .find_map(|length| {
+            let (name, variant) = key.split_at_checked(length)?;
+            if !is_variant(variant) {
+                return None;
+            }
+            Some(Match {
+                entry: find_exactly(name)?,
+                variant_length: variant.len(),
+            })
+        })
+}
 
-        let squashed = squash(product.name);
-        let name = without_prefixes(&squashed, prefixes);
-        if typed.strip_prefix(name).is_some_and(is_variant) {
-            matches.push(Match {
-                product,
-                length: name.len(),
-            });
+pub(super) fn all() -> impl Iterator<Item = Entry> {
+    body().lines().filter_map(Entry::from_line)
+}
+
+/// A binary search, in which the line around the middle byte is the pivot.
+pub(super) fn find_exactly(key: &str) -> Option<Entry> {
+    let mut lines = body();
+    while !lines.is_empty() {
+        let before_middle = &lines.as_bytes()[..lines.len() / 2];
+        let newline = before_middle.iter().rposition(|&byte| byte == b'\n');
+        let (before, rest) = lines.split_at(newline.map_or(0, |at| at + 1));
+        let (line, after) = rest.split_once('\n')?;
+
+        let entry = Entry::from_line(line)?;
+        match key.cmp(entry.key) {
+            Ordering::Less => lines = before,
+            Ordering::Equal => return Some(entry),
+            Ordering::Greater => lines = after,
         }
     }
-    matches
+    None
 }
 
-/// `Jetson Orin Nano` is a better match than `Jetson Orin`. Of equals the last wins, so that a
-/// catalog file can redefine a name.
-fn longest(matches: &[Match]) -> Option<Product> {
-    let best = matches.iter().max_by_key(|found| found.length)?;
-    Some(best.product)
-}
-
-/// Whether `rest` only tells variants of one product apart, as `80gbhbm3` does.
-fn is_variant(mut rest: &str) -> bool {
-    loop {
-        rest = without_prefixes(rest, VARIANT_WORDS);
-        match after_memory_size(rest) {
-            Some(after) => rest = after,
-            None => return rest.is_empty(),
-        }
-    }
-}
-
-/// What follows a size such as `80gb` or `144g`.
-fn after_memory_size(text: &str) -> Option<&str> {
-    let unit = text.trim_start_matches(|c: char| c.is_ascii_digit());
-    let digit_count = text.len() - unit.len();
-    if !(1..=3).contains(&digit_count) || text.starts_with('0') {
-        return None;
-    }
-    unit.strip_prefix("gb").or(unit.strip_prefix('g'))
-}
-
-/// The known names that are nearest to one that was not understood.
-pub(super) fn suggestions(name: &str, known: Vec<String>) -> Vec<String> {
-    let squashed = squash(name);
-    let typed = without_prefixes(&squashed, BRANDS);
-    if !(2..64).contains(&typed.len()) {
-        return Vec::new();
-    }
-
-    let distance_to = |candidate: &String| {
-        let candidate = squash(candidate);
-        if typed.len() >= 4 && candidate.contains(typed) {
-            0
-        } else {
-            strsim::damerau_levenshtein(typed, &candidate)
-        }
-    };
-    let tolerated = 1 + typed.len() / 5;
-    let nearest = known.iter().map(distance_to).fold(tolerated, usize::min);
-
-    known
-        .into_iter()
-        .filter(|candidate| distance_to(candidate) == nearest)
-        .take(MOST_SUGGESTIONS)
-        .collect()
-}
-
-fn squash(name: &str) -> String {
-    name.chars()
-        .filter(|c| c.is_alphanumeric())
-        .map(|c| c.to_ascii_lowercase())
-        .collect()
-}
-
-fn without_prefixes<'a>(mut name: &'a str, prefixes: &[&str]) -> &'a str {
-    while let Some(rest) = prefixes.iter().find_map(|prefix| name.strip_prefix(prefix)) {
-        name = rest;
-    }
-    name
+/// The rows, without the comments and the names of the columns.
+fn body() -> &'static str {
+    let after_columns = TABLE.text.split_once("\tsource\n");
+    after_columns.map_or("", |(_, body)| body)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::catalog::facts::Catalog;
+    use crate::catalog::spelling::key;
 
     #[test]
-    fn memory_sizes_and_form_factors_are_variants() {
-        for rest in ["", "80gbhbm3", "sxm440gb", "tilaptopgpu", "144ghbm3e"] {
-            assert!(is_variant(rest), "{rest}");
+    fn every_row_is_found_by_the_key_of_its_name() {
+        assert_eq!(all().count(), TABLE.rows().unwrap().len());
+        for entry in all() {
+            assert!(entry.key.len() <= MAX_KEY_LENGTH, "{}", entry.name);
+            let found = find_exactly(&key(entry.name));
+            assert_eq!(found.map(|found| found.name), Some(entry.name));
         }
     }
 
     #[test]
-    fn more_digits_make_another_product() {
-        // `A100` followed by `0` is an RTX A1000, and `A10` followed by `080gb` is an A100.
-        for rest in ["0", "080gb", "s"] {
-            assert!(!is_variant(rest), "{rest}");
+    fn every_row_has_chips_of_the_catalog_and_drivers_that_parse() {
+        for entry in all() {
+            let chips = entry.chips();
+            assert_eq!(chips.len(), cells::list(entry.chips).count());
+            for chip in chips {
+                assert!(Catalog::builtin().generation_of(chip).is_some(), "{chip}");
+            }
+            for driver in entry.listed_from.split_whitespace() {
+                cells::nvidia_driver(driver).unwrap();
+            }
         }
-    }
-
-    #[test]
-    fn only_the_nearest_names_are_suggested() {
-        let known = || ["H100", "H200", "RTX 5090"].map(String::from).to_vec();
-        assert_eq!(suggestions("NVIDIA h1000", known()), ["H100"]);
-        assert!(suggestions("voodoo", known()).is_empty());
     }
 }

@@ -2,13 +2,14 @@
 
 use super::cells;
 use super::source::{Source, Sources};
-use super::table::Row;
+use super::table::{Place, Row};
 use crate::error::Error;
 use crate::model::amd_target::Gfx;
 use crate::model::cuda_target::Sm;
 use crate::model::driver::Driver;
 use crate::model::host::Cpu;
 use crate::model::target::{Api, Target};
+use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Chip {
@@ -25,6 +26,15 @@ impl Chip {
     }
 }
 
+impl fmt::Display for Chip {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Nvidia(sm) => sm.fmt(f),
+            Self::Amd(gfx) => gfx.fmt(f),
+        }
+    }
+}
+
 impl From<Target> for Chip {
     fn from(target: Target) -> Self {
         match target {
@@ -35,28 +45,35 @@ impl From<Target> for Chip {
 }
 
 /// Products that are alike for every rule.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug)]
 pub(crate) struct ProductLine {
     pub(crate) chip: Chip,
     /// Separated by commas, best known first.
     names: &'static str,
-    /// Set where the GPU is only sold joined to this CPU.
-    pub(crate) host: Option<Cpu>,
-    /// Set where the product came later than its chip's first driver.
-    pub(crate) first_driver: Option<Driver>,
-    /// Where the first driver comes from, or the names if there is none.
-    pub(crate) source: Source,
+    host: Option<Cpu>,
+    first_driver: Option<Driver>,
+    listed_from: &'static str,
+    source: Source,
+    is_from_user: bool,
 }
 
 impl ProductLine {
     pub(super) fn from_row(row: &Row, sources: &Sources) -> Result<Self, Error> {
         let driver_source = sources.in_column(row, "driver-source")?;
+        let check_drivers = |text: &str| {
+            let drivers = text.split_whitespace().map(cells::nvidia_driver);
+            drivers.collect::<Result<Vec<_>, _>>()
+        };
+        row.optional_with("listed-from", check_drivers)?;
+
         let line = Self {
             chip: row.required::<Target>("chip")?.into(),
             names: row.text("names")?,
             host: row.optional("host")?,
             first_driver: row.optional_with("first-driver", Driver::from_version)?,
+            listed_from: row.optional_text("listed-from").unwrap_or_default(),
             source: driver_source.unwrap_or(sources.of(row)?),
+            is_from_user: !matches!(row.place, Place::Line { .. }),
         };
         if line
             .first_driver
@@ -70,12 +87,48 @@ impl ProductLine {
     }
 
     pub(super) fn products(&'static self) -> impl Iterator<Item = Product> {
-        cells::list(self.names).map(move |name| Product { name, line: self })
+        cells::list(self.names).map(move |name| Product {
+            name,
+            chip: self.chip,
+            host: self.host,
+            first_driver: self.first_driver,
+            listing: Listing {
+                name,
+                drivers: self.listed_from,
+            },
+            source: self.source,
+            is_from_user: self.is_from_user,
+        })
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Product {
     pub(crate) name: &'static str,
-    pub(crate) line: &'static ProductLine,
+    pub(crate) chip: Chip,
+    /// Set where the GPU is only sold joined to this CPU.
+    pub(crate) host: Option<Cpu>,
+    /// Set where no earlier driver runs it, though one knows its chip.
+    pub(crate) first_driver: Option<Driver>,
+    pub(crate) listing: Listing,
+    /// Where its drivers come from, or its name if it has none of its own.
+    pub(crate) source: Source,
+    /// Whether it is from a catalog file.
+    pub(crate) is_from_user: bool,
+}
+
+/// Which of NVIDIA's drivers list a product, if not all that know its chip do.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Listing {
+    /// The very model that was named, such as `RTX 4070 SUPER` for the product `RTX 4070`.
+    pub(crate) name: &'static str,
+    /// The first release of each branch to list it, separated by spaces.
+    pub(crate) drivers: &'static str,
+}
+
+impl Listing {
+    pub(crate) fn drivers(self) -> impl Iterator<Item = Driver> {
+        let drivers = self.drivers.split_whitespace();
+        drivers.filter_map(|text| Driver::from_version(text).ok())
+    }
 }

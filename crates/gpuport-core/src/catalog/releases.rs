@@ -6,8 +6,12 @@ use super::source::{Source, Sources};
 use super::table::Row;
 use crate::error::{Error, ErrorKind};
 use crate::model::driver::Driver;
-use crate::model::host::Os;
 use crate::model::version::{CudaVersion, PtxVersion, Toolkit};
+
+/// Branches are at least this far apart, and Windows uses the numbers between them.
+const BRANCH_SPACING: u16 = 5;
+/// CUDA has run under WSL since this branch.
+const FIRST_BRANCH_WITH_WSL: u16 = 470;
 
 /// A CUDA release with the PTX version and the drivers that came with it.
 #[derive(Debug)]
@@ -100,6 +104,31 @@ impl Releases {
         Some(release.linux_driver().whole_branch())
     }
 
+    /// The latest branch that the driver is of, or comes after: 550 for 552.22.
+    pub(crate) fn branch_containing(&self, driver: Driver) -> Option<Driver> {
+        let mut branches = self.0.iter().map(|each| each.linux_driver().whole_branch());
+        branches.rfind(|&branch| driver.is_at_least(branch))
+    }
+
+    /// Whether an NVIDIA driver is of a later branch than any release.
+    pub(super) fn ends_before(&self, driver: Driver) -> bool {
+        let newest = self.newest().linux_driver().nvidia_branch();
+        driver.nvidia_branch() >= newest.map(|newest| newest.saturating_add(BRANCH_SPACING))
+    }
+
+    /// Whether the driver was named as Windows', or has a number that Linux drivers never have.
+    pub(crate) fn is_for_windows(&self, driver: Driver) -> bool {
+        let branch = self
+            .branch_containing(driver)
+            .and_then(Driver::nvidia_branch);
+        let (Some(number), Some(branch)) = (driver.nvidia_branch(), branch) else {
+            return false;
+        };
+        let runs_above_branch = (1..BRANCH_SPACING).contains(&(number - branch));
+        driver.is_named_for_windows()
+            || (branch >= FIRST_BRANCH_WITH_WSL && runs_above_branch && driver.has_two_parts())
+    }
+
     /// The first branch that is later than `branch`.
     pub(crate) fn branch_after(&self, branch: Driver) -> Option<Driver> {
         let mut branches = self
@@ -109,9 +138,9 @@ impl Releases {
         branches.find(|&later| later > branch.whole_branch())
     }
 
-    /// The newest PTX version that the driver compiles.
-    pub(crate) fn newest_ptx_of(&self, driver: Driver, os: Option<Os>) -> Option<PtxVersion> {
-        let is_covered = |release: &&CudaRelease| driver.is_at_least(release.drivers.on(os));
+    /// The newest PTX version that a driver compiles, given which floors it meets.
+    pub(crate) fn newest_ptx_of(&self, meets: impl Fn(Floor) -> bool) -> Option<PtxVersion> {
+        let is_covered = |release: &&CudaRelease| meets(release.drivers);
         self.0.iter().rfind(is_covered).map(CudaRelease::ptx)
     }
 

@@ -61,7 +61,7 @@ impl Sources {
         row.optional_with(column, |id| self.find(id))
     }
 
-    fn find(&self, id: &str) -> Result<Source, Error> {
+    pub(super) fn find(&self, id: &str) -> Result<Source, Error> {
         let source = self.0.get(id).copied();
         source.ok_or_else(|| Error::invalid_value(id, "the id of a source"))
     }

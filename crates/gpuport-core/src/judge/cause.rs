@@ -30,7 +30,19 @@ pub(crate) enum Cause {
     DriverOlderThanGpu {
         gpu: Gpu,
         driver: Driver,
-        first: Driver,
+        first: Option<Driver>,
+    },
+    /// The driver knows the chip, but is not known to list the GPU.
+    DriverMayLackGpu {
+        gpu: Gpu,
+        driver: Driver,
+        /// The next driver that does.
+        next: Option<Driver>,
+    },
+    /// JetPack is for Jetson boards only.
+    NotAJetson {
+        gpu: Gpu,
+        driver: Driver,
     },
     DriverDroppedGpu {
         gpu: Gpu,
@@ -76,11 +88,25 @@ impl Cause {
             }
             Self::DriverOlderThanGpu { gpu, driver, first } => {
                 let summary = format!("{} is older than {}", driver.in_words(), gpu.in_words());
-                driver_lacks(gpu, summary).fixed_by_upgrade(Upgrade::To(first))
+                with_upgrade(driver_lacks(gpu, summary), first)
+            }
+            Self::DriverMayLackGpu { gpu, driver, next } => {
+                let summary = format!(
+                    "{} is not known to support {}",
+                    driver.in_words(),
+                    gpu.in_full()
+                );
+                let doubt = Explanation::doubt(ReasonCode::NotInCatalog, summary).about(gpu);
+                with_upgrade(doubt, next)
+            }
+            Self::NotAJetson { gpu, driver } => {
+                let summary = format!("{driver} does not support {}", gpu.in_words());
+                driver_lacks(gpu, summary)
             }
             Self::DriverDroppedGpu { gpu, driver, last } => {
-                let summary = format!("driver {driver} no longer supports {}", gpu.in_words());
-                driver_lacks(gpu, summary).fixed_on_machine(format!("stay on driver {last}"))
+                let driver = driver.in_words();
+                let summary = format!("{driver} no longer supports {}", gpu.in_words());
+                driver_lacks(gpu, summary).fixed_on_machine(format!("stay on {}", last.in_words()))
             }
             Self::Cuda(ref cause) => cause.explain(),
             Self::Rocm(ref cause) => cause.explain(),
@@ -99,6 +125,13 @@ impl Cause {
                     | CudaCause::DesktopCubinsUntested(_)
             ) | Self::Rocm(RocmCause::NoImage { .. } | RocmCause::DependsOnModes { .. })
         )
+    }
+}
+
+fn with_upgrade(explanation: Explanation, to: Option<Driver>) -> Explanation {
+    match to {
+        Some(driver) => explanation.fixed_by_upgrade(Upgrade::To(driver)),
+        None => explanation.fixed_on_machine("use a later release"),
     }
 }
 

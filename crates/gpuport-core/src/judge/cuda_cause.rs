@@ -199,7 +199,7 @@ impl CudaCause {
                 floor,
                 upgrade,
             } => feature
-                .too_old(format!("{feature} needs driver {floor}"))
+                .too_old(format!("{feature} needs {}", floor.in_words()))
                 .fixed_by_upgrade(upgrade),
             Self::PtxTooNew {
                 gpu,
@@ -210,7 +210,8 @@ impl CudaCause {
                 newest_compiled,
             } => {
                 let feature = Feature::Ptx(version);
-                let mut explanation = feature.too_old(format!("{feature} needs driver {floor}"));
+                let mut explanation =
+                    feature.too_old(format!("{feature} needs {}", floor.in_words()));
                 if let Some(newest) = newest_compiled {
                     explanation =
                         explanation.with_detail(format!("{driver} compiles up to {newest}"));

@@ -134,7 +134,7 @@ pub(super) fn require(feature: Feature, machine: &Machine, verdict: &mut ModuleV
         return verdict.add(newer_than_catalog(feature, machine));
     };
 
-    let floor = floor.on(machine.os);
+    let floor = machine.own_floor(floor);
     if !machine.require(floor, verdict) {
         let upgrade = machine.upgrade_to(floor);
         verdict.add(CudaCause::DriverTooOld {
@@ -159,7 +159,7 @@ fn require_ptx_version(version: PtxVersion, machine: &Machine, verdict: &mut Mod
         floor.source,
     );
 
-    let floor = floor.on(machine.os);
+    let floor = machine.own_floor(floor);
     if !machine.require(floor, verdict) {
         verdict.add(CudaCause::PtxTooNew {
             gpu: machine.gpu,
@@ -167,7 +167,7 @@ fn require_ptx_version(version: PtxVersion, machine: &Machine, verdict: &mut Mod
             floor,
             upgrade: machine.upgrade_to(floor),
             driver: machine.driver(),
-            newest_compiled: releases.newest_ptx_of(machine.driver(), machine.os),
+            newest_compiled: releases.newest_ptx_of(|floor| machine.has(floor.on(machine.os))),
         });
     }
 }

@@ -53,6 +53,8 @@ enum Platform {
 pub struct Environment {
     platform: Platform,
     driver: Option<Driver>,
+    /// Whether the driver itself listed the GPU.
+    is_reported: bool,
     ptx_jit: PtxJit,
     /// `None` for the driver's default, here and below.
     jit_cache: Option<JitCache>,
@@ -67,6 +69,7 @@ impl Environment {
         Self {
             platform,
             driver: None,
+            is_reported: false,
             ptx_jit: PtxJit::Default,
             jit_cache: None,
             module_loading: None,
@@ -80,8 +83,23 @@ impl Environment {
     pub fn with_driver(self, driver: Driver) -> Self {
         Self {
             driver: Some(driver),
+            is_reported: false,
             ..self
         }
+    }
+
+    /// Names the driver that a real machine reports with this GPU. It is then never taken to be
+    /// too old for the GPU, whatever the catalog says.
+    #[must_use]
+    pub fn with_reported_driver(self, driver: Driver) -> Self {
+        Self {
+            is_reported: true,
+            ..self.with_driver(driver)
+        }
+    }
+
+    pub(super) fn is_reported(&self) -> bool {
+        self.is_reported
     }
 
     /// Sets whether the CUDA driver compiles PTX.

@@ -90,7 +90,11 @@ impl Explanation {
                 self.fixed_on_machine(format!("use {} or later", driver.in_words()))
             }
             Upgrade::Impossible { last } => {
-                self.with_detail(format!("no driver after {last} supports this GPU"))
+                let later = match last.rocm() {
+                    Some(_) => "release after ROCm",
+                    None => "driver after",
+                };
+                self.with_detail(format!("no {later} {last} supports this GPU"))
             }
         }
     }

@@ -101,7 +101,7 @@ impl HostCause {
                 upgrade,
             } => {
                 let names = functions.in_words();
-                let summary = format!("importing {names} needs driver {floor}");
+                let summary = format!("importing {names} needs {}", floor.in_words());
                 missing_import(ReasonCode::DriverTooOld, summary, binding)
                     .about(&functions.first)
                     .fixed_by_upgrade(upgrade)
@@ -143,7 +143,7 @@ impl HostCause {
                 floor,
                 upgrade,
             } => {
-                let summary = format!("code from {compiler} {toolkit} needs driver {floor}");
+                let summary = format!("code from {compiler} {toolkit} needs {}", floor.in_words());
                 Explanation::failure(ReasonCode::DriverTooOld, summary)
                     .about(compiler)
                     .fixed_by_upgrade(upgrade)
@@ -227,7 +227,10 @@ fn missing_import(code: ReasonCode, summary: String, binding: Binding) -> Explan
 
 fn explain_nvrtc_ptx(toolkit: Toolkit, floor: Driver) -> Explanation {
     let explanation = if toolkit.release().is_some() {
-        let summary = format!("it loads PTX from NVRTC {toolkit}, which needs driver {floor}");
+        let summary = format!(
+            "it loads PTX from NVRTC {toolkit}, which needs {}",
+            floor.in_words()
+        );
         Explanation::failure(ReasonCode::PtxTooNew, summary)
     } else {
         let summary = format!(

@@ -69,7 +69,7 @@ fn on_gpu(module: &Module, file: &File, machine: &Machine) -> ModuleVerdict {
 
 fn unread_part(image: &Image) -> Option<&'static str> {
     match (image.depth(), image.kind()) {
-        (Depth::Full, _) => None,
+        (Depth::Full, _) | (_, ImageKind::Spirv) => None,
         (_, ImageKind::Ptx) => Some("the instructions of large PTX images"),
         _ => Some("the contents of large machine code images, beyond their headers"),
     }

@@ -50,6 +50,11 @@ fn judge<'a>(
     let mut files = Vec::with_capacity(statement.files().len());
     for (position, each) in statement.files().iter().enumerate() {
         let opening = HostVerdict::at(position, &hosts).map(|host| &host.opening);
+        let brought = match environment.api() {
+            Api::Rocm => needs.own_hip.release_for(each, environment.catalog()),
+            _ => None,
+        };
+        let driver = brought.map(DriverUnderTest::Brought).or(driver);
         files.push(file::judge(each, opening, environment, driver));
     }
     selective::mark_expected(&mut files, environment);
@@ -115,7 +120,7 @@ fn first_driver_to_try(gpu: Gpu) -> Driver {
     // A GPU that is newer than the catalog needs a driver that is at least as new.
     let catalog = gpu.catalog();
     match gpu.api() {
-        Api::Rocm if gpu.generation().is_some() => catalog.floors.oldest_rocm,
+        Api::Rocm if gpu.has_known_drivers() => catalog.floors.oldest_rocm,
         Api::Rocm => catalog.floors.newest_rocm,
         _ => catalog.releases.newest().linux_driver(),
     }

@@ -4,7 +4,7 @@
 use super::cuda_choice::Loader;
 use super::environment::{Environment, PtxJit};
 use super::file::counting_rule;
-use super::rocm;
+use super::rocm_choice;
 use crate::catalog::facts::Catalog;
 use crate::catalog::gpu::Gpu;
 use crate::model::cuda_requirement::CubinRequirement;
@@ -109,7 +109,7 @@ impl File {
 
 fn has_machine_code(module: &Module, target: Target, catalog: &'static Catalog) -> bool {
     match target {
-        Target::Amd(target) => rocm::choose(module, target, catalog).is_some(),
+        Target::Amd(target) => rocm_choice::has_machine_code(module, target, catalog),
         Target::Cuda(target) => module
             .images()
             .iter()

@@ -25,6 +25,14 @@ impl Gfx {
         self.major
     }
 
+    /// The value of `HSA_OVERRIDE_GFX_VERSION` that makes a GPU pass for this processor, such as
+    /// `9.0.10` for gfx90a.
+    pub(crate) fn override_version(self) -> String {
+        let minor = self.minor.unwrap_or_default();
+        let stepping = self.stepping.unwrap_or_default();
+        format!("{}.{minor}.{stepping}", self.major)
+    }
+
     fn parse(lower: &str) -> Option<Self> {
         let name = lower.strip_prefix("gfx")?;
         match name.strip_suffix("-generic") {

@@ -42,6 +42,16 @@ impl File {
         }
     }
 
+    /// Replaces its modules, which are in file order.
+    #[must_use]
+    pub fn with_modules(self, modules: Vec<Module>) -> Self {
+        Self {
+            shapes: Shapes::of(&modules),
+            modules,
+            ..self
+        }
+    }
+
     /// Records the platform that the file runs on, and the GPU runtimes that it links.
     #[must_use]
     pub fn with_host(self, host: Host, runtimes: Vec<Runtime>) -> Self {

@@ -152,7 +152,7 @@ fn is_filler(word: &str, so_far: Host) -> bool {
 pub enum Runtime {
     /// `libcudart`.
     Cuda(Toolkit),
-    /// `libamdhip64`, with its major version, which is also ROCm's.
+    /// `libamdhip64`, with its major version. Up to 7 that is also ROCm's.
     Hip(u16),
 }
 

@@ -17,6 +17,8 @@ named_enum! {
         OffloadBundle = "offload-bundle",
         /// A run of LLVM offload binaries.
         OffloadBinary = "offload-binary",
+        /// The entries for one module in ROCm's kpack archives.
+        Kpack = "kpack",
     }
 }
 
@@ -41,6 +43,7 @@ pub struct Module {
     images: Vec<Image>,
     role: Role,
     complete: bool,
+    compressed_bundle_version: Option<u16>,
     section: Option<Arc<str>>,
     name: Option<Box<str>>,
     example_kernel: Option<Box<str>>,
@@ -58,6 +61,7 @@ impl Module {
             role: role_of(&images),
             images,
             complete: true,
+            compressed_bundle_version: None,
             section: None,
             name: None,
             example_kernel: None,
@@ -87,6 +91,19 @@ impl Module {
             self.role = Role::Loadable;
         }
         self
+    }
+
+    /// Records that it is a compressed offload bundle whose header has this version.
+    #[must_use]
+    pub fn with_compressed_bundle_version(self, version: u16) -> Self {
+        Self {
+            compressed_bundle_version: Some(version),
+            ..self
+        }
+    }
+
+    pub(crate) fn compressed_bundle_version(&self) -> Option<u16> {
+        self.compressed_bundle_version
     }
 
     /// Records the host section that holds it.
@@ -200,6 +217,9 @@ impl Module {
     pub fn is_for(&self, api: Api) -> bool {
         if self.container == Container::FatBinary {
             return api == Api::Cuda;
+        }
+        if self.container == Container::Kpack {
+            return api == Api::Rocm;
         }
         let known_apis = || {
             self.images

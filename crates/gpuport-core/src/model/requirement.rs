@@ -37,12 +37,42 @@ pub struct AmdRequirement {
     pub target: AmdTarget,
     /// The code object version, such as 5.
     pub version: u8,
+    /// Set where its bundle's id is not simply HIP's id for [`target`](Self::target).
+    pub bundle_id: Option<BundleId>,
+}
+
+/// The id of an entry in an offload bundle. HIP chooses by this, and not by the code's own header.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BundleId {
+    /// HIP's id for this target: `hipv4-amdgcn-amd-amdhsa--gfx942`.
+    Hip(AmdTarget),
+    /// The same, but the triple's empty fourth field is left out or written as `unknown`.
+    LooseTriple(AmdTarget),
+    /// An id for HIP with another triple, such as `amdgpu9.42-amd-amdhsa`.
+    OtherTriple(AmdTarget),
+    /// OpenMP's id for this target, which HIP takes only from a compressed bundle.
+    OpenMp(AmdTarget),
+    /// An id that HIP never asks for, such as SYCL's.
+    NotForHip,
 }
 
 impl AmdRequirement {
     /// A code object of this target and version.
     pub fn new(target: AmdTarget, version: u8) -> Self {
-        Self { target, version }
+        Self {
+            target,
+            version,
+            bundle_id: None,
+        }
+    }
+
+    /// Records the id under which a bundle holds it.
+    #[must_use]
+    pub fn with_bundle_id(mut self, id: BundleId) -> Self {
+        let is_usual = id == BundleId::Hip(self.target);
+        self.bundle_id = if is_usual { None } else { Some(id) };
+        self
     }
 }
 

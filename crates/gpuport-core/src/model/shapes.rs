@@ -40,6 +40,7 @@ struct ModuleFacts {
     container: Container,
     role: Role,
     is_complete: bool,
+    compressed_bundle_version: Option<u16>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -56,6 +57,7 @@ impl ByShape<'_> {
             container: self.0.container(),
             role: self.0.role(),
             is_complete: self.0.is_complete(),
+            compressed_bundle_version: self.0.compressed_bundle_version(),
         }
     }
 

@@ -100,6 +100,38 @@ version! {
     RocmVersion, expected = "a ROCm version such as 6.3"
 }
 
+/// A release of JetPack or of Jetson Linux.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct JetPackVersion {
+    major: u16,
+    minor: u16,
+}
+
+impl JetPackVersion {
+    pub(crate) fn major(self) -> u16 {
+        self.major
+    }
+}
+
+impl fmt::Display for JetPackVersion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.major, self.minor)
+    }
+}
+
+impl FromStr for JetPackVersion {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let numbers = DottedNumbers::parse(text);
+        let numbers = numbers.ok_or_else(|| Error::invalid_value(text, "a release such as 6.2"))?;
+        Ok(Self {
+            major: numbers.major,
+            minor: numbers.minor.unwrap_or(0),
+        })
+    }
+}
+
 version! {
     /// A SPIR-V version.
     SpirvVersion, expected = "a SPIR-V version such as 1.5"

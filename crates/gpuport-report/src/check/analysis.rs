@@ -63,7 +63,8 @@ impl<'a> Analysis<'a> {
             .map(Judgement::status)
             .max()
             .unwrap_or(Status::Unknown);
-        if !self.environments.missing_apis().is_empty() {
+        let environments = self.environments;
+        if !environments.missing_apis().is_empty() || !environments.skipped_gpus().is_empty() {
             status = status.max(Status::Unknown);
         }
         status.max(self.inputs.status_for_verdict())

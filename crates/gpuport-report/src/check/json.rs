@@ -29,6 +29,8 @@ pub(crate) struct Check<'a, D> {
     host_needs: HostNeeds<'a>,
     /// Kinds of code in the input for which this machine has no device. Any makes it unknown.
     missing_apis: Vec<Name<Api>>,
+    /// What this machine reported of each GPU that was not recognised, and so not checked.
+    skipped_gpus: Vec<String>,
     /// Optional entries that match no package and no file.
     unmatched_optional: &'a [String],
     /// Exclude entries that match no path.
@@ -185,6 +187,7 @@ impl<'a, D> Check<'a, D> {
             unmatched_exclude: exclusions.unmatched().collect(),
             excluded_paths: exclusions.skipped_paths(),
             missing_apis: missing_apis.iter().copied().map(Name).collect(),
+            skipped_gpus: analysis.environments.skipped_gpus().to_vec(),
         }
     }
 }

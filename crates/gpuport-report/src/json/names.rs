@@ -59,7 +59,7 @@ macro_rules! known_variants {
 known_variants!(Api: Cuda, Rocm, Vulkan, OpenCl);
 known_variants!(CompilerKind: Ptxas, Nvrtc, NvJitLink);
 known_variants!(Compression: None, Lz4, Zstd, Zlib, Unknown);
-known_variants!(Container: Bare, FatBinary, OffloadBundle, OffloadBinary);
+known_variants!(Container: Bare, FatBinary, OffloadBundle, OffloadBinary, Kpack);
 known_variants!(Depth: Label, Header, Full);
 known_variants!(ErrorKind:
     WrongFormat, Truncated, Damaged, Syntax, Unsupported, Encrypted, Limit, Io, InvalidValue

@@ -64,7 +64,7 @@ impl Columns {
 
         let gpu = gpu_name::identify(name, cell(row, self.capability), catalog)?;
         let driver = catalog.driver(driver)?;
-        if driver.api() != gpu.api() {
+        if !gpu.takes(driver) {
             return Err(invalid(format!(
                 "{} is not a driver for {name}",
                 driver.id()

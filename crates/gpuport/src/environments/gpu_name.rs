@@ -30,7 +30,7 @@ pub fn gpu_with_driver(text: &str, catalog: &'static Catalog) -> Result<Environm
         (Api::Rocm, Ok(release)) if catalog.driver(version).is_err() => Driver::from(release),
         _ => catalog.driver(version)?,
     };
-    if driver.api() != gpu.api() {
+    if !gpu.takes(driver) {
         let message = format!("{} is not a driver for {gpu}", driver.id());
         return Err(Error::new(ErrorKind::InvalidValue, message));
     }

@@ -50,6 +50,7 @@ pub struct Environments {
     pub(crate) entries: Vec<Entry>,
     pub(crate) notes: Vec<String>,
     pub(crate) missing_apis: Vec<Api>,
+    pub(crate) skipped_gpus: Vec<String>,
 }
 
 impl Environments {
@@ -74,6 +75,13 @@ impl Environments {
     /// While there is one, it is unknown whether the whole input loads.
     pub fn missing_apis(&self) -> &[Api] {
         &self.missing_apis
+    }
+
+    /// What this machine reported of each GPU whose name or driver was not understood.
+    ///
+    /// While there is one, it is unknown whether the input loads on the whole machine.
+    pub fn skipped_gpus(&self) -> &[String] {
+        &self.skipped_gpus
     }
 }
 

@@ -74,8 +74,12 @@ impl Selection {
     /// Sets what holds for every environment.
     pub(crate) fn apply_to(&self, environment: Environment) -> Environment {
         let ptx_jit = self.ptx_jit.unwrap_or(environment.ptx_jit());
+        let only_cpu = environment.gpu().and_then(Gpu::only_host_cpu);
+        let own_host = environment.host();
         environment
             .with_ptx_jit(ptx_jit)
+            .with_host(Host::new(None, only_cpu))
+            .with_host(own_host)
             .with_host(self.host)
             .with_selective(&self.selective)
     }
@@ -91,7 +95,7 @@ impl Selection {
 
         let mut entries = Vec::new();
         for (kind, hosts) in kinds {
-            let mut entry = Entry::from(Environment::from(kind.gpu).with_driver(kind.driver));
+            let mut entry = Entry::from(node(kind.gpu, kind.driver));
             entry.hosts = Some(hosts.into_iter().collect());
             entries.push(entry);
         }
@@ -101,7 +105,7 @@ impl Selection {
     fn with_each_driver(&self, gpu: &Environment) -> Vec<Environment> {
         let mut environments = Vec::new();
         for &driver in &self.drivers {
-            if driver.api() == gpu.api() {
+            if takes(gpu, driver) {
                 environments.push(gpu.clone().with_driver(driver));
             }
         }
@@ -113,7 +117,7 @@ impl Selection {
 
     fn refuse_unused_drivers(&self, gpus: &[Environment]) -> Result<(), Error> {
         for driver in &self.drivers {
-            if gpus.iter().any(|gpu| gpu.api() == driver.api()) {
+            if gpus.iter().any(|gpu| takes(gpu, *driver)) {
                 continue;
             }
             let has_own_drivers = !self.pairs.is_empty() || !self.fleet_files.is_empty();
@@ -124,6 +128,8 @@ impl Selection {
                 )
             } else if driver.rocm().is_some() {
                 format!("ROCm {driver} needs an AMD GPU, and there is none among those to check")
+            } else if gpus.iter().any(|gpu| gpu.api() == driver.api()) {
+                format!("{driver} needs a Jetson, and there is none among the GPUs to check")
             } else {
                 format!(
                     "driver {driver} needs an NVIDIA GPU, and there is none among those to check"
@@ -132,6 +138,21 @@ impl Selection {
             return Err(Error::new(ErrorKind::InvalidValue, message));
         }
         Ok(())
+    }
+}
+
+fn takes(environment: &Environment, driver: Driver) -> bool {
+    environment.gpu().is_some_and(|gpu| gpu.takes(driver))
+}
+
+/// A node of a fleet. Its driver listed its GPU, which settles whether it knows that product. A
+/// driver that is older than the chip itself can only have been written in by hand.
+fn node(gpu: Gpu, driver: Driver) -> Environment {
+    let first_of_chip = gpu.sm().and_then(|sm| Gpu::from(sm).first_driver());
+    if first_of_chip.is_some_and(|first| driver.is_at_least(first)) {
+        Environment::from(gpu).with_reported_driver(driver)
+    } else {
+        Environment::from(gpu).with_driver(driver)
     }
 }
 
@@ -172,6 +193,20 @@ mod tests {
     fn a_driver_with_no_gpu_of_its_vendor_is_an_error() {
         let error = selection(&["gfx942"], &["535"]).environments().unwrap_err();
         assert!(error.message().contains("needs an NVIDIA GPU"));
+    }
+
+    #[test]
+    fn a_chip_that_is_always_joined_to_one_cpu_implies_it() {
+        let selection = selection(&["sm_87", "sm_121", "sm_90"], &[]);
+        let environments = selection.environments().unwrap().to_vec();
+        let hosts = environments.iter().map(|each| each.host().to_string());
+        assert_eq!(hosts.collect::<Vec<_>>(), ["aarch64", "aarch64", "any"]);
+    }
+
+    #[test]
+    fn jetpack_goes_only_with_jetsons() {
+        let selection = selection(&["sm_75", "sm_87"], &["jetpack6.2"]);
+        assert_eq!(names(&selection), ["sm_75", "sm_87, JetPack 6.2"]);
     }
 
     #[test]

@@ -32,6 +32,8 @@ pub(crate) struct HostBinary {
     pub(crate) symbols: HashMap<u64, String>,
     /// The offsets of the fat binaries that came from device linking.
     pub(crate) linked: Vec<u64>,
+    /// Whether its GPU code was moved to kpack archives.
+    pub(crate) has_code_elsewhere: bool,
     /// Set if the file is shorter than its tables say.
     pub(crate) damage: Option<Error>,
 }

@@ -1,4 +1,4 @@
-//! The GPUs of the machine that this runs on, as `nvidia-smi` or `vulkaninfo` report them.
+//! The GPUs of the machine that this runs on, as the vendors' programs report them.
 //!
 //! ```no_run
 //! use gpuport::{Catalog, environments::Selection, machine::Machine};
@@ -11,54 +11,104 @@
 //! # Ok::<(), gpuport::Error>(())
 //! ```
 
+mod amd;
+mod jetson;
 mod jit_cache;
 mod jit_variables;
+mod kfd;
+mod nvidia;
 mod nvidia_smi;
 mod programs;
+mod rocm_release;
+mod rocminfo;
+mod survey;
+mod visible_devices;
 
 use crate::environments::list::Environments;
 use crate::environments::selection::Selection;
 use gpuport_core::{Api, Catalog, Device, Environment, Error, ErrorKind, Host, Statement};
+use indexmap::IndexMap;
+use programs::Failure;
+use survey::{Listed, Survey};
 
 /// What was found on this machine.
 #[derive(Clone, Debug)]
 pub struct Machine {
-    /// NVIDIA GPUs with their drivers or, if there is none, Vulkan devices.
+    /// The distinct NVIDIA and AMD GPUs with their drivers or, if there is none, Vulkan devices.
     found: Vec<Environment>,
+    skipped: Vec<Skipped>,
+    /// The kinds of GPU whose vendor's program failed.
+    failed: Vec<Api>,
     notes: Vec<String>,
 }
 
+/// A GPU whose name or driver was not understood.
+#[derive(Clone, Debug)]
+struct Skipped {
+    api: Api,
+    report: String,
+}
+
 impl Machine {
-    /// Runs `nvidia-smi` and, if that finds no GPU, `vulkaninfo`. Both are looked for in `PATH`.
+    /// Runs `nvidia-smi` and `rocminfo` and, if they find no GPU, `vulkaninfo`. All are looked for
+    /// in `PATH`. Where the first two are not installed, Linux is asked for a Jetson or AMD GPU.
     ///
-    /// NVIDIA GPUs follow the variables `CUDA_FORCE_PTX_JIT`, `CUDA_DISABLE_PTX_JIT`,
-    /// `CUDA_MODULE_LOADING` and `CUDA_CACHE_*`.
+    /// GPUs follow the variables that steer their drivers: `CUDA_VISIBLE_DEVICES`,
+    /// `CUDA_FORCE_PTX_JIT`, `CUDA_DISABLE_PTX_JIT`, `CUDA_MODULE_LOADING` and `CUDA_CACHE_*`; and
+    /// `HIP_VISIBLE_DEVICES`, `ROCR_VISIBLE_DEVICES` and `HSA_OVERRIDE_GFX_VERSION`.
     pub fn detect(catalog: &'static Catalog) -> Self {
-        let listing = nvidia_smi::parse(&programs::nvidia_smi().unwrap_or_default(), catalog);
+        let nvidia = nvidia::survey(catalog);
+        let has_nvidia = !nvidia.gpus.is_empty() || !nvidia.notes.is_empty();
+        let search = if has_nvidia {
+            amd::Search::RocmOnly
+        } else {
+            amd::Search::KernelToo
+        };
 
-        let mut found = Vec::new();
-        for gpu in listing.gpus {
-            let gpu = jit_variables::apply(gpu, |name| std::env::var(name).ok());
-            found.push(gpu.with_host(this_host()));
+        let mut machine = Self {
+            found: Vec::new(),
+            skipped: Vec::new(),
+            failed: Vec::new(),
+            notes: Vec::new(),
+        };
+        machine.add(Api::Cuda, nvidia);
+        machine.add(Api::Rocm, amd::survey(search, catalog));
+        if machine.is_empty() {
+            machine.found = vulkan_devices(&mut machine.notes);
         }
-        if found.is_empty() {
-            found.extend(programs::vulkaninfo().into_iter().map(on_this_host));
-        }
-
-        let notes = listing
-            .unknown_rows
-            .iter()
-            .map(|row| format!("skipped a GPU that nvidia-smi reports as `{row}`"))
-            .collect();
-        Self { found, notes }
+        machine
     }
 
-    /// Whether no GPU was found.
+    fn add(&mut self, api: Api, survey: Survey) {
+        let described = survey.gpus.into_iter().map(|gpu| (gpu.description(), gpu));
+        for gpu in IndexMap::<_, _>::from_iter(described).into_values() {
+            match gpu {
+                Listed::Known(gpu) if api == Api::Cuda => {
+                    let gpu = jit_variables::apply(gpu, |name| std::env::var(name).ok());
+                    self.found.push(gpu.with_host(this_host()));
+                }
+                Listed::Known(gpu) => self.found.push(gpu.with_host(this_host())),
+                Listed::Skipped(report) => {
+                    self.notes
+                        .push(format!("skipped a GPU that is reported as `{report}`"));
+                    self.skipped.push(Skipped { api, report });
+                }
+            }
+        }
+
+        self.notes.extend(survey.notes);
+        if survey.has_failed {
+            self.failed.push(api);
+        }
+    }
+
+    /// Whether no GPU was found, not even one that had to be skipped.
     pub fn is_empty(&self) -> bool {
-        self.found.is_empty()
+        self.found.is_empty() && self.skipped.is_empty()
     }
 
-    /// What was skipped, in words for the user.
+    /// What was skipped, hidden or assumed, and the errors of the vendors' programs, in words for
+    /// the user.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
@@ -68,16 +118,26 @@ impl Machine {
     /// It is an error if no GPU was found.
     pub fn environments(&self, selection: &Selection) -> Result<Environments, Error> {
         if self.is_empty() {
-            let message = "found no GPU on this machine (tried nvidia-smi and vulkaninfo)";
+            let why = if self.notes.is_empty() {
+                "tried nvidia-smi, rocminfo and vulkaninfo".to_owned()
+            } else {
+                self.notes.join("; ")
+            };
+            let message = format!("found no GPU on this machine ({why})");
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
-        selection.environments_with(&self.found)
+
+        let mut environments = selection.environments_with(&self.found)?;
+        environments.skipped_gpus = self.skipped_among(&[Api::Cuda, Api::Rocm]);
+        Ok(environments)
     }
 
-    /// Adds this machine's Vulkan devices to `environments`, if there are shaders that need them.
+    /// Fits `environments` to the kinds of code in the input. It adds this machine's Vulkan devices
+    /// if there are shaders, and leaves out the GPUs of a vendor for which there is no code.
     ///
     /// This is a step of its own because `vulkaninfo` is slow, and most inputs have no shaders.
-    /// If it finds no device, Vulkan becomes one of the [`Environments::missing_apis`].
+    /// A kind of code whose devices could not be listed becomes one of the
+    /// [`Environments::missing_apis`].
     pub fn cover_shaders(
         &self,
         statement: &Statement,
@@ -87,30 +147,54 @@ impl Machine {
         let apis = statement.apis();
         let is_covered = self.found.iter().any(|found| found.api() == Api::Vulkan);
         if apis.contains(&Api::Vulkan) && !is_covered {
-            add_vulkan_devices(programs::vulkaninfo(), &apis, selection, environments);
+            let devices = vulkan_devices(&mut environments.notes);
+            add_vulkan_devices(devices, selection, environments);
         }
+
+        let unlisted = self.failed.iter().filter(|api| apis.contains(api));
+        environments.missing_apis.extend(unlisted);
+        environments.skipped_gpus = self.skipped_among(&apis);
+        drop_idle_gpus(&apis, environments);
+    }
+
+    fn skipped_among(&self, apis: &[Api]) -> Vec<String> {
+        let matters = |gpu: &&Skipped| apis.contains(&gpu.api) || self.found.is_empty();
+        let skipped = self.skipped.iter().filter(matters);
+        skipped.map(|gpu| gpu.report.clone()).collect()
     }
 }
 
-/// `apis` are the kinds of code in the input.
+/// The error of `vulkaninfo`, if it has one, goes to `notes`.
+fn vulkan_devices(notes: &mut Vec<String>) -> Vec<Environment> {
+    match programs::vulkaninfo() {
+        Ok(devices) => return devices.into_iter().map(on_this_host).collect(),
+        Err(Failure::Said(message)) => notes.push(message),
+        Err(Failure::NotInstalled) => {}
+    }
+    Vec::new()
+}
+
 fn add_vulkan_devices(
-    devices: Vec<Device>,
-    apis: &[Api],
+    devices: Vec<Environment>,
     selection: &Selection,
     environments: &mut Environments,
 ) {
     if devices.is_empty() {
         environments.missing_apis.push(Api::Vulkan);
-        return;
-    }
-    // With nothing for CUDA to load, its "not applicable" would hide that the shaders load.
-    if !apis.contains(&Api::Cuda) {
-        let entries = &mut environments.entries;
-        entries.retain(|entry| entry.environment().api() != Api::Cuda);
     }
     for device in devices {
-        let environment = selection.apply_to(on_this_host(device));
-        environments.entries.push(environment.into());
+        environments.entries.push(selection.apply_to(device).into());
+    }
+}
+
+/// The "not applicable" of a GPU with nothing to load would hide that the rest loads. `apis` are
+/// the kinds of code in the input.
+fn drop_idle_gpus(apis: &[Api], environments: &mut Environments) {
+    let entries = &mut environments.entries;
+    let has_code = |environment: &Environment| apis.contains(&environment.api());
+    if entries.iter().any(|entry| has_code(entry.environment())) {
+        entries
+            .retain(|entry| entry.environment().gpu().is_none() || has_code(entry.environment()));
     }
 }
 
@@ -130,7 +214,9 @@ mod tests {
 
     fn after_adding(devices: Vec<Device>, apis: &[Api], selection: &Selection) -> Environments {
         let mut environments = Environments::from_iter(["h100".parse().unwrap()]);
-        add_vulkan_devices(devices, apis, selection, &mut environments);
+        let devices = devices.into_iter().map(on_this_host).collect();
+        add_vulkan_devices(devices, selection, &mut environments);
+        drop_idle_gpus(apis, &mut environments);
         environments
     }
 

@@ -23,6 +23,8 @@ pub(crate) struct Found {
     pub(crate) documents: Vec<Document>,
     /// The links in a folder, and those in a tar file that may stand for a layer.
     pub(crate) links: Vec<Link>,
+    #[cfg(feature = "offload")]
+    pub(crate) kpack: crate::kpack::parts::Parts,
 }
 
 pub(crate) struct ArchiveSize {
@@ -56,6 +58,8 @@ impl Found {
         self.layers.extend(other.layers);
         self.documents.extend(other.documents);
         self.links.extend(other.links);
+        #[cfg(feature = "offload")]
+        self.kpack.append(other.kpack);
     }
 
     /// The paths of all that has a say in the statement. One path may come several times.

@@ -1,7 +1,7 @@
 //! Joins the modules that a scan found with what their host binary says of them.
 
 #[cfg(feature = "offload")]
-use super::formats::offload::sections;
+use super::formats::offload::{kpack, sections};
 use super::gaps::{Gaps, MAX_GAPS};
 use super::holes::{self, Region};
 use super::scanner::Scanner;
@@ -41,6 +41,9 @@ pub(super) fn file(scanner: Scanner<'_, '_>) -> Found {
     // If the source failed, the host's tables are missing only because of that.
     let host_damage = binary.damage.take().filter(|_| remains.error.is_none());
 
+    #[cfg(feature = "offload")]
+    let kpack_library = kpack::read_reference(path, &mut binary, &remains, &mut gaps);
+
     let mut regions = match host_damage {
         Some(_) => Vec::new(),
         None => gpu_sections(&binary),
@@ -52,6 +55,11 @@ pub(super) fn file(scanner: Scanner<'_, '_>) -> Found {
     }
 
     let mut found = describe_file(path, modules, gaps, binary, linkage);
+    #[cfg(feature = "offload")]
+    {
+        found.kpack.libraries.extend(kpack_library);
+        found.kpack.archives.extend(scanner.kpack_archive);
+    }
     if let Some(error) = remains.error {
         found.add_damage(path, error);
     }
@@ -76,6 +84,8 @@ fn gpu_sections(binary: &HostBinary) -> Vec<Region> {
     let sections = binary.sections.iter();
     sections
         .filter(|(_, name)| holes::is_gpu_section(name))
+        // kpack leaves only zeros and scraps of the bundles that it moves out.
+        .filter(|(_, name)| !(binary.has_code_elsewhere && name.starts_with(".hip_fat")))
         .take(MAX_GAPS)
         .map(|(range, name)| Region {
             range: range.clone(),
@@ -124,7 +134,7 @@ fn describe_file(
     #[cfg(feature = "offload")]
     let modules = sections::with_bitcode_module(modules, &binary);
     let gaps = gaps.into_sorted();
-    let is_host_file = modules.is_empty() && gaps.is_empty();
+    let is_host_file = modules.is_empty() && gaps.is_empty() && !binary.has_code_elsewhere;
     if is_host_file && linkage.is_none() {
         return found;
     }

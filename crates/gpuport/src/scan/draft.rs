@@ -22,6 +22,7 @@ pub(super) struct Draft {
     pub(super) name: Option<String>,
     /// Whether the container says that the module must be linked before it is loaded.
     pub(super) is_link_input: bool,
+    pub(super) compressed_bundle_version: Option<u16>,
 }
 
 /// When an image is read whole, if it is.
@@ -44,6 +45,7 @@ impl Draft {
             has_gap: false,
             name: None,
             is_link_input: false,
+            compressed_bundle_version: None,
         }
     }
 
@@ -165,6 +167,9 @@ impl Draft {
         }
         if self.is_link_input && module.role() == Role::Loadable {
             module = module.with_role(Role::LinkInput);
+        }
+        if let Some(version) = self.compressed_bundle_version {
+            module = module.with_compressed_bundle_version(version);
         }
         if let Some(name) = &self.name {
             module = module.with_name(name);

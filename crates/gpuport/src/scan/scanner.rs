@@ -2,6 +2,8 @@
 
 use super::inventory::Inventory;
 use crate::host::{self, Kind, ReleaseSearch};
+#[cfg(feature = "offload")]
+use crate::kpack::parts as kpack;
 use crate::read::context::Context;
 use crate::source::input::Input;
 use gpuport_core::{Error, ErrorKind, Limit};
@@ -18,6 +20,9 @@ pub(super) struct Scanner<'c, 'i> {
     /// What probes have accounted for, in file order, each range with the zeros that follow it.
     pub(super) covered: Vec<Range<u64>>,
     pub(super) compiler: ReleaseSearch,
+    /// Set if the file is a kpack archive.
+    #[cfg(feature = "offload")]
+    pub(super) kpack_archive: Option<kpack::Archive>,
     runtime_names: usize,
     keeps_symbols: bool,
 }
@@ -41,6 +46,8 @@ impl<'c, 'i> Scanner<'c, 'i> {
             input,
             inventory: Inventory::new(context, path),
             covered: Vec::new(),
+            #[cfg(feature = "offload")]
+            kpack_archive: None,
             runtime_names: 0,
             keeps_symbols: false,
         }

@@ -1,7 +1,7 @@
 //! Finds magic numbers, calls their probes, and jumps over what those read.
 
 #[cfg(feature = "offload")]
-use super::formats::offload::{binary, bundle, compressed};
+use super::formats::offload::{binary, bundle, compressed, kpack};
 #[cfg(feature = "spirv")]
 use super::formats::spirv;
 #[cfg(feature = "cuda")]
@@ -68,6 +68,10 @@ pub(super) fn run(scanner: &mut Scanner<'_, '_>) {
     }
     #[cfg(feature = "spirv")]
     if spirv::try_read_file(scanner) {
+        return;
+    }
+    #[cfg(feature = "offload")]
+    if kpack::try_read_archive(scanner) {
         return;
     }
     probe_each_magic(scanner);

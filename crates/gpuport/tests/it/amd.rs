@@ -1,9 +1,9 @@
-//! Offload containers made by clang, and ROCm's documented rules.
+//! Offload containers made by clang, ROCm's documented rules, and comgr's answers.
 
 use crate::support::host::elf_library;
-use crate::support::{bytes, on, outcome, read, read_bytes, reason_codes, reasons, targets};
+use crate::support::{bytes, on, outcome, read, read_bytes, reason_codes, reasons, table, targets};
 use gpuport::Outcome::{Fails, Loads, NotApplicable, Unknown};
-use gpuport::{Image, Reader, ReasonCode, Runtime, Statement};
+use gpuport::{Image, Reader, ReasonCode, Runtime, Statement, Target};
 
 /// One kernel for gfx942 and gfx1100, in both versions of clang's compressed bundle.
 const COMPRESSED_BUNDLES: [&str; 2] = ["offload/hip-v2.ccob", "offload/hip-v3.ccob"];
@@ -64,7 +64,7 @@ fn a_bundle_loads_on_the_processors_that_it_names() {
 fn a_generic_target_covers_the_known_members_of_its_family() {
     let with_gfx11_generic = read("offload/hip.bundle");
     assert_eq!(outcome(&with_gfx11_generic, "rx7900xtx"), Loads);
-    assert_eq!(outcome(&with_gfx11_generic, "gfx1170"), Unknown);
+    assert_eq!(outcome(&with_gfx11_generic, "gfx1180"), Unknown);
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn code_object_version_6_needs_rocm_6_3() {
         [ReasonCode::DriverTooOld]
     );
 
-    let version_5 = read("offload/hip-v3.ccob");
+    let version_5 = read("comgr/cov5.v2.ccob");
     assert_eq!(outcome(&version_5, "mi300x rocm6.2"), Loads);
 }
 
@@ -96,10 +96,9 @@ fn unlinked_bitcode_is_unknown_on_its_own_processor_and_fails_on_others() {
     assert_eq!(outcome(&object, "gfx942"), Fails);
 }
 
-/// Each major release of ROCm ships only the `libamdhip64.so.N` of its own number.
 #[test]
 fn a_library_needs_the_major_rocm_release_whose_runtime_it_links() {
-    let library = elf_library("libamdhip64.so.6", &bytes("offload/hip-v3.ccob"));
+    let library = elf_library("libamdhip64.so.6", &bytes("comgr/cov5.v2.ccob"));
     let statement = read_bytes(&library);
     assert_eq!(statement.files()[0].runtimes(), [Runtime::Hip(6)]);
 
@@ -110,4 +109,32 @@ fn a_library_needs_the_major_rocm_release_whose_runtime_it_links() {
         reasons(&statement, &on("rx7900xtx rocm7.0")),
         [(ReasonCode::RuntimeMismatch, "libamdhip64".into())]
     );
+}
+
+/// An answer is the target of the code that comgr loads, or a word for why there is none.
+#[test]
+fn code_is_chosen_as_comgr_chooses_it() {
+    let rows = table("comgr/answers.tsv");
+    assert!(rows.len() > 700, "only {} rows", rows.len());
+
+    for row in &rows {
+        let statement = read(&format!("comgr/{}", row["file"]));
+        for release in ["6.0", "6.1", "6.3"] {
+            if row[release] == "-" {
+                continue;
+            }
+            let machine = format!("{} rocm{release}", row["device"]);
+            let verdict = statement.check(&on(&machine));
+            let module = verdict.files()[0].modules().next().unwrap();
+
+            let place = format!("{} on {machine}", row["file"]);
+            let Ok(target) = row[release].parse::<Target>() else {
+                assert_eq!(verdict.outcome(), Fails, "{place}");
+                continue;
+            };
+            assert_eq!(verdict.outcome(), Loads, "{place}");
+            let chosen = &module.module.images()[module.verdict.image().unwrap()];
+            assert_eq!(chosen.target(), Some(target), "{place}");
+        }
+    }
 }

@@ -14,6 +14,7 @@ mod folders;
 mod gate;
 mod hidden;
 mod installed;
+mod kpack;
 mod limits;
 mod linkage;
 mod progress;

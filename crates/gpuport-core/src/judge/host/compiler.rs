@@ -145,7 +145,7 @@ impl<'a> Compiler<'a> {
         let Some(floor) = machine.catalog().toolkit_floor(toolkit) else {
             return verdict.add(HostCause::CompilerNewerThanCatalog { compiler, toolkit });
         };
-        let floor = floor.on(machine.os);
+        let floor = machine.own_floor(floor);
         let has_floor = machine.require(floor, verdict);
 
         // The floor for PTX is the higher, so where it is certain it is the only one to name.
@@ -168,7 +168,7 @@ impl<'a> Compiler<'a> {
             let compiler = self.kind.as_str();
             return verdict.add(HostCause::CompilerNewerThanCatalog { compiler, toolkit });
         };
-        let floor = floor.on(machine.os);
+        let floor = machine.own_floor(floor);
         if !machine.require(floor, verdict) {
             verdict.add(HostCause::NvrtcPtxTooNew {
                 toolkit,

@@ -52,7 +52,7 @@ impl DriverImports {
                 .releases
                 .drivers_from(newest.release.into())
         {
-            let floor = floor.on(machine.os);
+            let floor = machine.own_floor(floor);
             if !machine.require(floor, verdict) {
                 verdict.add(HostCause::DriverLacksFunctions {
                     functions: newest.functions.clone(),

@@ -10,6 +10,7 @@ pub(crate) mod compiler;
 mod driver_imports;
 mod libraries;
 pub(crate) mod needs;
+mod own_hip;
 mod providers;
 #[cfg(test)]
 mod tests;

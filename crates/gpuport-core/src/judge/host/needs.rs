@@ -4,6 +4,7 @@ use super::compat::{self, CompatDriver};
 use super::compiler::Compiler;
 use super::driver_imports::DriverImports;
 use super::libraries::{self, Mismatch};
+use super::own_hip::OwnHip;
 use super::providers::Providers;
 use crate::model::driver::Driver;
 use crate::model::file::File;
@@ -15,6 +16,7 @@ use std::collections::BTreeSet;
 pub struct HostNeeds<'a> {
     /// Those that have something to judge, in order of position.
     pub(in crate::judge) files: Vec<FileNeeds<'a>>,
+    pub(in crate::judge) own_hip: OwnHip,
     unchecked_libraries: BTreeSet<String>,
     unread_files: Vec<&'a File>,
 }
@@ -45,7 +47,10 @@ impl Statement {
         let providers = Providers::of(self);
         let compiles = self.compiles_at_run_time();
 
-        let mut needs = HostNeeds::default();
+        let mut needs = HostNeeds {
+            own_hip: OwnHip::of(self),
+            ..HostNeeds::default()
+        };
         for (position, file) in self.all_files().enumerate() {
             let Some(linkage) = file.linkage() else {
                 continue;

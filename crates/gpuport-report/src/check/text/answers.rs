@@ -59,6 +59,13 @@ pub(super) fn write(
             Cell::plain("found no device on this machine"),
         ]);
     }
+    for report in analysis.environments.skipped_gpus() {
+        table.push([
+            Cell::styled(Style::Doubtful, PackageStatus::Unknown.as_str()),
+            Cell::plain(report),
+            Cell::plain("not recognised, so not checked; name its chip with --gpu"),
+        ]);
+    }
     table.write(out)
 }
 

@@ -12,7 +12,7 @@ use std::io::{self, Write};
 
 const DEPENDENCIES_SHOWN: usize = 6;
 
-const AMD_EVIDENCE: &str = "The rules for AMD GPUs come from documentation, and were not measured.";
+const AMD_EVIDENCE: &str = "The rules for AMD GPUs come from ROCm's source, and were not measured.";
 const UNKNOWN_STUBS: &str = "Not checked: stubs in code that gpuport cannot decode.";
 const UNJUDGED_SHADERS: &str = "The input's Vulkan shaders were not checked. \
                                 Name a device with --vulkan, --profile or --device.";

@@ -19,7 +19,7 @@ use std::ops::Range;
 /// `.nvFatBinSegment`, cut to the eight characters that the name of a section has in an image.
 const RECORDS_SECTION: &[u8] = b".nvFatBi";
 /// The sections of which the start is kept.
-const KEPT_SECTIONS: [&[u8]; 2] = [b".data", RECORDS_SECTION];
+const KEPT_SECTIONS: [&[u8]; 3] = [b".data", RECORDS_SECTION, b".kpackrf"];
 const KEPT_OF_SECTION: u64 = 4 << 20;
 /// How much is kept on each side of the start of the imports and of the exports. PyTorch's names
 /// take less than a megabyte.

@@ -249,7 +249,9 @@ mod tests {
     #[test]
     fn other_bytes_under_a_cubins_label_are_damage() {
         let label = CubinRequirement::new("sm_80".parse().unwrap());
-        let error = analyse_cubin(&label, &[0; 64]).err().unwrap();
+        let error = analyse_cubin(&label, &[0; 64], Kernels::Keep)
+            .err()
+            .unwrap();
         assert_eq!(error.kind(), ErrorKind::Damaged);
     }
 }

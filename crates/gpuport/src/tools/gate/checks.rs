@@ -161,7 +161,7 @@ impl Gate {
     fn drivers_for(&self, gpu: Gpu) -> IndexSet<Driver> {
         let mut drivers = IndexSet::new();
         for &promised in &self.min_drivers {
-            if promised.api() != gpu.api() || gpu.is_dropped_by(promised) {
+            if !gpu.takes(promised) || gpu.is_dropped_by(promised) {
                 continue;
             }
             // A GPU that came after the promised driver must work on its own first one.

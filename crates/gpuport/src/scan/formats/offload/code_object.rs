@@ -16,6 +16,7 @@ pub(in crate::scan::formats) fn read(scanner: &mut Scanner<'_, '_>, at: u64) -> 
     let end = at.saturating_add(size);
     let listed = Listed {
         label: Label::Other,
+        bundle_id: None,
         stored: Stored::uncompressed(at, size),
         share: None,
     };

@@ -30,6 +30,7 @@ pub(in crate::scan) fn probe(scanner: &mut Scanner<'_, '_>, at: u64) -> Option<u
 
     let inventory = &mut scanner.inventory;
     let mut draft = Draft::new(Container::OffloadBundle, at);
+    draft.compressed_bundle_version = Some(header.version);
     let mut stream = scanner.input.cursor(at + header.header_size);
     if let Err(error) = read_stream(inventory, &mut draft, &mut stream, header, at) {
         draft.add_gap(inventory, error.placed_at(at));

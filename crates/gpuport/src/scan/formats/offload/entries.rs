@@ -6,7 +6,7 @@ use crate::scan::image::stored::Stored;
 use crate::scan::inventory::Inventory;
 use crate::scan::scanner::Scanner;
 use crate::source::input::Input;
-use gpuport_core::{Compression, Error, ErrorKind, Image, Requirement};
+use gpuport_core::{BundleId, Compression, Error, ErrorKind, Image, Requirement};
 use gpuport_offload::{Entry, Label};
 
 /// The tables of a container come first, and fit in this.
@@ -37,6 +37,7 @@ pub(super) fn furthest_end(entries: &[Entry]) -> u64 {
 /// An image that a container's table points at.
 pub(super) struct Listed {
     pub(super) label: Label,
+    pub(super) bundle_id: Option<BundleId>,
     pub(super) stored: Stored,
     /// Set if the container is compressed as a whole.
     pub(super) share: Option<Share>,
@@ -56,6 +57,7 @@ impl Listed {
     pub(super) fn new(entry: &Entry, base: u64) -> Self {
         Self {
             label: entry.label(),
+            bundle_id: entry.bundle_id(),
             stored: Stored::uncompressed(base.saturating_add(entry.offset()), entry.size()),
             share: None,
         }
@@ -85,7 +87,7 @@ impl Listed {
         draft.add(
             inventory,
             input,
-            self.with_storage(found.image),
+            self.with_storage(with_bundle_id(found.image, self.bundle_id)),
             found.stored,
         );
     }
@@ -103,6 +105,15 @@ impl Listed {
             None => image,
         }
     }
+}
+
+/// Records what HIP chooses a code object by. Other images stay as they are.
+pub(super) fn with_bundle_id(image: Image, id: Option<BundleId>) -> Image {
+    let (Requirement::AmdCodeObject(code), Some(id)) = (image.requirement(), id) else {
+        return image;
+    };
+    let code = code.clone().with_bundle_id(id);
+    image.with_requirement(Requirement::AmdCodeObject(code))
 }
 
 /// Reports a gap unless the file holds all of the code that lies from `start` to `end`.

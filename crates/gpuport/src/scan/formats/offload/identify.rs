@@ -34,7 +34,7 @@ pub(super) fn identify(
     let mut is_link_input = false;
     let requirement = if start.starts_with(BITCODE_MAGIC) {
         Requirement::LlvmBitcode(label.target())
-    } else if label == Label::AmdSpirv {
+    } else if label == Label::AmdSpirv && gpuport_spirv::Module::is_start(&start) {
         Requirement::AmdSpirv
     } else if CodeObject::is_start(&start) {
         let object = whole_code_object(&start, stored.size)?;
