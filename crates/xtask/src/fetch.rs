@@ -88,6 +88,14 @@ const ITEMS: &[Item] = &[
     tools("cuobjdump", Tools::Pip(&["nvidia-cuda-cuobjdump==13.4.92"])),
     tools("triton", Tools::Pip(&["triton"])),
     tools("vk-xml", Tools::Pip(&["vulkan-object==1.4.366"])),
+    tools(
+        "clang",
+        Tools::CondaForge(&["clang-22", "clang-tools=22", "llvm-tools=22", "lld=22"]),
+    ),
+    tools("comgr-6.0", Tools::CondaForge(&["rocm-comgr=6.0.2"])),
+    tools("comgr-6.1", Tools::CondaForge(&["rocm-comgr=6.1.0"])),
+    tools("comgr-6.3", Tools::CondaForge(&["rocm-comgr=6.3.3"])),
+    tools("libdrm", Tools::CondaForge(&["libdrm=2.4.129"])),
     tools("vulkan", Tools::CondaForge(VULKAN_TOOLS)),
 ];
 

@@ -1,10 +1,12 @@
 //! Tasks for gpuport's developers. Run them as `cargo xtask TASK`.
 
+mod amd;
 mod api;
 mod compare;
 mod cuda_driver;
 mod driver_api;
 mod fetch;
+mod names;
 mod ptx;
 mod record;
 mod shell;
@@ -49,6 +51,23 @@ enum Task {
     PtxMutate(ptx::mutate::Arguments),
     /// Compare verdicts with ptxas on folders of PTX files, or on the PTX inside packages
     PtxCompare(ptx::compare::Arguments),
+    /// Compare ROCm verdicts with AMD's comgr, on bundles from clang
+    AmdCheck {
+        /// Keep the bundles and comgr's answers in the corpus
+        #[arg(long)]
+        record: bool,
+    },
+    /// Ask one release of comgr for `amd-check`
+    #[command(hide = true)]
+    AskComgr {
+        library: PathBuf,
+        bundle: PathBuf,
+        devices: Vec<String>,
+    },
+    /// Derive the table of product names from the vendors' tables and pci.ids
+    ProductNames(names::sources::Arguments),
+    /// Count the names in those tables that are read, and those that give a wrong chip
+    NamesCheck(names::sources::Arguments),
     /// Compare verdicts with the Khronos validation layer on lavapipe
     VulkanCheck {
         /// Files that hold SPIR-V [default: the corpus and ggml]
@@ -91,6 +110,14 @@ fn main() -> anyhow::Result<()> {
         Task::PtxCheck { seed, record } => ptx::check::run(seed, record),
         Task::PtxMutate(arguments) => ptx::mutate::run(&arguments),
         Task::PtxCompare(arguments) => ptx::compare::run(&arguments),
+        Task::AmdCheck { record } => amd::check::run(record),
+        Task::AskComgr {
+            library,
+            bundle,
+            devices,
+        } => amd::comgr::serve(&library, &bundle, &devices),
+        Task::ProductNames(arguments) => names::table::generate(&arguments),
+        Task::NamesCheck(arguments) => names::check::run(&arguments),
         Task::VulkanCheck { paths } => vulkan::check::run(paths),
         Task::Record(arguments) => record::run(&arguments),
         Task::Compare(arguments) => compare::run(&arguments),
