@@ -38,6 +38,10 @@ enum Task {
     DriverApi,
     /// Derive the table of PTX requirements from ptxas
     PtxTable,
+    /// Derive the operands that each PTX instruction takes from ptxas
+    PtxOperands,
+    /// Search for PTX instructions that ptxas accepts and the table lacks
+    PtxUnlisted,
     /// Compare the table, the printer and the lowered headers with ptxas
     PtxCheck {
         /// Which random sample to draw
@@ -107,6 +111,8 @@ fn main() -> anyhow::Result<()> {
         Task::Stacks => stacks::run(),
         Task::DriverApi => driver_api::generate(),
         Task::PtxTable => ptx::table::generate(),
+        Task::PtxOperands => ptx::operands::generate(),
+        Task::PtxUnlisted => ptx::unlisted::generate(),
         Task::PtxCheck { seed, record } => ptx::check::run(seed, record),
         Task::PtxMutate(arguments) => ptx::mutate::run(&arguments),
         Task::PtxCompare(arguments) => ptx::compare::run(&arguments),

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use gpuport::{CudaTarget, Gpu, PtxVersion, Sm, Suffix};
 
 /// A `.target` and a `.version`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Header {
     pub(super) target: CudaTarget,
     pub(super) version: PtxVersion,

@@ -20,7 +20,46 @@ const LATER_OPERANDS: [&str; 3] = [
 pub(super) const SENTINEL: &str = "add.s32 r, r;";
 /// What a texture or surface instruction can name in place of a handle in a register.
 const REFERENCES: &str = ".global .texref texture; .global .surfref surface;";
-const LINES_PER_RUN: usize = 5000;
+const LINES_PER_RUN: usize = 20_000;
+
+/// What stands around the lines in question.
+#[derive(Clone, Copy)]
+pub(super) struct Setting {
+    /// Declarations at module scope.
+    pub(super) globals: &'static str,
+    /// The head of the function that holds the lines.
+    pub(super) head: &'static str,
+    /// Its declarations, beside [`REGISTERS`].
+    pub(super) locals: &'static str,
+}
+
+impl Setting {
+    pub(super) const KERNEL: Self = Self {
+        globals: "",
+        head: ".entry kernel()",
+        locals: "",
+    };
+
+    /// A module of this one line, with no sentinel, so that ptxas goes on to compile it.
+    pub(super) fn whole_module(self, line: &str, header: Header) -> String {
+        let text = Module::around(&[line], header, self).text;
+        text.replace(SENTINEL, "")
+    }
+}
+
+/// The declarations that a line needs, and none that an old header would refuse without cause.
+pub(super) fn declarations_for(line: &str) -> String {
+    let words: Vec<&str> = line.split([' ', ',', ';', '{', '}']).collect();
+    let names: [&[&str]; 3] = [&["q"], &["label", "labels"], &["prototype"]];
+
+    let mut text = REGISTERS.to_owned();
+    for (names, declaration) in names.into_iter().zip(LATER_OPERANDS) {
+        if names.iter().any(|name| words.contains(name)) {
+            text += declaration;
+        }
+    }
+    text
+}
 
 /// A candidate that some header might allow.
 pub(super) struct Plausible {
@@ -32,10 +71,7 @@ pub(super) struct Plausible {
 /// Drops the candidates that are wrong whatever the header.
 pub(super) fn plausible(ptxas: &Ptxas, candidates: IndexSet<String>) -> Result<Vec<Plausible>> {
     eprintln!("{} candidates", candidates.len());
-    let newest = Header {
-        target: "sm_107a".parse()?,
-        version: ptxas.headers.newest_version(),
-    };
+    let newest = newest_header(ptxas)?;
     let lines: Vec<&str> = candidates.iter().map(String::as_str).collect();
     let all_errors = errors(ptxas, &lines, newest)?;
 
@@ -46,6 +82,52 @@ pub(super) fn plausible(ptxas: &Ptxas, candidates: IndexSet<String>) -> Result<V
         }
     }
     Ok(kept)
+}
+
+/// The header that allows the most.
+pub(super) fn newest_header(ptxas: &Ptxas) -> Result<Header> {
+    Ok(Header {
+        target: "sm_107a".parse()?,
+        version: ptxas.headers.newest_version(),
+    })
+}
+
+/// Between them, these and the newest header allow every form.
+const OTHER_HEADERS: [&str; 10] = [
+    "sm_100a 9.5",
+    "sm_103a 9.5",
+    "sm_110a 9.5",
+    "sm_120a 9.5",
+    "sm_90a 9.5",
+    "sm_75 6.4",
+    "sm_70 6.0",
+    "sm_60 6.0",
+    "sm_20 2.0",
+    "sm_13 1.3",
+];
+
+/// For each line, a header that allows it, if there is one.
+pub(super) fn allowing_headers(ptxas: &Ptxas, lines: &[&str]) -> Result<Vec<Option<Header>>> {
+    let mut headers = vec![newest_header(ptxas)?];
+    for text in OTHER_HEADERS {
+        headers.push(Header::parse(text)?);
+    }
+
+    let mut found = vec![None; lines.len()];
+    let mut open: Vec<usize> = (0..lines.len()).collect();
+    for header in headers {
+        let asked: Vec<&str> = open.iter().map(|&index| lines[index]).collect();
+        let mut still_open = Vec::new();
+        for (index, errors) in open.into_iter().zip(errors(ptxas, &asked, header)?) {
+            if errors.is_empty() {
+                found[index] = Some(header);
+            } else if are_all_about_the_header(&errors) {
+                still_open.push(index);
+            }
+        }
+        open = still_open;
+    }
+    Ok(found)
 }
 
 fn are_all_about_the_header(errors: &str) -> bool {
@@ -67,13 +149,28 @@ fn are_all_about_the_header(errors: &str) -> bool {
 ///
 /// A line that starts with a dot is put at module scope, and any other in a kernel.
 pub(super) fn errors(ptxas: &Ptxas, lines: &[&str], header: Header) -> Result<Vec<String>> {
+    errors_in(Setting::KERNEL, ptxas, lines, header)
+}
+
+/// Like [`errors`], among other declarations.
+pub(super) fn errors_in(
+    setting: Setting,
+    ptxas: &Ptxas,
+    lines: &[&str],
+    header: Header,
+) -> Result<Vec<String>> {
     let runs = lines.par_chunks(LINES_PER_RUN);
-    let errors = runs.map(|lines| errors_of_run(ptxas, lines, header));
+    let errors = runs.map(|lines| errors_of_run(setting, ptxas, lines, header));
     Ok(errors.collect::<Result<Vec<_>>>()?.concat())
 }
 
-fn errors_of_run(ptxas: &Ptxas, lines: &[&str], header: Header) -> Result<Vec<String>> {
-    let module = Module::around(lines, header);
+fn errors_of_run(
+    setting: Setting,
+    ptxas: &Ptxas,
+    lines: &[&str],
+    header: Header,
+) -> Result<Vec<String>> {
+    let module = Module::around(lines, header, setting);
     let log = ptxas.assemble(&module.text, header.target, &[])?.log;
     let mut answers = module.read_log(&log, lines.len())?;
     if answers.is_complete {
@@ -93,10 +190,13 @@ fn errors_of_run(ptxas: &Ptxas, lines: &[&str], header: Header) -> Result<Vec<St
         // A few lines make it crash without a word, and only halving finds those.
         _ => {
             let (first_half, second_half) = lines.split_at(lines.len() / 2);
-            (errors_of_run(ptxas, first_half, header)?, second_half)
+            (
+                errors_of_run(setting, ptxas, first_half, header)?,
+                second_half,
+            )
         }
     };
-    errors.extend(errors_of_run(ptxas, unanswered, header)?);
+    errors.extend(errors_of_run(setting, ptxas, unanswered, header)?);
     Ok(errors)
 }
 
@@ -124,7 +224,7 @@ struct Answers {
 }
 
 impl Module {
-    fn around(lines: &[&str], header: Header) -> Self {
+    fn around(lines: &[&str], header: Header, setting: Setting) -> Self {
         let mut module = Self::default();
         module.add(&format!(".version {}", header.version), None);
         module.add(&format!(".target {}", header.target), None);
@@ -133,6 +233,7 @@ impl Module {
         module.add(".address_size 64", lines.iter().rposition(is_address_size));
         module.add(REFERENCES, None);
         module.add(".func function() { ret; }", None);
+        module.add(setting.globals, None);
 
         for (index, line) in lines.iter().enumerate() {
             if is_at_module_scope(line) && !is_address_size(line) {
@@ -140,7 +241,8 @@ impl Module {
             }
         }
 
-        module.add(&format!(".entry kernel() {{ {REGISTERS}"), None);
+        module.add(&format!("{} {{ {REGISTERS}", setting.head), None);
+        module.add(setting.locals, None);
         for line in LATER_OPERANDS {
             module.add(line, None);
         }
@@ -200,7 +302,7 @@ mod tests {
     const LINES: [&str; 3] = ["exit;", ".global .b8 a;", ".address_size 64"];
 
     fn module() -> Module {
-        Module::around(&LINES, Header::parse("sm_80 7.0").unwrap())
+        Module::around(&LINES, Header::parse("sm_80 7.0").unwrap(), Setting::KERNEL)
     }
 
     /// What ptxas would print about this line of the module.

@@ -8,7 +8,8 @@ const FILE: &str = include_str!("../../../data/ptx-forms.txt");
 
 #[derive(Default)]
 pub(crate) struct Listed {
-    pub(crate) instructions: Vec<String>,
+    /// The instructions before their placeholders are filled.
+    pub(crate) templates: Vec<String>,
     pub(crate) named: Vec<Named>,
 }
 
@@ -49,10 +50,7 @@ fn parse(file: &str) -> Listed {
         } else if let Some((names, template)) = line.split_once(" => ") {
             listed.add_named(names, template);
         } else {
-            let forms = expand(&line);
-            listed
-                .instructions
-                .extend(forms.iter().filter_map(|form| with_operands(form)));
+            listed.templates.extend(expand(&line));
         }
     }
     listed
@@ -67,6 +65,11 @@ fn substitute(line: &str, macros: &[Macro]) -> String {
 }
 
 impl Listed {
+    pub(crate) fn instructions(&self) -> Vec<String> {
+        let templates = self.templates.iter();
+        templates.filter_map(|form| with_operands(form)).collect()
+    }
+
     fn add_named(&mut self, names: &str, template: &str) {
         for name in expand(names) {
             // Many of these lines go into one module, so what they declare must not clash.
@@ -85,7 +88,7 @@ mod tests {
     #[test]
     fn the_longest_macro_wins() {
         let listed = parse("# note\nA := .s16\nAB := <.u32|.u64>\n\nneg$AB T, T");
-        assert_eq!(listed.instructions, ["neg.u32 r, r;", "neg.u64 d, d;"]);
+        assert_eq!(listed.instructions(), ["neg.u32 r, r;", "neg.u64 d, d;"]);
     }
 
     #[test]

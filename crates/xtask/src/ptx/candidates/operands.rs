@@ -8,7 +8,7 @@ const WARPGROUP_THREADS: u32 = 128;
 const LONGEST_VECTOR: u32 = 256;
 
 /// The whole instruction; `None` if its modifiers give some placeholder no meaning.
-pub(super) fn with_operands(form: &str) -> Option<String> {
+pub(crate) fn with_operands(form: &str) -> Option<String> {
     static PLACEHOLDER: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\b(?:[TULWV]|[A-D]|X\d*|[chrdTL]\d+)\b").unwrap());
 

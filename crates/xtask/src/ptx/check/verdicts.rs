@@ -2,7 +2,7 @@
 
 use crate::ptx::candidates;
 use crate::ptx::headers::{Header, Headers};
-use crate::ptx::probe::{self, Plausible, REGISTERS};
+use crate::ptx::probe::{self, Plausible};
 use crate::ptx::ptxas::Ptxas;
 use anyhow::{Context, Result};
 use fastrand::Rng;
@@ -96,10 +96,15 @@ impl Verdicts {
     /// `errors` is what ptxas says of the line.
     fn compare(&mut self, header: Header, line: &str, errors: &str) -> Result<()> {
         let Header { target, version } = header;
-        let module =
-            format!(".version {version}\n.target {target}\n.entry k() {{ {REGISTERS} {line} }}");
+        let declarations = probe::declarations_for(line);
+        let module = format!(
+            ".version {version}\n.target {target}\n\
+             .func function() {{}} .entry k() {{ {declarations} {line} }}"
+        );
         let requirement = Source::new(module.as_bytes()).analyze().requirement()?;
-        let fault = requirement.faults.first().map(|fault| fault.kind);
+        // ptxas did not go on to compile the line, which is when it sees a narrow address.
+        let mut kinds = requirement.faults.iter().map(|fault| fault.kind);
+        let fault = kinds.find(|&kind| kind != PtxFaultKind::AddressSize);
 
         self.total += 1;
         if fault == Some(PtxFaultKind::Unknown) {

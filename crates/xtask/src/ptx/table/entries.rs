@@ -3,11 +3,10 @@
 use super::gates::{self, Gate};
 use super::references;
 use crate::ptx::candidates::{self, forms, forms::Named};
+use crate::ptx::form::Form;
 use crate::ptx::probe;
 use crate::ptx::ptxas::Ptxas;
 use anyhow::Result;
-use gpuport_ptx::Source;
-use gpuport_ptx::ast::Statement;
 use std::collections::{BTreeMap, HashSet};
 
 const TARGET_OPTIONS: [&str; 4] = [
@@ -19,35 +18,6 @@ const TARGET_OPTIONS: [&str; 4] = [
 
 /// Sorted by name, which the binary search of `gpuport-ptx` relies on.
 pub(super) type Table = BTreeMap<Form, Gate>;
-
-/// What the table knows something by.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Form {
-    /// An opcode, or the whole name of anything else.
-    pub(super) name: String,
-    /// Sorted. Only instructions have any.
-    pub(super) words: Vec<String>,
-}
-
-impl Form {
-    fn of_instruction(line: &str) -> Option<Self> {
-        let block = format!("{{ {line} }}");
-        let source = Source::new(block.as_bytes());
-        let Statement::Instruction(instruction) = source.statements().nth(1)?.ok()?.node else {
-            return None;
-        };
-
-        let mut words = gpuport_ptx::form_of(&instruction, |register| match register {
-            "p" => Some("pred"),
-            "r" => Some("b32"),
-            "d" => Some("b64"),
-            _ => None,
-        });
-        words.sort();
-        let name = instruction.opcode().to_owned();
-        Some(Self { name, words })
-    }
-}
 
 pub(super) fn derive(ptxas: &Ptxas) -> Result<Table> {
     let mut table = Table::new();
@@ -104,21 +74,4 @@ fn add_named(name: String, gate: Gate, table: &mut Table) {
     }
     let words = Vec::new();
     table.insert(Form { name, words }, gate);
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_form_is_an_opcode_and_sorted_words() {
-        let form = Form::of_instruction("cp.async.ca [r], [d], 4, p;").unwrap();
-        assert_eq!(form.name, "cp");
-        assert_eq!(form.words, ["#4", "#pred", "async", "ca"]);
-    }
-
-    #[test]
-    fn a_line_that_does_not_parse_has_none() {
-        assert_eq!(Form::of_instruction("mov r r;"), None);
-    }
 }

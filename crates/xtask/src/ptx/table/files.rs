@@ -2,8 +2,8 @@
 
 use super::entries::Table;
 use super::gates::Gate;
-use super::patterns;
 use crate::ptx::headers::Headers;
+use crate::ptx::patterns;
 use gpuport::{CudaTarget, PtxVersion};
 use indexmap::{IndexMap, IndexSet};
 use std::fmt::Display;

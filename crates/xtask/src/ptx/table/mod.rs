@@ -3,7 +3,6 @@
 mod entries;
 mod files;
 mod gates;
-mod patterns;
 mod references;
 
 use super::ptxas::Ptxas;
