@@ -18,6 +18,7 @@ for target in "$@"; do
   # Seeds are folders of corpus/.
   case $target in
     ptx) seeds=(ptx driver/more) dictionary=ptx longest=4096 ;;
+    ptx_check) seeds=(ptx mutations/seeds) dictionary=ptx longest=8192 ;;
     cubin) seeds=(driver/files driver/more) ;;
     fatbin) seeds=(driver/files field hosts) ;;
     spirv) seeds=(spirv field) ;;

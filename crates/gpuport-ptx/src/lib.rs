@@ -6,7 +6,8 @@
 //! - [`Source::statements`] reads one statement after another, in constant memory.
 //! - [`Source::tree`] reads everything into an [`ast::Tree`], which prints as PTX again.
 //!
-//! [`Source::analyze`] works out what the module needs of its `.version` and `.target`.
+//! [`Source::analyze`] checks names and types as ptxas does, and works out what the module needs
+//! of its `.version` and `.target`.
 //!
 //! ```
 //! let source = gpuport_ptx::Source::new(b"
@@ -41,11 +42,14 @@
 //! ```
 
 pub mod ast;
+mod check;
 mod comments;
 mod edit;
+mod feed;
 mod grammar;
 mod header;
 mod print;
+mod recent;
 mod recovery;
 mod requirements;
 mod source;

@@ -12,6 +12,7 @@ use gpuport_core::{Error, Limits};
 pub struct Source<'a> {
     text: Text<'a>,
     limits: Limits,
+    jobs: usize,
 }
 
 impl<'a> Source<'a> {
@@ -21,6 +22,7 @@ impl<'a> Source<'a> {
         Self {
             text: Text::decode(bytes),
             limits: Limits::default(),
+            jobs: 1,
         }
     }
 
@@ -28,6 +30,13 @@ impl<'a> Source<'a> {
     #[must_use]
     pub fn with_limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
+    }
+
+    /// Sets how many threads [`analyze`](Self::analyze) may use; 0 is no bound. The default is 1,
+    /// the caller's. It uses at most two, and only for a module of several megabytes.
+    #[must_use]
+    pub fn with_jobs(self, jobs: usize) -> Self {
+        Self { jobs, ..self }
     }
 
     /// The text that spans and error offsets refer to.
@@ -62,9 +71,9 @@ impl<'a> Source<'a> {
         crate::tree::with_comments(self.statements())
     }
 
-    /// Reads everything, and works out what it needs.
+    /// Reads everything, checks its names and types, and works out what it needs.
     pub fn analyze(&self) -> Analysis {
-        Analysis::of(&self.text, self.limits)
+        Analysis::of(&self.text, self.limits, self.jobs)
     }
 
     /// The line and column of a byte offset.

@@ -27,16 +27,42 @@ impl<'a> Answer<'a> {
         }
     }
 
+    /// Old headers refuse some of these, so they are there only if the form needs them.
+    fn declarations(&self) -> String {
+        let mut text =
+            ".reg .pred p; .reg .b8 c; .reg .b16 h; .reg .b32 r; .reg .b64 d;".to_owned();
+        for (name, declaration) in [
+            ("q", ".reg .b128 q;"),
+            ("label", "label:"),
+            ("labels", "label: labels: .branchtargets label;"),
+            ("prototype", "prototype: .callprototype _ ();"),
+        ] {
+            if self
+                .form
+                .split([' ', ',', ';', '{', '}'])
+                .any(|word| word == name)
+            {
+                text += declaration;
+            }
+        }
+        text
+    }
+
     /// `allowed`, `not-allowed` or `unknown`.
     fn our_verdict(&self) -> &'static str {
         let text = format!(
-            ".version {}\n.target {}\n.entry k() {{ .reg .pred p; .reg .b32 r; .reg .b64 d; {} }}",
-            self.version, self.target, self.form
+            ".version {}\n.target {}\n.func function() {{}} .entry k() {{ {} {} }}",
+            self.version,
+            self.target,
+            self.declarations(),
+            self.form
         );
         let analysis = Source::new(text.as_bytes()).analyze();
         assert_eq!(analysis.errors(), [], "{}", self.form);
 
-        let faults = analysis.requirement().unwrap().faults;
+        // ptxas was asked about each line among others, and did not go on to compile it.
+        let mut faults = analysis.requirement().unwrap().faults;
+        faults.retain(|fault| fault.kind.as_str() != "address-size");
         faults
             .first()
             .map_or("allowed", |fault| fault.kind.as_str())

@@ -258,7 +258,8 @@ fn a_debug_build_leaves_room_for_what_other_kernels_share() {
         .shared .b8 a[20000]; .shared .b8 b[20000]; .shared .b8 c[20000];
         .entry k() { st.volatile.shared.u8 [a], 1; st.volatile.shared.u8 [b], 1; ret; }
         .entry l() { st.volatile.shared.u8 [b], 1; st.volatile.shared.u8 [c], 1; ret; }
-        .entry m() { st.volatile.shared.u8 [a], 1; st.volatile.shared.u8 [c], 1; ret; }";
+        .entry m() { st.volatile.shared.u8 [a], 1; st.volatile.shared.u8 [c], 1; ret; }
+        .section .debug_info {}";
     let analysis = analyze_for("sm_80, debug", module);
     assert!(is_in_doubt(&analysis));
     assert_eq!(largest(&analysis), 40000);

@@ -150,6 +150,11 @@ impl Reader {
         self.options.limits
     }
 
+    #[cfg(feature = "cuda")]
+    pub(crate) fn jobs(&self) -> usize {
+        self.jobs.unwrap_or(1)
+    }
+
     pub(crate) fn visit_stream(
         &self,
         name: &str,

@@ -326,6 +326,9 @@ fn explain_fault(fault: &PtxFault) -> Explanation {
         PtxFaultKind::OpaqueParameter => invalid()
             .seen_as(InvalidImage)
             .fixed_in_build(USE_TEXTURE_OBJECTS),
+        PtxFaultKind::Invalid => {
+            invalid().fixed_in_build("correct the PTX; `gpuport ptx` lists its errors")
+        }
         PtxFaultKind::NotAllowed => invalid().fixed_in_build("change the .version or .target"),
     };
     explanation.about(&fault.subject)

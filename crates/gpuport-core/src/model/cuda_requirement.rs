@@ -83,7 +83,7 @@ named_enum! {
         Encoding = "encoding",
         /// A character outside ASCII, even in a comment.
         NonAscii = "non-ascii",
-        /// `.address_size 32`.
+        /// `.address_size 32`, or a global or generic address of 32 bits.
         AddressSize = "address-size",
         /// An instruction or directive that the module's own header does not allow.
         NotAllowed = "not-allowed",
@@ -95,6 +95,8 @@ named_enum! {
         OpaqueParameter = "opaque-parameter",
         /// Something that the table of instructions lacks, so it may or may not compile.
         Unknown = "unknown",
+        /// An error that ptxas refuses under any header: of syntax, of a name or of a type.
+        Invalid = "invalid",
     }
 }
 

@@ -1,6 +1,6 @@
 //! A short cut for the instructions that compilers write by the million.
 //!
-//! An instruction is *plain* if its operands are names, decimal integers and addresses such as
+//! An instruction is *plain* if its operands are names, simple numbers and addresses such as
 //! `[%rd1+8]`, with no comment among them: `@%p1 ld.global.u32 %r1, [%rd1+8];`.
 //!
 //! The short cut only notes where each part lies, and allocates nothing. At anything else it gives
@@ -12,24 +12,43 @@ use crate::ast::{Address, Instruction, Operand, Spanned};
 use std::ops::Range;
 
 /// An instruction with more operands than this is left to the grammar.
-const MAX_OPERANDS: usize = 8;
+pub(crate) const MAX_OPERANDS: usize = 8;
 
 /// Where one part of an instruction lies in the source.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Span {
-    pub(crate) start: usize,
-    end: usize,
+    // The stream refuses text that 32 bits cannot span.
+    start: u32,
+    end: u32,
 }
 
 impl Span {
     #[inline(always)]
+    fn new(start: usize, end: usize) -> Self {
+        Self {
+            start: start as u32,
+            end: end as u32,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn start(self) -> usize {
+        self.start as usize
+    }
+
+    #[inline(always)]
+    fn end(self) -> usize {
+        self.end as usize
+    }
+
+    #[inline(always)]
     pub(crate) fn range(self) -> Range<usize> {
-        self.start..self.end
+        self.start()..self.end()
     }
 
     #[inline(always)]
     pub(crate) fn len(self) -> usize {
-        self.end - self.start
+        self.end() - self.start()
     }
 
     #[inline(always)]
@@ -39,10 +58,11 @@ impl Span {
 
     /// The name in the address that lies here.
     #[inline(always)]
-    pub(crate) fn address_base(self, text: &str) -> &str {
-        let start = self.start + "[".len();
+    pub(crate) fn base(self, text: &str) -> Self {
+        let start = self.start() + "[".len();
         // A name's first byte may be `%`, which is no word character.
-        &text[start..word_end(text.as_bytes(), start + 1)]
+        let end = word_end(text.as_bytes(), start + 1);
+        Self::new(start, end)
     }
 }
 
@@ -71,14 +91,14 @@ impl PlainInstruction {
         if *bytes.get(at)? == b'@' {
             let guard = read_guard(bytes, at + 1)?;
             self.guard = Some(guard);
-            at = blanks_end(bytes, guard.predicate.end);
+            at = blanks_end(bytes, guard.predicate.end());
         }
 
         if !bytes.get(at)?.is_ascii_lowercase() {
             return None;
         }
         let end = word_end(bytes, at);
-        self.mnemonic = Span { start: at, end };
+        self.mnemonic = Span::new(at, end);
         self.read_operands(bytes, blanks_end(bytes, end))
     }
 
@@ -86,11 +106,12 @@ impl PlainInstruction {
     fn read_operands(&mut self, bytes: &[u8], mut at: usize) -> Option<usize> {
         for index in 0..MAX_OPERANDS {
             let end = match *bytes.get(at)? {
-                b'0'..=b'9' => integer_end(bytes, at)?,
+                b'0'..=b'9' => number_end(bytes, at)?,
+                b'-' => integer_end(bytes, at + 1)?,
                 b'[' => address_end(bytes, at)?,
                 _ => name_end(bytes, at)?,
             };
-            self.operands[index] = Span { start: at, end };
+            self.operands[index] = Span::new(at, end);
 
             match bytes.get(end..)? {
                 // Compilers put one space after a comma, which this skips without a loop.
@@ -106,7 +127,13 @@ impl PlainInstruction {
         None
     }
 
-    /// An operand is an integer if it starts with a digit, an address if with `[`, or else a name.
+    #[inline(always)]
+    pub(crate) fn predicate(&self) -> Option<Span> {
+        self.guard.map(|guard| guard.predicate)
+    }
+
+    /// An operand is a number if it starts with a digit or `-`, an address if with `[`, or else a
+    /// name.
     #[inline(always)]
     pub(crate) fn operands(&self) -> &[Span] {
         &self.operands[..self.operand_count]
@@ -142,7 +169,7 @@ fn read_guard(bytes: &[u8], at: usize) -> Option<Guard> {
         return None;
     }
     Some(Guard {
-        predicate: Span { start, end },
+        predicate: Span::new(start, end),
         is_negated,
     })
 }
@@ -168,39 +195,64 @@ fn integer_end(bytes: &[u8], at: usize) -> Option<usize> {
     (starts_as_decimal && digits.iter().all(u8::is_ascii_digit)).then_some(end)
 }
 
-/// Where the `[name]` or `[name+integer]` at `at` ends.
+/// Where the number at `at` ends: a decimal or hexadecimal integer, or the exact bits of a float.
+#[inline(always)]
+fn number_end(bytes: &[u8], at: usize) -> Option<usize> {
+    let counts = match bytes[at..] {
+        [b'0', b'x', ..] => 1..=16,
+        [b'0', b'f', ..] => 8..=8,
+        [b'0', b'd', ..] => 16..=16,
+        _ => return integer_end(bytes, at),
+    };
+    let end = word_end(bytes, at);
+    let digits = &bytes[at + "0x".len()..end];
+    (counts.contains(&digits.len()) && digits.iter().all(u8::is_ascii_hexdigit)).then_some(end)
+}
+
+/// Where the `[name]` or `[name+integer]` at `at` ends. The integer may be negative.
 #[inline(always)]
 fn address_end(bytes: &[u8], at: usize) -> Option<usize> {
     let mut end = name_end(bytes, at + 1)?;
     if *bytes.get(end)? == b'+' {
-        end = integer_end(bytes, end + 1)?;
+        let is_negative = bytes.get(end + 1) == Some(&b'-');
+        end = integer_end(bytes, end + 1 + usize::from(is_negative))?;
     }
     (*bytes.get(end)? == b']').then_some(end + 1)
 }
 
 #[inline(always)]
 fn build_operand(text: &str, span: Span) -> Spanned<Operand<'_>> {
-    let operand = match text.as_bytes()[span.start] {
-        b'0'..=b'9' => Operand::Integer(span.of(text)),
-        b'[' => Operand::Address(build_address(text, span)),
+    let operand = match text.as_bytes()[span.range()] {
+        [b'0', b'f' | b'd', ..] => Operand::Float(span.of(text)),
+        [b'0'..=b'9', ..] => Operand::Integer(span.of(text)),
+        [b'-', ..] => build_negative(text, span),
+        [b'[', ..] => Operand::Address(build_address(text, span)),
         _ => Operand::Name(span.of(text)),
     };
-    Spanned::new(operand, span.start, span.end)
+    Spanned::new(operand, span.start(), span.end())
+}
+
+fn build_negative(text: &str, span: Span) -> Operand<'_> {
+    let start = span.start() + "-".len();
+    let digits = Operand::Integer(&text[start..span.end()]);
+    Operand::Unary("-", Box::new(Spanned::new(digits, start, span.end())))
 }
 
 #[inline(always)]
 fn build_address(text: &str, span: Span) -> Address<'_> {
-    let base = span.address_base(text);
-    let digits_start = span.start + "[".len() + base.len() + "+".len();
-    let digits_end = span.end - "]".len();
+    let base = span.base(text);
+    let number = Span::new(base.end() + "+".len(), span.end() - "]".len());
 
     let mut offset = None;
-    if digits_start < digits_end {
-        let digits = Operand::Integer(&text[digits_start..digits_end]);
-        offset = Some(Box::new(Spanned::new(digits, digits_start, digits_end)));
+    if number.start() < number.end() {
+        let value = match text.as_bytes()[number.start()] {
+            b'-' => build_negative(text, number),
+            _ => Operand::Integer(number.of(text)),
+        };
+        offset = Some(Box::new(Spanned::new(value, number.start(), number.end())));
     }
     Address {
-        base: Some(base),
+        base: Some(base.of(text)),
         offset,
         more: Box::default(),
         unified: false,
@@ -226,7 +278,9 @@ mod tests {
             "add.s32 \t%r1, %r2, 10;",
             "@!%p1 bra $L__BB0_2;",
             "ld.param.u64 %rd1, [_Z1kPf_param_0];",
-            "st.global.u32 [%rd1+8],%r1;",
+            "st.global.u32 [%rd1+-8],%r1;",
+            "selp.b32 %r1, -1, 0xff, %p1;",
+            "mov.f32 %f1, 0f3F800000;",
         ] {
             assert!(is_plain(line), "{line}");
         }
@@ -236,9 +290,9 @@ mod tests {
     fn the_rest_is_left_to_the_grammar() {
         for line in [
             "ret;",
-            "add.s32 %r1, %r2, -1;",
+            "add.s32 %r1, %r2, - 1;",
             "add.s32 %r1, %r2, 010;",
-            "mov.f32 %f1, 0f3F800000;",
+            "mov.f32 %f1, 1.0;",
             "mov.b64 %rd1, {%r1, %r2};",
             "mov.b32 %r1, /* x */ %r2;",
             "atom.add.u32 _, [%rd1], 1;",

@@ -105,6 +105,11 @@ impl<'a> Values<'a> {
         Some(length)
     }
 
+    /// The value that `rest`, a tail of its text, starts with, and what follows that.
+    pub(crate) fn value_at(&self, rest: &'a str) -> Option<(&'a str, Spanned<Operand<'a>>)> {
+        self.grammar().operand(rest).ok()
+    }
+
     fn grammar(&self) -> Grammar {
         Grammar {
             end: self.0.span().end,

@@ -9,7 +9,7 @@ pub(super) fn starts_declaration(word: &str) -> bool {
 }
 
 /// Whether a statement outside any function can start with it.
-pub(super) fn starts_statement(word: &str) -> bool {
+pub(crate) fn starts_statement(word: &str) -> bool {
     starts_declaration(word) || matches!(word, "alias" | "file" | "pragma" | "section" | "target")
 }
 

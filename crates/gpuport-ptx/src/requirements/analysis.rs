@@ -2,11 +2,15 @@
 
 use super::faults;
 use super::feature::{Feature, covers};
+use super::review::Review;
 use super::shared::tracker::Build;
-use super::survey::state::Survey;
+use super::survey::state::Pass;
 use super::survey::uses::Uses;
 use super::table::gate::Gate;
 use super::table::headers::{TARGETS, VERSIONS, is_advisable_target};
+use crate::ast::Statement;
+use crate::check::state::Checker;
+use crate::feed;
 use crate::header::Header;
 use crate::stream::Statements;
 use crate::text::Text;
@@ -15,6 +19,9 @@ use gpuport_core::{
 };
 use indexmap::IndexMap;
 use std::cmp::Reverse;
+
+/// Text of so many bytes takes long enough to read that a second thread pays.
+const WORTH_A_THREAD: usize = 4 << 20;
 
 /// All that one reading of a module finds.
 #[derive(Clone, Debug)]
@@ -25,19 +32,30 @@ pub struct Analysis {
     is_empty: bool,
     largest_shared: u64,
     errors: Vec<Error>,
+    semantic_errors: Vec<Error>,
     /// The faults that do not depend on the header.
     text_faults: Vec<PtxFault>,
 }
 
 impl Analysis {
-    pub(crate) fn of(text: &Text<'_>, limits: Limits) -> Self {
+    pub(crate) fn of(text: &Text<'_>, limits: Limits, jobs: usize) -> Self {
         let header = Header::read(Statements::new(text, limits));
         let build = match header {
             Ok(Header { debug: true, .. }) => Build::Debug,
             _ => Build::Optimised,
         };
-        let survey = Survey::of(Statements::new(text, limits), build);
-        let text_faults = faults::of_text(text, &survey);
+        let checker = Checker::new(text.as_str(), header.as_ref().ok().copied());
+        let mut passes = (Pass::new(text.as_str()), checker);
+        let statements = Statements::new(text, limits);
+        if jobs != 1 && text.as_str().len() >= WORTH_A_THREAD {
+            feed::on_two_threads(statements, &mut passes);
+        } else {
+            feed::on_this_thread(statements, &mut passes);
+        }
+        let (pass, checker) = passes;
+        let survey = pass.finish(build);
+        let findings = checker.finish();
+        let survey_faults = faults::of_text(text, &survey);
 
         let mut errors = survey.errors;
         // The survey has met any syntax error in the header too, but not a missing directive.
@@ -46,9 +64,12 @@ impl Analysis {
         {
             errors.insert(0, error.clone());
         }
+        let version = declared_version(Statements::new(text, limits));
+        let mut review = Review::of(text, version, &errors, findings);
         if let Some(offset) = survey.repeated_header {
             let error = Error::new(ErrorKind::Syntax, "a second `.version` or `.target`");
             errors.push(error.placed_at(offset as u64));
+            review.add_second_header(text, offset);
         }
 
         Self {
@@ -58,7 +79,8 @@ impl Analysis {
             is_empty: !survey.has_definitions && errors.is_empty(),
             largest_shared: survey.largest_shared.at_least,
             errors,
-            text_faults,
+            text_faults: review.faults_with(survey_faults),
+            semantic_errors: review.errors,
         }
     }
 
@@ -71,6 +93,14 @@ impl Analysis {
     /// [`Source::locate`](crate::Source::locate).
     pub fn errors(&self) -> &[Error] {
         &self.errors
+    }
+
+    /// What is wrong in the statements that could be read: names that are not declared, operands
+    /// of the wrong type and the like. ptxas refuses the module for each of these.
+    ///
+    /// Checking ends at the first statement that cannot be read.
+    pub fn semantic_errors(&self) -> &[Error] {
+        &self.semantic_errors
     }
 
     /// The kernels that it defines: the size of their text, how they are launched on the module's
@@ -166,16 +196,34 @@ impl Analysis {
 
         let mut requirement = PtxRequirement::new(header.target, header.version);
         requirement.largest_shared = self.largest_shared;
-        requirement.faults.clone_from(&self.text_faults);
-        requirement.faults.extend(faults::of_address_size(header));
+        requirement.faults = self.faults();
+        Ok(requirement)
+    }
+
+    /// Everything that stops it from compiling, or may stop it. A bad header is one such thing.
+    pub fn faults(&self) -> Vec<PtxFault> {
+        let mut faults = self.text_faults.clone();
+        let Some(header) = self.header else {
+            return faults;
+        };
+        faults.extend(faults::of_address_size(header));
 
         // A version that is older than the target is for the judge to report. It would allow
         // nothing, and that is not the fault of the instructions.
         if Some(header.version) >= header.target.first_ptx_version() {
-            let faults = faults::of_features(&self.features, header);
-            requirement.faults.extend(faults);
+            faults.extend(faults::of_features(&self.features, header));
         }
-        Ok(requirement)
+        faults::drop_needless(&mut faults);
+        faults
+    }
+}
+
+/// The `.version` at the start, even if the rest of the header is bad.
+fn declared_version(statements: Statements<'_>) -> Option<PtxVersion> {
+    let mut statements = statements.map_while(Result::ok).map(|each| each.node);
+    match statements.find(|each| !matches!(each, Statement::Verbatim(_)))? {
+        Statement::Version(version) => Some(version),
+        _ => None,
     }
 }
 

@@ -13,7 +13,7 @@ const MAX_OPERANDS: usize = 999;
 
 /// What matters about an instruction's operands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Shape {
+pub(crate) struct Shape {
     count: u16,
     mark: Option<Mark>,
 }
@@ -38,6 +38,16 @@ enum Mark {
 }
 
 impl Mark {
+    const ALL: [Self; 7] = [
+        Self::Unified,
+        Self::Sink,
+        Self::Pair,
+        Self::Predicate,
+        Self::Size32,
+        Self::Scaled,
+        Self::Named,
+    ];
+
     fn word(self) -> &'static str {
         match self {
             Self::Unified => "#unified",
@@ -59,6 +69,20 @@ impl Hash for Shape {
 }
 
 impl Shape {
+    pub(crate) fn with_count(operands: usize) -> Self {
+        Self {
+            count: operands.min(MAX_OPERANDS) as u16,
+            mark: None,
+        }
+    }
+
+    /// Every shape with so many operands, the commonest first.
+    pub(super) fn all_with_count(operands: usize) -> impl Iterator<Item = Self> {
+        let plain = Self::with_count(operands);
+        let marks = std::iter::once(None).chain(Mark::ALL.map(Some));
+        marks.map(move |mark| Self { mark, ..plain })
+    }
+
     /// `register_type` gives the declared type of a register.
     #[inline]
     pub(super) fn of<'t>(
@@ -182,7 +206,7 @@ impl Ranks {
 }
 
 /// The words of an instruction with this mnemonic and shape.
-pub(super) fn words_of(mnemonic: &str, shape: Shape) -> Vec<String> {
+pub(crate) fn words_of(mnemonic: &str, shape: Shape) -> Vec<String> {
     let mut form = Vec::new();
     let mut ranks = Ranks::default();
     for modifier in words(mnemonic).skip(1).take(MAX_MODIFIERS) {

@@ -47,6 +47,11 @@ pub(super) fn gate_of_instruction(mnemonic: &str, shape: Shape) -> Option<&'stat
     Some(gate)
 }
 
+/// Whether the table has this mnemonic with so many operands, of whatever kinds.
+pub(crate) fn is_listed(mnemonic: &str, operands: usize) -> bool {
+    Shape::all_with_count(operands).any(|shape| gate_of_instruction(mnemonic, shape).is_some())
+}
+
 fn search(mnemonic: &str, shape: Shape) -> Option<&'static Gate> {
     let opcode = words(mnemonic).next()?;
     gate_of(opcode, &words_of(mnemonic, shape))

@@ -30,12 +30,13 @@ pub(super) fn unknown_features(analysis: &Analysis) -> impl Iterator<Item = &Fea
     features.filter(|feature| !feature.is_known())
 }
 
-/// Why the driver would not compile it.
+/// Why the driver would not compile it, apart from its errors, which are shown in their lines.
 pub(super) fn refusals(analysis: &Analysis) -> Vec<String> {
     let Ok(requirement) = analysis.requirement() else {
         return Vec::new();
     };
     let faults = requirement.faults.into_iter();
-    let certain = faults.filter(|fault| fault.kind != PtxFaultKind::Unknown);
+    let certain =
+        faults.filter(|fault| !matches!(fault.kind, PtxFaultKind::Unknown | PtxFaultKind::Invalid));
     certain.map(|fault| fault.message).collect()
 }

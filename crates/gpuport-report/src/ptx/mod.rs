@@ -17,7 +17,7 @@ use std::io::{self, Write};
 
 /// What each PTX image declares, and what its instructions need.
 ///
-/// Its status is an error if any of them has a syntax error.
+/// Its status is an error if any of them has an error of syntax, of a name or of a type.
 #[derive(Debug)]
 pub struct PtxReport<'a>(Images<'a>);
 

@@ -12,7 +12,7 @@ pub use gpuport_ptx::{Analysis, Feature, Header};
 /// How many characters are kept on each side of an error. Generated PTX has lines of megabytes.
 const EXCERPT_LENGTH: usize = 80;
 
-/// A PTX statement that could not be parsed.
+/// An error in PTX: a statement that could not be parsed, or a wrong name or type.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SyntaxError {
@@ -38,7 +38,7 @@ pub struct Report {
     pub image: usize,
     /// What it holds and needs.
     pub analysis: Analysis,
-    /// The errors of the analysis, with their lines and columns.
+    /// The syntax and semantic errors of the analysis, with their lines and columns.
     pub errors: Vec<SyntaxError>,
 }
 
@@ -48,6 +48,7 @@ pub struct Report {
 pub fn analyze(reader: &Reader, origin: Origin<'_>) -> Result<(Statement, Vec<Report>), Error> {
     let analyzer = Analyzer {
         limits: reader.limits(),
+        jobs: reader.jobs(),
         reports: Mutex::default(),
     };
     let statement = origin.read(reader, Some(&analyzer))?;
@@ -57,6 +58,7 @@ pub fn analyze(reader: &Reader, origin: Origin<'_>) -> Result<(Statement, Vec<Re
 /// Analyses PTX images as the reader comes upon them.
 struct Analyzer {
     limits: Limits,
+    jobs: usize,
     /// In the order in which the reader's threads finished them.
     reports: Mutex<Vec<Report>>,
 }
@@ -77,7 +79,9 @@ impl Visitor for Analyzer {
     }
 
     fn visit(&self, payload: Payload<'_>) {
-        let source = Source::new(payload.bytes).with_limits(self.limits);
+        let source = Source::new(payload.bytes)
+            .with_limits(self.limits)
+            .with_jobs(self.jobs);
         if payload.image.kind() != ImageKind::Ptx && !source.looks_like_ptx() {
             return;
         }
@@ -93,9 +97,9 @@ impl Visitor for Analyzer {
 impl Report {
     fn new(payload: &Payload<'_>, source: &Source<'_>) -> Self {
         let analysis = source.analyze();
-        let errors = analysis
-            .errors()
-            .iter()
+        // Checking ends at the first syntax error, so this is the order of the text.
+        let errors = analysis.semantic_errors().iter().chain(analysis.errors());
+        let errors = errors
             .map(|error| SyntaxError::new(error, source))
             .collect();
         Self {

@@ -1,6 +1,5 @@
 //! Surveys instructions: their forms, and the names in their operands.
 
-use super::recent::Recent;
 use super::registers::is_register_or_label;
 use super::state::Pass;
 use super::uses::{TallyIndex, Used};
@@ -34,11 +33,7 @@ impl Role {
 impl<'a> Pass<'a> {
     /// Does what [`Self::instruction`] does, but builds nothing if the form is a recent one.
     #[inline(always)]
-    pub(super) fn plain_instruction(
-        &mut self,
-        plain: &PlainInstruction,
-        recent: &mut Recent<TallyIndex>,
-    ) {
+    pub(super) fn survey_plain(&mut self, plain: &PlainInstruction) {
         self.survey.uses.offset = plain.start;
         if self.bodies.is_watching() {
             self.bodies.instruction(&plain.build(self.text, Vec::new()));
@@ -48,19 +43,21 @@ impl<'a> Pass<'a> {
         let mnemonic = plain.mnemonic;
         let operands = plain.operands();
 
-        let entry = recent.entry(&bytes[mnemonic.start..], mnemonic.len(), operands.len());
+        let entry = self
+            .recent
+            .entry(&bytes[mnemonic.start()..], mnemonic.len(), operands.len());
         let Some(&mut Some(index)) = entry else {
-            return self.new_plain_instruction(plain, entry);
+            return self.new_plain_instruction(plain);
         };
         self.survey.uses.count_again(index);
 
         for operand in operands {
-            match bytes[operand.start] {
-                b'0'..=b'9' => {}
+            match bytes[operand.start()] {
+                b'0'..=b'9' | b'-' => {}
                 b'[' => {
                     // A base that starts with `%` is a register.
-                    if self.shared.has_variables_in_scope() && bytes[operand.start + 1] != b'%' {
-                        self.shared.use_name(operand.address_base(self.text));
+                    if self.shared.has_variables_in_scope() && bytes[operand.start() + 1] != b'%' {
+                        self.shared.use_name(operand.base(self.text).of(self.text));
                     }
                 }
                 _ if is_register_or_label(&bytes[operand.range()]) => {}
@@ -73,14 +70,13 @@ impl<'a> Pass<'a> {
     }
 
     /// Takes the long way for a form that is not in the cache, and puts it there.
-    fn new_plain_instruction(
-        &mut self,
-        plain: &PlainInstruction,
-        entry: Option<&mut Option<TallyIndex>>,
-    ) {
+    fn new_plain_instruction(&mut self, plain: &PlainInstruction) {
         let instruction = plain.build(self.text, Vec::new());
         let index = self.instruction(&instruction);
-        if let Some(entry) = entry
+        let text = &self.text.as_bytes()[plain.mnemonic.start()..];
+        if let Some(entry) = self
+            .recent
+            .entry(text, plain.mnemonic.len(), plain.operands().len())
             && Shape::is_fixed_when_plain(instruction.mnemonic)
         {
             *entry = Some(index);

@@ -1,6 +1,6 @@
 //! One pass over the statements, which gathers everything that a module uses.
 //!
-//! `pass` holds the loop, and hands statements to `instructions`, `declarations` and `directives`.
+//! `pass` hands statements to `instructions`, `declarations` and `directives`.
 //! They write to the `state`, which is made of the records that the other files define.
 
 mod bodies;
@@ -10,7 +10,6 @@ pub(super) mod functions;
 mod instructions;
 mod launch;
 mod pass;
-mod recent;
 pub(super) mod refusals;
 mod registers;
 pub(super) mod state;

@@ -1,40 +1,19 @@
-//! The loop over the statements, which hands each to the part of the survey that it concerns.
+//! Hands each statement to the part of the survey that it concerns.
 
 use super::directives;
-use super::recent::Recent;
-use super::state::{Pass, Survey};
+use super::state::Pass;
 use super::uses::Used;
 use crate::ast::{Spanned, Statement};
+use crate::feed;
 use crate::grammar::plain::PlainInstruction;
-use crate::requirements::shared::tracker::Build;
-use crate::stream::Statements;
+use gpuport_core::Error;
 
-impl<'a> Survey<'a> {
-    pub(crate) fn of(mut statements: Statements<'a>, build: Build) -> Self {
-        let text = statements.text();
-        let mut pass = Pass::new(text);
-        let mut recent = Recent::for_text_of(text.len());
-        let mut plain = PlainInstruction::default();
-
-        loop {
-            // Most of a module passes through this inner loop, and is never built into a tree.
-            while statements.next_plain(&mut plain).is_some() {
-                pass.plain_instruction(&plain, &mut recent);
-            }
-            match statements.next() {
-                Some(Ok(statement)) => {
-                    pass.statement(&statement, statements.depth());
-                    statements.recycle(statement);
-                }
-                Some(Err(error)) => pass.survey.errors.push(error),
-                None => return pass.finish(build),
-            }
-        }
+impl<'a> feed::Pass<'a> for Pass<'a> {
+    #[inline(always)]
+    fn plain_instruction(&mut self, plain: &PlainInstruction) {
+        self.survey_plain(plain);
     }
-}
 
-impl<'a> Pass<'a> {
-    /// `depth` is the number of blocks that are open after the statement.
     #[inline]
     fn statement(&mut self, statement: &Spanned<Statement<'a>>, depth: usize) {
         self.survey.uses.offset = statement.span().start;
@@ -46,6 +25,12 @@ impl<'a> Pass<'a> {
         }
     }
 
+    fn error(&mut self, error: &Error) {
+        self.survey.errors.push(error.clone());
+    }
+}
+
+impl<'a> Pass<'a> {
     fn directive(&mut self, statement: &Statement<'a>, depth: usize) {
         let uses = &mut self.survey.uses;
         match statement {
@@ -57,10 +42,11 @@ impl<'a> Pass<'a> {
                 for option in options {
                     uses.count(Used::TargetOption(option));
                 }
-                if let Some(target) = target {
+                if let Some(target) = *target {
                     self.sm = Some(target.sm());
-                    self.note_header(self.has_target);
-                    self.has_target = true;
+                    // ptxas lets a target be repeated.
+                    let earlier = self.target.replace(target);
+                    self.note_header(earlier.is_some_and(|earlier| earlier != target));
                 }
             }
             Statement::AddressSize(_) => uses.count_named(".address_size"),

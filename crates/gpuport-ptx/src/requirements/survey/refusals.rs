@@ -23,6 +23,9 @@ pub(crate) struct Refusal<'a> {
     pub(crate) offset: usize,
 }
 
+/// Several of these are kept, since each may yet be defined.
+const MAX_UNSIZED: usize = 64;
+
 /// The first refusal of each kind.
 #[derive(Default)]
 pub(crate) struct Refusals<'a>(Vec<Refusal<'a>>);
@@ -50,6 +53,9 @@ impl<'a> Refusals<'a> {
             if needs_size && is_unsized(variable) {
                 self.add(RefusalKind::UnsizedExtern, variable.name, offset);
             }
+            if !declaration.has("extern") {
+                self.forgive_unsized(variable.name);
+            }
             if is_unified {
                 self.add(RefusalKind::Unified, variable.name, offset);
             }
@@ -59,14 +65,32 @@ impl<'a> Refusals<'a> {
         }
     }
 
+    /// An external array has a size after all if the module goes on to define it.
+    fn forgive_unsized(&mut self, name: &str) {
+        let is_it =
+            |each: &Refusal<'_>| each.kind == RefusalKind::UnsizedExtern && each.name == name;
+        self.0.retain(|each| !is_it(each));
+    }
+
     fn add(&mut self, kind: RefusalKind, name: &'a str, offset: usize) {
-        if self.0.iter().all(|refusal| refusal.kind != kind) {
+        let room = if kind == RefusalKind::UnsizedExtern {
+            MAX_UNSIZED
+        } else {
+            1
+        };
+        if self.0.iter().filter(|refusal| refusal.kind == kind).count() < room {
             self.0.push(Refusal { kind, name, offset });
         }
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Refusal<'a>> {
-        self.0.iter()
+        let is_first = |(index, refusal): &(usize, &Refusal<'_>)| {
+            self.0[..*index]
+                .iter()
+                .all(|earlier| earlier.kind != refusal.kind)
+        };
+        let firsts = self.0.iter().enumerate().filter(is_first);
+        firsts.map(|(_, refusal)| refusal)
     }
 }
 

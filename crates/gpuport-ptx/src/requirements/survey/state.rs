@@ -4,10 +4,11 @@ use super::bodies::Bodies;
 use super::functions::Functions;
 use super::refusals::Refusals;
 use super::registers::Registers;
-use super::uses::Uses;
+use super::uses::{TallyIndex, Uses};
+use crate::recent::Recent;
 use crate::requirements::shared::Node;
 use crate::requirements::shared::tracker::{Build, Largest, Tracker};
-use gpuport_core::{Error, Kernel, Sm};
+use gpuport_core::{CudaTarget, Error, Kernel, Sm};
 
 /// What a module holds.
 #[derive(Default)]
@@ -36,9 +37,10 @@ pub(super) struct OpenKernel {
 }
 
 /// A survey in the making, with what is needed only while reading.
-pub(super) struct Pass<'a> {
+pub(crate) struct Pass<'a> {
     pub(super) text: &'a str,
     pub(super) survey: Survey<'a>,
+    pub(super) recent: Recent<TallyIndex>,
     pub(super) registers: Registers<'a>,
     pub(super) shared: Tracker<'a>,
     /// The node of each of the survey's kernels.
@@ -49,14 +51,15 @@ pub(super) struct Pass<'a> {
     pub(super) sm: Option<Sm>,
     pub(super) in_section: bool,
     pub(super) has_version: bool,
-    pub(super) has_target: bool,
+    pub(super) target: Option<CudaTarget>,
 }
 
 impl<'a> Pass<'a> {
-    pub(super) fn new(text: &'a str) -> Self {
+    pub(crate) fn new(text: &'a str) -> Self {
         Self {
             text,
             survey: Survey::default(),
+            recent: Recent::for_text_of(text.len()),
             registers: Registers::default(),
             shared: Tracker::new(),
             kernel_nodes: Vec::new(),
@@ -65,11 +68,11 @@ impl<'a> Pass<'a> {
             sm: None,
             in_section: false,
             has_version: false,
-            has_target: false,
+            target: None,
         }
     }
 
-    pub(super) fn finish(mut self, build: Build) -> Survey<'a> {
+    pub(crate) fn finish(mut self, build: Build) -> Survey<'a> {
         // A step for each byte keeps the time linear, and is far more than real modules need.
         let steps = self.text.len();
         let shared = self.shared.finish(&self.kernel_nodes, build, steps);

@@ -3,8 +3,8 @@
 //! The files in `data/` describe their own formats. They are searched as text and parsed a row at
 //! a time, so that a run pays only for the forms that it meets.
 
-pub(super) mod forms;
-pub(super) mod gate;
-pub(super) mod headers;
-mod pattern;
-mod tsv;
+pub(crate) mod forms;
+pub(crate) mod gate;
+pub(crate) mod headers;
+pub(crate) mod pattern;
+pub(crate) mod tsv;

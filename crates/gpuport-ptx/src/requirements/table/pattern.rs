@@ -4,7 +4,7 @@
 //! `#3 s32` and `s16 sat #3`, in any order.
 
 /// Whether each word fills a slot of its own, and every slot that needs a word has one.
-pub(super) fn matches(pattern: &str, words: &[String]) -> bool {
+pub(crate) fn matches(pattern: &str, words: &[String]) -> bool {
     if pattern.is_empty() {
         return words.is_empty();
     }

@@ -1,7 +1,7 @@
 //! Finds rows in the table's files, without reading the rest.
 
 /// What follows the comments and the row of column names; nothing if that row is not `columns`.
-pub(super) fn body<'t>(mut file: &'t str, columns: &str) -> &'t str {
+pub(crate) fn body<'t>(mut file: &'t str, columns: &str) -> &'t str {
     while let Some((line, rest)) = file.split_once('\n') {
         if !line.starts_with('#') {
             return if line == columns { rest } else { "" };
@@ -12,7 +12,7 @@ pub(super) fn body<'t>(mut file: &'t str, columns: &str) -> &'t str {
 }
 
 /// The rows whose first column is `key`, without that column. `body` must be sorted by it.
-pub(super) fn rows_with_key<'t>(body: &'t str, key: &str) -> impl Iterator<Item = &'t str> {
+pub(crate) fn rows_with_key<'t>(body: &'t str, key: &str) -> impl Iterator<Item = &'t str> {
     let rows = body[first_row_from(body, key)..].split('\n');
     rows.map_while(move |row| row.strip_prefix(key)?.strip_prefix('\t'))
 }

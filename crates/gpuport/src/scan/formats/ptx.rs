@@ -1,12 +1,14 @@
 //! PTX that no container holds: a file of it, or a string in a binary.
 
 use crate::scan::draft::Draft;
-use crate::scan::image::cuda::{is_idle, ptx_kernels, with_line};
+use crate::scan::image::cuda::{is_idle, is_invalid, ptx_kernels, refused, with_line};
 use crate::scan::image::reading::{Analysis, Kernels, Reading};
 use crate::scan::inventory::Inventory;
 use crate::scan::scanner::{Scanner, Shown};
 use crate::source::input::{Input, LOOKBACK};
-use gpuport_core::{Container, Depth, Error, Image, PtxRequirement, Requirement};
+use gpuport_core::{
+    Container, CudaTarget, Depth, Error, Image, PtxRequirement, Requirement, Sm, Suffix,
+};
 use gpuport_ptx::ast::Statement;
 use gpuport_ptx::{Header, Source};
 
@@ -17,6 +19,8 @@ pub(in crate::scan) const FIRST_DIRECTIVE: &[u8] = b".version";
 const GLANCE: u64 = 4096;
 /// How far into a file its header may lie. A licence can make a long first comment.
 const FURTHEST_HEADER: u64 = 1 << 20;
+/// Among how many statements a `.target` that is out of place is looked for.
+const HEADER_STATEMENTS: usize = 4;
 /// How many of a module's syntax errors are reported.
 const MAX_ERRORS: usize = 10;
 /// The start of the comment that NVIDIA's and LLVM's compilers put before the header.
@@ -172,7 +176,8 @@ fn record(inventory: &mut Inventory<'_>, offset: u64, text: &[u8]) {
     draft.finish(inventory, offset + size);
 }
 
-/// Syntax errors are gaps here, as the module has no other image that a driver could choose.
+/// Syntax errors are gaps here, as the module has no other image that a driver could choose. But
+/// they leave no doubt about a module that is sure to be refused.
 fn analyse(
     inventory: &mut Inventory<'_>,
     draft: &mut Draft,
@@ -183,16 +188,20 @@ fn analyse(
     let options = inventory.context.options;
     let source = Source::new(text).with_limits(options.limits);
     let survey = source.analyze();
+    let requirement = survey.requirement().ok();
+    let requirement = requirement.or_else(|| with_bad_header(&source, &survey));
     for error in survey.errors().iter().take(MAX_ERRORS) {
         let place = offset.saturating_add(error.offset().unwrap_or(0));
         let gap = Error::new(error.kind(), with_line(&source, error));
-        draft.add_gap(inventory, gap.at(place));
+        if requirement.as_ref().is_some_and(is_invalid) {
+            inventory.gaps.add(gap.at(place));
+        } else {
+            draft.add_gap(inventory, gap.at(place));
+        }
     }
 
     let analysis = Analysis {
-        requirement: survey
-            .requirement()
-            .map_or(Requirement::Unknown(None), Requirement::Ptx),
+        requirement: requirement.map_or(Requirement::Unknown(None), Requirement::Ptx),
         kernels: ptx_kernels(&survey),
         is_empty: survey.is_empty(),
         is_idle: is_idle(&survey),
@@ -206,6 +215,18 @@ fn analyse(
     };
     let unlabelled = Image::new(Requirement::Unknown(None), text.len() as u64);
     analysis.apply_to(&unlabelled, kernels)
+}
+
+/// The requirement of a module that is sure to be refused for its header. What it does not say is
+/// taken to be the least that will do, so that it is refused everywhere for that one reason.
+fn with_bad_header(source: &Source<'_>, survey: &gpuport_ptx::Analysis) -> Option<PtxRequirement> {
+    let mut statements = source.statements().take(HEADER_STATEMENTS).flatten();
+    let target = statements.find_map(|statement| match statement.node {
+        Statement::Target(target, _) => target,
+        _ => None,
+    });
+    let target = target.unwrap_or(CudaTarget::new(Sm::new(20), Suffix::Plain));
+    refused(survey, target, target.first_ptx_version()?)
 }
 
 #[cfg(test)]

@@ -2,8 +2,8 @@
 
 use super::reading::{Analysis, Contents, Kernels, Reading};
 use gpuport_core::{
-    CubinRequirement, Depth, Error, ErrorKind, Image, Kernel, Limits, PtxFault, PtxFaultKind,
-    PtxRequirement, Requirement,
+    CubinRequirement, CudaTarget, Depth, Error, ErrorKind, Image, Kernel, Limits, PtxFaultKind,
+    PtxRequirement, PtxVersion, Requirement,
 };
 use gpuport_cubin::Cubin;
 use gpuport_ptx::Source;
@@ -82,28 +82,44 @@ pub(super) fn analyse_ptx(
     limits: Limits,
 ) -> Result<Analysis, Error> {
     let source = Source::new(text).with_limits(limits);
-    let header = source.header()?;
     let analysis = source.analyze();
 
-    let mut requirement = analysis.requirement()?;
+    // Text that cannot be parsed is no gap, since it matters only if the loader chooses it.
+    let mut requirement = match analysis.requirement() {
+        Ok(requirement) => requirement,
+        Err(error) if source.looks_like_ptx() => {
+            refused(&analysis, label.target, label.version).ok_or(error)?
+        }
+        Err(error) => return Err(error),
+    };
     requirement.label = label.label;
     // A label's faults are those that only the container knows of, as for relocatable PTX.
     requirement.faults.extend_from_slice(&label.faults);
-    // Text that cannot be parsed is no gap, since it matters only if the loader chooses it.
-    if let Some(error) = analysis.errors().first() {
-        let message = with_line(&source, error);
-        let fault = PtxFault::new(PtxFaultKind::Unknown, "syntax", message);
-        requirement.faults.push(fault);
-    }
 
     Ok(Analysis {
         requirement: Requirement::Ptx(requirement),
         kernels: ptx_kernels(&analysis),
         is_empty: analysis.is_empty(),
         is_idle: is_idle(&analysis),
-        is_debug: header.debug,
+        is_debug: analysis.header().is_some_and(|header| header.debug),
         instructions: Some(analysis.instruction_count()),
     })
+}
+
+/// The requirement of PTX with a bad header, if that is sure to be refused.
+pub(in crate::scan) fn refused(
+    analysis: &gpuport_ptx::Analysis,
+    target: CudaTarget,
+    version: PtxVersion,
+) -> Option<PtxRequirement> {
+    let mut requirement = PtxRequirement::new(target, version);
+    requirement.faults = analysis.faults();
+    is_invalid(&requirement).then_some(requirement)
+}
+
+pub(in crate::scan) fn is_invalid(requirement: &PtxRequirement) -> bool {
+    let mut faults = requirement.faults.iter();
+    faults.any(|fault| fault.kind == PtxFaultKind::Invalid)
 }
 
 /// In a statement, a kernel's `shared` is what compiled code records, with the bytes that a GPU
@@ -188,6 +204,7 @@ fn first_entry(text: &[u8]) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use gpuport_core::PtxFault;
     use gpuport_core::PtxVersion;
 
     const HEADER: &str = ".version 8.4\n.target sm_86\n.address_size 64\n";
@@ -241,9 +258,9 @@ mod tests {
     }
 
     #[test]
-    fn text_that_cannot_be_parsed_is_a_doubt() {
+    fn text_that_cannot_be_parsed_is_a_fault() {
         let faults = faults(&labelled(), ".entry k() { mov.b32 a b; }");
-        assert_eq!(faults.last().unwrap().kind, PtxFaultKind::Unknown);
+        assert_eq!(faults.last().unwrap().kind, PtxFaultKind::Invalid);
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! A small cache in front of the map of forms, which saves a fifth of a survey's time.
+//! A small cache in front of a map of forms, which saves a fifth of a pass's time.
 //!
 //! A mnemonic is loaded as two 128-bit integers, so a hit costs one multiplication and two
 //! comparisons, with no loop over its bytes. Each key has one slot, and a newcomer evicts the
@@ -59,13 +59,13 @@ struct Slot<T> {
 }
 
 /// A value for each recent pair of a mnemonic and a number of operands.
-pub(super) struct Recent<T> {
+pub(crate) struct Recent<T> {
     /// Their number is a power of two.
     slots: Vec<Slot<T>>,
 }
 
 impl<T: Copy> Recent<T> {
-    pub(super) fn for_text_of(bytes: usize) -> Self {
+    pub(crate) fn for_text_of(bytes: usize) -> Self {
         let wanted = (bytes / TEXT_BYTES_PER_SLOT).min(MAX_SLOTS);
         let empty = Slot {
             key: Key::default(),
@@ -80,7 +80,7 @@ impl<T: Copy> Recent<T> {
     ///
     /// There is none for a long mnemonic, or for one in the last 32 bytes of the text.
     #[inline(always)]
-    pub(super) fn entry(
+    pub(crate) fn entry(
         &mut self,
         text: &[u8],
         length: usize,
