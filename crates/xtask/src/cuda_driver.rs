@@ -5,8 +5,9 @@
 #![allow(unsafe_code)]
 
 use anyhow::{Context, Result, ensure};
+use gpuport::Parameter;
 use libloading::Library;
-use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use std::ffi::{CStr, CString, c_char, c_int, c_uint, c_void};
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -64,7 +65,7 @@ impl FromStr for Request {
 
 /// A `CUresult`.
 type Status = c_int;
-/// A `CUcontext` or a `CUmodule`.
+/// A `CUcontext`, a `CUmodule` or a `CUfunction`.
 type Handle = *mut c_void;
 
 // The signatures in `cuda.h`.
@@ -73,20 +74,44 @@ type RetainContext = unsafe extern "C" fn(context: *mut Handle, device: c_int) -
 type SetContext = unsafe extern "C" fn(context: Handle) -> Status;
 type LoadModule = unsafe extern "C" fn(module: *mut Handle, image: *const u8) -> Status;
 type UnloadModule = unsafe extern "C" fn(module: Handle) -> Status;
+type GetFunction =
+    unsafe extern "C" fn(function: *mut Handle, module: Handle, name: *const c_char) -> Status;
+type GetAttribute =
+    unsafe extern "C" fn(value: *mut c_int, attribute: c_int, function: Handle) -> Status;
+type GetParameter = unsafe extern "C" fn(
+    function: Handle,
+    index: usize,
+    offset: *mut usize,
+    size: *mut usize,
+) -> Status;
 type GetErrorName = unsafe extern "C" fn(status: Status, name: *mut *const c_char) -> Status;
 
 const SUCCESS: Status = 0;
+// Values of `CUfunction_attribute`.
+const MAX_THREADS_PER_BLOCK: c_int = 0;
+const SHARED_SIZE_BYTES: c_int = 1;
+const REQUIRED_CLUSTER_SHAPE: [c_int; 3] = [11, 12, 13];
 const LIBRARY_NAME: &str = if cfg!(windows) {
     "nvcuda.dll"
 } else {
     "libcuda.so.1"
 };
 
+/// What the driver says of launching a kernel.
+#[derive(Debug, PartialEq)]
+pub(crate) struct LaunchFacts {
+    pub(crate) parameters: Vec<Parameter>,
+    pub(crate) max_threads: u32,
+    pub(crate) static_shared: u64,
+    /// Zeros if the kernel has no fixed cluster.
+    pub(crate) cluster: [u32; 3],
+}
+
 /// The driver, with a context on the first GPU made current.
-struct CudaDriver(Library);
+pub(crate) struct CudaDriver(Library);
 
 impl CudaDriver {
-    fn open() -> Result<Self> {
+    pub(crate) fn open() -> Result<Self> {
         // SAFETY: the library is the driver, whose functions have these signatures. `context`
         // outlives the call that writes to it.
         unsafe {
@@ -104,7 +129,7 @@ impl CudaDriver {
     }
 
     /// Loads a module and unloads it again. Returns the result's name, such as `CUDA_SUCCESS`.
-    fn load(&self, mut image: Vec<u8>) -> Result<String> {
+    pub(crate) fn load(&self, mut image: Vec<u8>) -> Result<String> {
         // The driver is not told the length, so PTX must end with a NUL.
         image.push(0);
 
@@ -120,6 +145,73 @@ impl CudaDriver {
                 check(unload(module), "unload a module")?;
             }
             self.name_of(status)
+        }
+    }
+
+    /// Loads a module, and asks about each of these kernels.
+    pub(crate) fn launch_facts(
+        &self,
+        mut image: Vec<u8>,
+        kernels: &[&str],
+    ) -> Result<Vec<LaunchFacts>> {
+        image.push(0);
+
+        // SAFETY: as in `load`. Each name outlives its call, and the functions do not outlive their
+        // module.
+        unsafe {
+            let load = self.0.get::<LoadModule>("cuModuleLoadData")?;
+            let unload = self.0.get::<UnloadModule>("cuModuleUnload")?;
+            let get_function = self.0.get::<GetFunction>("cuModuleGetFunction")?;
+
+            let mut module = ptr::null_mut();
+            check(load(&mut module, image.as_ptr()), "load a module")?;
+            let mut facts = Vec::new();
+            for &kernel in kernels {
+                let name = CString::new(kernel)?;
+                let mut function = ptr::null_mut();
+                check(
+                    get_function(&mut function, module, name.as_ptr()),
+                    "find a kernel",
+                )?;
+                facts.push(self.facts_of(function)?);
+            }
+            check(unload(module), "unload a module")?;
+            Ok(facts)
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `function` is a kernel of a module that is loaded.
+    unsafe fn facts_of(&self, function: Handle) -> Result<LaunchFacts> {
+        // SAFETY: the functions have these signatures, and write only to the variables given.
+        unsafe {
+            let get_attribute = self.0.get::<GetAttribute>("cuFuncGetAttribute")?;
+            let get_parameter = self.0.get::<GetParameter>("cuFuncGetParamInfo")?;
+            let attribute = |number| -> Result<u32> {
+                let mut value = 0;
+                check(
+                    get_attribute(&mut value, number, function),
+                    "describe a kernel",
+                )?;
+                Ok(value.try_into()?)
+            };
+
+            // The first index that it refuses is the number of parameters.
+            let mut parameters = Vec::new();
+            let mut offset = 0;
+            let mut size = 0;
+            while get_parameter(function, parameters.len(), &mut offset, &mut size) == SUCCESS {
+                parameters.push(Parameter::new(offset.try_into()?, size.try_into()?));
+            }
+
+            let [width, height, depth] = REQUIRED_CLUSTER_SHAPE.map(attribute);
+            Ok(LaunchFacts {
+                parameters,
+                max_threads: attribute(MAX_THREADS_PER_BLOCK)?,
+                static_shared: attribute(SHARED_SIZE_BYTES)?.into(),
+                cluster: [width?, height?, depth?],
+            })
         }
     }
 

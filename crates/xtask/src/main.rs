@@ -7,6 +7,8 @@ mod cuda_driver;
 mod driver_api;
 mod fetch;
 mod names;
+mod first_gpu;
+mod kernels;
 mod ptx;
 mod record;
 mod shell;
@@ -79,6 +81,19 @@ enum Task {
     },
     /// Load the corpus through this machine's NVIDIA driver, and report where our verdicts differ
     Record(record::Arguments),
+    /// Compare the estimates for JIT with this machine's NVIDIA driver
+    JitCheck(kernels::jit::Arguments),
+    /// Compare kernels' parameters, largest blocks and shared memory with this machine's driver
+    LaunchCheck {
+        /// Libraries, or anything else that holds code for this GPU
+        #[arg(required = true)]
+        paths: Vec<PathBuf>,
+    },
+    /// Compare the kernels that are called stubs with nvdisasm
+    StubCheck(kernels::stubs::Arguments),
+    /// Compile one module for `jit-check`
+    #[command(hide = true)]
+    TimeJit { file: PathBuf },
     /// Time gpuport beside cuobjdump, unzip and ptxas
     Compare(compare::Arguments),
     /// The floor for `compare`
@@ -126,6 +141,10 @@ fn main() -> anyhow::Result<()> {
         Task::NamesCheck(arguments) => names::check::run(&arguments),
         Task::VulkanCheck { paths } => vulkan::check::run(paths),
         Task::Record(arguments) => record::run(&arguments),
+        Task::JitCheck(arguments) => kernels::jit::run(&arguments),
+        Task::LaunchCheck { paths } => kernels::launch::run(&paths),
+        Task::StubCheck(arguments) => kernels::stubs::run(&arguments),
+        Task::TimeJit { file } => kernels::jit::time_one(&file),
         Task::Compare(arguments) => compare::run(&arguments),
         Task::WalkHeaders { file } => compare::walk_headers(&file),
         Task::Load => cuda_driver::serve(),

@@ -5,11 +5,10 @@ mod case;
 mod corpus;
 mod libraries;
 
-use crate::shell;
-use anyhow::{Context, Result, ensure};
-use gpuport::{Driver, Environment, Gpu};
+use crate::first_gpu::FirstGpu;
+use anyhow::{Result, ensure};
+use gpuport::Environment;
 use std::path::PathBuf;
-use std::process::Command;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -22,8 +21,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let gpu: Gpu = query_first_gpu("compute_cap")?.parse()?;
-    let driver: Driver = query_first_gpu("driver_version")?.parse()?;
+    let FirstGpu { gpu, driver } = FirstGpu::find()?;
 
     let differences = if arguments.libraries.is_empty() {
         corpus::record(gpu, driver, &arguments.output)?
@@ -36,13 +34,4 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         "{differences} differences from the driver"
     );
     Ok(())
-}
-
-fn query_first_gpu(property: &str) -> Result<String> {
-    let mut command = Command::new("nvidia-smi");
-    command.arg(format!("--query-gpu={property}"));
-    command.args(["--format=csv,noheader", "--id=0"]);
-
-    let reply = shell::run(&mut command).context("this needs an NVIDIA GPU")?;
-    Ok(reply.trim().to_owned())
 }

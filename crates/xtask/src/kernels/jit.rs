@@ -1,0 +1,176 @@
+//! Times the driver's compiler, measures its cache, and compares both with gpuport's estimates.
+
+use super::images::{Images, read_with_kernels};
+use crate::cuda_driver::CudaDriver;
+use crate::first_gpu::FirstGpu;
+use crate::shell;
+use anyhow::{Context, Result, ensure};
+use gpuport::filter::Filter;
+use gpuport::{Container, Environment, File, Image, ImageKind, JitCost, Module, Statement};
+use rayon::prelude::*;
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+/// Nobody notices a shorter wait, and it is mostly the noise of starting the compiler.
+const SHORTEST_SECONDS: f64 = 0.25;
+const TOLERATED_FACTOR: f64 = 2.0;
+const WANTED_SHARE: f64 = 0.9;
+const LARGEST_PTX: u64 = 15_000_000;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Libraries, or anything else that holds PTX
+    #[arg(required = true)]
+    paths: Vec<PathBuf>,
+    /// How many modules to take from each path
+    #[arg(long, default_value_t = 40)]
+    sample: usize,
+    /// Where to write the measurements
+    #[arg(long, default_value = "jit-times.tsv")]
+    output: PathBuf,
+}
+
+struct Measurement {
+    library: String,
+    instructions: u64,
+    kernels: usize,
+    seconds: f64,
+    cache_bytes: u64,
+    from_size: JitCost,
+    from_instructions: JitCost,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<()> {
+    let machine = FirstGpu::find()?.environment();
+    // Half of the cores stay free, since two threads on one core slow each other down.
+    let threads = rayon::current_num_threads().div_ceil(2);
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .build()?;
+
+    let mut measurements = Vec::new();
+    for path in &arguments.paths {
+        let library = path.file_name().unwrap_or_default().to_string_lossy();
+        let images = Images::of(path, Filter::default().with_kinds(&[ImageKind::Ptx]))?;
+        let sample = images
+            .files
+            .par_iter()
+            .take(arguments.sample)
+            .with_max_len(1);
+        let measured = sample.map(|file| measure(&library, file, &machine));
+        let measured: Result<Vec<_>> = pool.install(|| measured.collect());
+        measurements.extend(measured?.into_iter().flatten());
+    }
+    fs::write(&arguments.output, table(&measurements)?)?;
+
+    measurements.retain(|each| each.seconds > SHORTEST_SECONDS);
+    let by_size = report("size", &measurements, |each| each.from_size);
+    let by_instructions = report("instructions", &measurements, |each| each.from_instructions);
+    ensure!(
+        by_size.min(by_instructions) >= WANTED_SHARE,
+        "too few estimates are within a factor of {TOLERATED_FACTOR}"
+    );
+    Ok(())
+}
+
+/// `None` for a module that this machine does not load, or that is too large to wait for.
+fn measure(library: &str, file: &Path, machine: &Environment) -> Result<Option<Measurement>> {
+    let statement = read_with_kernels(&fs::read(file)?);
+    let verdict = statement.check(machine);
+    let image = statement.images().next();
+    let Some(image) = image.filter(|image| verdict.loads() && image.size() <= LARGEST_PTX) else {
+        return Ok(None);
+    };
+
+    let cache = tempfile::tempdir()?;
+    let mut command = Command::new(std::env::current_exe()?);
+    command.arg("time-jit").arg(file);
+    command.env("CUDA_CACHE_PATH", cache.path());
+    command.env("CUDA_MODULE_LOADING", "EAGER");
+    let reply = shell::run(&mut command)?;
+    let (seconds, cache_bytes) = reply
+        .trim()
+        .split_once(' ')
+        .context("a reply has two numbers")?;
+
+    Ok(Some(Measurement {
+        library: library.to_owned(),
+        instructions: image.instruction_count().unwrap_or(0),
+        kernels: image.kernels().unwrap_or_default().len(),
+        seconds: seconds.parse()?,
+        cache_bytes: cache_bytes.parse()?,
+        from_size: estimate_unread(image, machine),
+        from_instructions: verdict.jit(),
+    }))
+}
+
+/// The estimate for the same image where only its container's label has been read.
+fn estimate_unread(image: &Image, machine: &Environment) -> JitCost {
+    let label = Image::new(image.requirement().clone(), image.size());
+    let module = Module::new(Container::FatBinary, 0, image.size(), vec![label]);
+    let statement = Statement::new(vec![File::new("", vec![module], Vec::new())], []);
+    statement.check(machine).jit()
+}
+
+/// Prints the seconds that a module takes to load, and the bytes that it adds to the cache.
+pub(crate) fn time_one(file: &Path) -> Result<()> {
+    let cache = PathBuf::from(std::env::var("CUDA_CACHE_PATH")?);
+    let driver = CudaDriver::open()?;
+    let text = fs::read(file)?;
+
+    let before = size_of_folder(&cache)?;
+    let start = Instant::now();
+    let result = driver.load(text)?;
+    let seconds = start.elapsed().as_secs_f64();
+    ensure!(result == "CUDA_SUCCESS", "the driver says {result}");
+
+    println!("{seconds} {}", size_of_folder(&cache)? - before);
+    Ok(())
+}
+
+fn size_of_folder(folder: &Path) -> Result<u64> {
+    let mut size = 0;
+    for entry in walkdir::WalkDir::new(folder) {
+        let metadata = entry?.metadata()?;
+        if metadata.is_file() {
+            size += metadata.len();
+        }
+    }
+    Ok(size)
+}
+
+fn table(measurements: &[Measurement]) -> Result<String> {
+    let mut text = "library\tptx_bytes\tinstructions\tkernels\tseconds\tcache_bytes\n".to_owned();
+    for each in measurements {
+        writeln!(
+            text,
+            "{}\t{}\t{}\t{}\t{:.3}\t{}",
+            each.library,
+            each.from_size.ptx_bytes,
+            each.instructions,
+            each.kernels,
+            each.seconds,
+            each.cache_bytes
+        )?;
+    }
+    Ok(text)
+}
+
+/// Prints how many estimates are close, and returns the smaller share.
+fn report(basis: &str, measurements: &[Measurement], estimate: fn(&Measurement) -> JitCost) -> f64 {
+    let is_close = |ours: f64, real: f64| ours.max(real) <= TOLERATED_FACTOR * ours.min(real);
+    let mut times = 0;
+    let mut caches = 0;
+    for each in measurements {
+        let cost = estimate(each);
+        times += usize::from(is_close(cost.time.as_secs_f64(), each.seconds));
+        caches += usize::from(is_close(cost.cache_bytes as f64, each.cache_bytes as f64));
+    }
+
+    let count = measurements.len();
+    println!("from {basis}: of {count} modules, {times} are close in time and {caches} in cache");
+    times.min(caches) as f64 / count.max(1) as f64
+}
