@@ -20,7 +20,8 @@ pub enum JitCache {
     Holds(u64),
     /// It is off, as with `CUDA_CACHE_DISABLE=1`.
     Disabled,
-    /// The driver cannot write to this folder, and says nothing about that.
+    /// The driver cannot write to this folder, and says nothing about that. The path is empty if
+    /// no variable names a folder.
     Unwritable(PathBuf),
 }
 

@@ -53,6 +53,7 @@ pub(super) enum Footnote<'a> {
     Gaps,
     /// Explains the mark on a row.
     Inferred,
+    JitIsEstimated,
     LoadingOnly,
 }
 
@@ -141,6 +142,14 @@ impl<'a> Analysis<'a> {
         }
         if self.rows.iter().any(Row::is_inferred) {
             footnotes.push(Footnote::Inferred);
+        }
+        let mut usable = self
+            .support
+            .iter()
+            .chain(&self.future)
+            .filter(|each| runs(each.status));
+        if usable.any(|support| support.jit.modules > 0) {
+            footnotes.push(Footnote::JitIsEstimated);
         }
         footnotes.push(Footnote::LoadingOnly);
         footnotes

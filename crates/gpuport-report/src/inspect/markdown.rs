@@ -95,7 +95,7 @@ fn write_gpus(analysis: &Analysis<'_>, out: &mut dyn Write) -> io::Result<()> {
             line.chips,
             line.products,
             line.status.to_owned(),
-            line.route.to_owned(),
+            line.route.clone(),
             line.drivers,
             line.remark,
         ]

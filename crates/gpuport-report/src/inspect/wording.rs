@@ -228,6 +228,7 @@ pub(super) fn footnote(footnote: &Footnote<'_>) -> String {
         Footnote::Host(sentence) => sentence.clone(),
         Footnote::Gaps => "Some files could not be read in full.".into(),
         Footnote::Inferred => "* rests on a fact that is neither measured nor documented.".into(),
+        Footnote::JitIsEstimated => remarks::JIT_IS_ESTIMATED.into(),
         Footnote::LoadingOnly => remarks::LOADING_ONLY.into(),
     }
 }

@@ -1,4 +1,5 @@
-//! The CUDA driver's cache of compiled PTX on this machine.
+//! The CUDA driver's cache of compiled PTX on this machine. How the driver reads its variables was
+//! measured with driver 580 on Linux.
 
 use gpuport_core::JitCache;
 use std::path::{Path, PathBuf};
@@ -6,8 +7,8 @@ use std::path::{Path, PathBuf};
 /// `None` if it is as the driver has it by default. `variable` gives the value of an environment
 /// variable by its name.
 pub(super) fn find(variable: impl Fn(&str) -> Option<String>) -> Option<JitCache> {
-    let number = |name| variable(name)?.trim().parse::<u64>().ok();
-    if number("CUDA_CACHE_DISABLE").is_some_and(|value| value != 0) {
+    let number = |name| variable(name).as_deref().map(leading_number);
+    if number("CUDA_CACHE_DISABLE") == Some(1) {
         return Some(JitCache::Disabled);
     }
 
@@ -18,21 +19,27 @@ pub(super) fn find(variable: impl Fn(&str) -> Option<String>) -> Option<JitCache
     number("CUDA_CACHE_MAXSIZE").map(JitCache::with_max_size)
 }
 
+/// The driver reads digits for as long as there are any. So to it `1G` is one byte.
+fn leading_number(value: &str) -> u64 {
+    let value = value.trim_start();
+    let digits = value.bytes().take_while(u8::is_ascii_digit).count();
+    match digits {
+        0 => 0,
+        _ => value[..digits].parse().unwrap_or(u64::MAX),
+    }
+}
+
+/// It is empty if the variables name none. The driver then has no cache.
 fn folder(variable: impl Fn(&str) -> Option<String>) -> PathBuf {
-    let path_in = |name| {
-        variable(name)
-            .filter(|path| !path.is_empty())
-            .map(PathBuf::from)
+    let usual = || {
+        if cfg!(windows) {
+            Some(variable("APPDATA")? + r"\NVIDIA\ComputeCache")
+        } else {
+            Some(variable("HOME")? + "/.nv/ComputeCache")
+        }
     };
-    if let Some(chosen) = path_in("CUDA_CACHE_PATH") {
-        return chosen;
-    }
-    if cfg!(windows) {
-        let data = path_in("APPDATA").unwrap_or_default();
-        return data.join("NVIDIA").join("ComputeCache");
-    }
-    let home = path_in("HOME").or_else(std::env::home_dir);
-    home.unwrap_or_default().join(".nv/ComputeCache")
+    let path = variable("CUDA_CACHE_PATH").or_else(usual);
+    path.unwrap_or_default().into()
 }
 
 /// The driver makes the folder if it is missing, so the nearest one that exists decides.
@@ -82,6 +89,13 @@ mod tests {
             Some(JitCache::Holds(4096))
         );
         assert_eq!(with("CUDA_CACHE_DISABLE", "1"), Some(JitCache::Disabled));
-        assert_eq!(with("CUDA_CACHE_DISABLE", "0"), None);
+        assert_eq!(with("CUDA_CACHE_MAXSIZE", "1G"), Some(JitCache::Holds(1)));
+        assert_eq!(with("CUDA_CACHE_DISABLE", "2"), None);
+        assert_eq!(with("CUDA_CACHE_DISABLE", "true"), None);
+    }
+
+    #[test]
+    fn without_a_home_there_is_no_cache() {
+        assert_eq!(find(|_| None), Some(JitCache::Unwritable(PathBuf::new())));
     }
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use gpuport::filter::Filter;
 use gpuport::{Container, Environment, File, Image, ImageKind, JitCost, Module, Statement};
 use rayon::prelude::*;
-use std::fmt::Write;
+use std::fmt;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -19,6 +19,7 @@ const SHORTEST_SECONDS: f64 = 0.25;
 const TOLERATED_FACTOR: f64 = 2.0;
 const WANTED_SHARE: f64 = 0.9;
 const LARGEST_PTX: u64 = 15_000_000;
+const COLUMNS: &str = "library\tptx_bytes\tinstructions\tkernels\tseconds\tcache_bytes";
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -28,9 +29,6 @@ pub(crate) struct Arguments {
     /// How many modules to take from each path
     #[arg(long, default_value_t = 40)]
     sample: usize,
-    /// Where to write the measurements
-    #[arg(long, default_value = "jit-times.tsv")]
-    output: PathBuf,
 }
 
 struct Measurement {
@@ -45,26 +43,34 @@ struct Measurement {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let machine = FirstGpu::find()?.environment();
-    // Half of the cores stay free, since two threads on one core slow each other down.
-    let threads = rayon::current_num_threads().div_ceil(2);
+    // Some cores stay free for the driver's own threads.
+    let threads = (3 * rayon::current_num_threads()).div_ceil(4);
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
         .build()?;
 
-    let mut measurements = Vec::new();
+    let mut libraries = Vec::new();
     for path in &arguments.paths {
-        let library = path.file_name().unwrap_or_default().to_string_lossy();
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
         let images = Images::of(path, Filter::default().with_kinds(&[ImageKind::Ptx]))?;
-        let sample = images
-            .files
-            .par_iter()
-            .take(arguments.sample)
-            .with_max_len(1);
-        let measured = sample.map(|file| measure(&library, file, &machine));
-        let measured: Result<Vec<_>> = pool.install(|| measured.collect());
-        measurements.extend(measured?.into_iter().flatten());
+        libraries.push((name, images));
     }
-    fs::write(&arguments.output, table(&measurements)?)?;
+    let sample = libraries.iter().flat_map(|(name, images)| {
+        let files = images.files.iter().take(arguments.sample);
+        files.map(move |file| (name, file))
+    });
+
+    // Rows are printed as they come, since the whole takes minutes.
+    println!("{COLUMNS}");
+    let measured = sample.par_bridge().map(|(name, file)| {
+        let measurement = measure(name, file, &machine)?;
+        if let Some(row) = &measurement {
+            println!("{row}");
+        }
+        Ok(measurement)
+    });
+    let measured: Result<Vec<_>> = pool.install(|| measured.collect());
+    let mut measurements: Vec<_> = measured?.into_iter().flatten().collect();
 
     measurements.retain(|each| each.seconds > SHORTEST_SECONDS);
     let by_size = report("size", &measurements, |each| each.from_size);
@@ -142,21 +148,19 @@ fn size_of_folder(folder: &Path) -> Result<u64> {
     Ok(size)
 }
 
-fn table(measurements: &[Measurement]) -> Result<String> {
-    let mut text = "library\tptx_bytes\tinstructions\tkernels\tseconds\tcache_bytes\n".to_owned();
-    for each in measurements {
-        writeln!(
-            text,
+impl fmt::Display for Measurement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
             "{}\t{}\t{}\t{}\t{:.3}\t{}",
-            each.library,
-            each.from_size.ptx_bytes,
-            each.instructions,
-            each.kernels,
-            each.seconds,
-            each.cache_bytes
-        )?;
+            self.library,
+            self.from_size.ptx_bytes,
+            self.instructions,
+            self.kernels,
+            self.seconds,
+            self.cache_bytes
+        )
     }
-    Ok(text)
 }
 
 /// Prints how many estimates are close, and returns the smaller share.
@@ -171,6 +175,6 @@ fn report(basis: &str, measurements: &[Measurement], estimate: fn(&Measurement) 
     }
 
     let count = measurements.len();
-    println!("from {basis}: of {count} modules, {times} are close in time and {caches} in cache");
+    eprintln!("from {basis}: of {count} modules, {times} are close in time and {caches} in cache");
     times.min(caches) as f64 / count.max(1) as f64
 }

@@ -5,7 +5,7 @@ use crate::cuda_driver::{CudaDriver, LaunchFacts};
 use crate::first_gpu::FirstGpu;
 use anyhow::{Context, Result, ensure};
 use gpuport::filter::Filter;
-use gpuport::{CudaTarget, Gpu, ImageKind, Kernel, Role, Suffix, Target};
+use gpuport::{CudaTarget, Gpu, ImageKind, Kernel, LaunchBounds, Role, Suffix, Target};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -80,7 +80,7 @@ fn compare_image(
         if is_ptx {
             tally.in_ptx += 1;
             // Only the compiler knows the registers of a kernel that has no bounds.
-            if kernel.launch_bounds.is_none() {
+            if !matches!(kernel.launch_bounds, Some(LaunchBounds::AtMost(_))) {
                 ours.max_threads = theirs.max_threads;
             }
         } else {
@@ -100,6 +100,12 @@ fn compare_image(
 
 /// A figure that gpuport does not know becomes one that the driver never gives.
 fn our_facts(kernel: &Kernel, gpu: Gpu) -> LaunchFacts {
+    // The driver's figure takes no account of a required shape, though no other shape launches.
+    let mut kernel = kernel.clone();
+    kernel
+        .launch_bounds
+        .take_if(|bounds| matches!(bounds, LaunchBounds::Exactly(_)));
+
     let unknown = || vec![gpuport::Parameter::new(u32::MAX, 0)];
     LaunchFacts {
         parameters: kernel.parameters.clone().unwrap_or_else(unknown),

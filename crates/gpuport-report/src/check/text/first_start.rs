@@ -10,6 +10,7 @@ use crate::text::printer::Printer;
 use gpuport::{JitCache, JitCost, ModuleLoading, PackageStatus};
 use std::cmp::Reverse;
 use std::io;
+use std::path::Path;
 use std::time::Duration;
 
 /// A shorter wait gets only its few words in the line of the answer.
@@ -95,15 +96,23 @@ fn second_start(cost: JitCost, cache: &JitCache) -> Vec<String> {
                  starts may compile again.",
                 bytes(*limit)
             ),
-            "Fix: raise CUDA_CACHE_MAXSIZE, which takes up to 4294967296 bytes.".to_owned(),
+            "Fix: set CUDA_CACHE_MAXSIZE to a plain number of bytes, at most 4294967296."
+                .to_owned(),
         ],
         JitCache::Unwritable(folder) => vec![
-            format!(
-                "The driver's cache, {}, cannot be written, so every start compiles again.",
-                folder.display()
-            ),
+            format!("{}, so every start compiles again.", why_unwritable(folder)),
             "Fix: set CUDA_CACHE_PATH to a folder that can be written.".to_owned(),
         ],
         _ => vec!["CUDA_CACHE_DISABLE is set, so every start compiles again.".to_owned()],
     }
+}
+
+fn why_unwritable(folder: &Path) -> String {
+    if folder.as_os_str().is_empty() {
+        return "The driver's cache cannot be written without a home folder".to_owned();
+    }
+    format!(
+        "The driver's cache, {}, cannot be written",
+        folder.display()
+    )
 }
