@@ -62,6 +62,23 @@ fn the_variables_that_steer_jit_are_followed() {
 }
 
 #[test]
+fn the_variables_of_the_cache_are_followed() {
+    let machine = machine_with(&["nvidia-smi"]);
+    let check_with = |name: &str, value: &str| {
+        let mut command = check_command(&machine, "cuda --all");
+        Run::of(command.env("HOME", machine.path()).env(name, value))
+    };
+    check_with("CUDA_CACHE_DISABLE", "0").says("fit the driver's cache, so");
+    check_with("CUDA_CACHE_DISABLE", "1").says("every start compiles again");
+    check_with("CUDA_CACHE_MAXSIZE", "100").says("do not all fit");
+    check_with("CUDA_MODULE_LOADING", "EAGER").says("as the program starts");
+    // `cuda` is a file.
+    check_with("CUDA_CACHE_PATH", "cuda/cache")
+        .exits(0)
+        .says("cuda/cache, cannot be written");
+}
+
+#[test]
 fn vulkaninfo_is_asked_where_there_is_no_nvidia_gpu() {
     let result = check(&machine_with(&["vulkaninfo"]), "shader");
     result.exits(0).says("ready  llvmpipe");

@@ -15,6 +15,7 @@ mod gate;
 mod hidden;
 mod installed;
 mod kpack;
+mod kernels;
 mod limits;
 mod linkage;
 mod progress;
