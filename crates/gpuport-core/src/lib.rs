@@ -64,7 +64,7 @@ pub use model::exclusions::Exclusions;
 pub use model::extent::Extent;
 pub use model::file::File;
 pub use model::host::{Cpu, Host, Os, Runtime};
-pub use model::image::{Compression, Depth, Image};
+pub use model::image::{Compression, Depth, Image, InstructionCounts};
 pub use model::input_size::InputSize;
 pub use model::kernel::{Dimensions, Kernel, KernelBody, LaunchBounds, Parameter};
 pub use model::linkage::{Binding, Linkage, Symbol};

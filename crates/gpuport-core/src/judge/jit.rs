@@ -3,16 +3,18 @@
 //! The figures were fitted to a driver's times; `docs/first-start.md` has the method.
 
 use super::jit_settings::JitCache;
-use crate::model::image::Image;
+use crate::model::image::{Image, InstructionCounts};
 use std::time::Duration;
 
 /// Starting the compiler, whatever it is given.
 const SECONDS_TO_START: f64 = 0.02;
-const SECONDS_OF_BYTE: f64 = 2.0e-6;
-const SECONDS_OF_INSTRUCTION: f64 = 81e-6;
+const SECONDS_OF_BYTE: f64 = 2.8e-6;
+const SECONDS_OF_INSTRUCTION: f64 = 95e-6;
+/// What a matrix instruction or a division takes beyond that.
+const SECONDS_OF_SLOW_INSTRUCTION: f64 = 1.6e-3;
 
 /// An entry of the cache holds the PTX and the machine code that was made from it.
-const CACHE_BYTES_OF_BYTE: f64 = 1.75;
+const CACHE_BYTES_OF_BYTE: f64 = 1.6;
 
 /// What it takes the driver to compile some modules' PTX, if all of them are used.
 ///
@@ -36,8 +38,8 @@ pub struct JitCost {
 impl JitCost {
     pub(super) fn of_ptx(image: &Image) -> Self {
         let bytes = image.size() as f64;
-        let work = match image.instruction_count() {
-            Some(instructions) => instructions as f64 * SECONDS_OF_INSTRUCTION,
+        let work = match image.instruction_counts() {
+            Some(counts) => seconds_for(counts),
             None => bytes * SECONDS_OF_BYTE,
         };
         let time = Duration::from_secs_f64(SECONDS_TO_START + work);
@@ -76,6 +78,11 @@ impl JitCost {
             JitCache::Disabled | JitCache::Unwritable(_) => self.modules == 0,
         }
     }
+}
+
+fn seconds_for(counts: InstructionCounts) -> f64 {
+    let slow = counts.matrix as f64 + counts.division as f64;
+    counts.all as f64 * SECONDS_OF_INSTRUCTION + slow * SECONDS_OF_SLOW_INSTRUCTION
 }
 
 #[cfg(test)]

@@ -33,6 +33,18 @@ named_enum! {
     }
 }
 
+/// How many instructions some PTX has, with the kinds that take long to compile counted apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct InstructionCounts {
+    /// All of them.
+    pub all: u64,
+    /// Those for the tensor cores, such as `mma`.
+    pub matrix: u64,
+    /// Divisions, remainders, reciprocals and square roots, which expand into whole routines.
+    pub division: u64,
+}
+
 /// One build of a module's code. The loader picks one of a module's images.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Image {
@@ -44,7 +56,7 @@ pub struct Image {
     debug: bool,
     depth: Depth,
     idle: bool,
-    instructions: Option<u64>,
+    instructions: Option<InstructionCounts>,
     kernels: Kernels,
 }
 
@@ -151,15 +163,15 @@ impl Image {
 
     /// Records how many instructions its PTX has.
     #[must_use]
-    pub fn with_instruction_count(self, count: u64) -> Self {
+    pub fn with_instruction_counts(self, counts: InstructionCounts) -> Self {
         Self {
-            instructions: Some(count),
+            instructions: Some(counts),
             ..self
         }
     }
 
     /// How many instructions it has, if it is PTX that was read in full.
-    pub fn instruction_count(&self) -> Option<u64> {
+    pub fn instruction_counts(&self) -> Option<InstructionCounts> {
         self.instructions
     }
 

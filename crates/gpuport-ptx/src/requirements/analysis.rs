@@ -15,7 +15,8 @@ use crate::header::Header;
 use crate::stream::Statements;
 use crate::text::Text;
 use gpuport_core::{
-    CudaTarget, Error, ErrorKind, Kernel, Limits, PtxFault, PtxRequirement, PtxVersion, Sm, Suffix,
+    CudaTarget, Error, ErrorKind, InstructionCounts, Kernel, Limits, PtxFault, PtxRequirement,
+    PtxVersion, Sm, Suffix,
 };
 use indexmap::IndexMap;
 use std::cmp::Reverse;
@@ -124,10 +125,20 @@ impl Analysis {
     }
 
     /// How many instructions it has.
-    pub fn instruction_count(&self) -> u64 {
-        let features = self.features.iter();
-        let instructions = features.filter(|feature| feature.opcode().is_some());
-        instructions.map(Feature::count).sum()
+    pub fn instruction_counts(&self) -> InstructionCounts {
+        let mut counts = InstructionCounts::default();
+        for feature in &self.features {
+            let Some(opcode) = feature.opcode() else {
+                continue;
+            };
+            counts.all += feature.count();
+            match opcode {
+                "mma" | "wmma" | "wgmma" => counts.matrix += feature.count(),
+                "div" | "rem" | "rcp" | "sqrt" => counts.division += feature.count(),
+                _ => {}
+            }
+        }
+        counts
     }
 
     /// How often each opcode is used, commonest first.

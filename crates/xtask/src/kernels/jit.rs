@@ -6,7 +6,9 @@ use crate::first_gpu::FirstGpu;
 use crate::shell;
 use anyhow::{Context, Result, ensure};
 use gpuport::filter::Filter;
-use gpuport::{Container, Environment, File, Image, ImageKind, JitCost, Module, Statement};
+use gpuport::{
+    Container, Environment, File, Image, ImageKind, InstructionCounts, JitCost, Module, Statement,
+};
 use rayon::prelude::*;
 use std::fmt;
 use std::fs;
@@ -19,7 +21,7 @@ const SHORTEST_SECONDS: f64 = 0.25;
 const TOLERATED_FACTOR: f64 = 2.0;
 const WANTED_SHARE: f64 = 0.9;
 const LARGEST_PTX: u64 = 15_000_000;
-const COLUMNS: &str = "library\tptx_bytes\tinstructions\tkernels\tseconds\tcache_bytes";
+const COLUMNS: &str = "library\tptx_bytes\tinstructions\tmatrix\tdivision\tseconds\tcache_bytes";
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -33,8 +35,7 @@ pub(crate) struct Arguments {
 
 struct Measurement {
     library: String,
-    instructions: u64,
-    kernels: usize,
+    instructions: InstructionCounts,
     seconds: f64,
     cache_bytes: u64,
     from_size: JitCost,
@@ -43,8 +44,8 @@ struct Measurement {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let machine = FirstGpu::find()?.environment();
-    // Some cores stay free for the driver's own threads.
-    let threads = (3 * rayon::current_num_threads()).div_ceil(4);
+    // Half of the processors stay free, since two threads on one core slow each other down.
+    let threads = rayon::current_num_threads().div_ceil(2);
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
         .build()?;
@@ -104,8 +105,7 @@ fn measure(library: &str, file: &Path, machine: &Environment) -> Result<Option<M
 
     Ok(Some(Measurement {
         library: library.to_owned(),
-        instructions: image.instruction_count().unwrap_or(0),
-        kernels: image.kernels().unwrap_or_default().len(),
+        instructions: image.instruction_counts().unwrap_or_default(),
         seconds: seconds.parse()?,
         cache_bytes: cache_bytes.parse()?,
         from_size: estimate_unread(image, machine),
@@ -152,11 +152,12 @@ impl fmt::Display for Measurement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,
-            "{}\t{}\t{}\t{}\t{:.3}\t{}",
+            "{}\t{}\t{}\t{}\t{}\t{:.3}\t{}",
             self.library,
             self.from_size.ptx_bytes,
-            self.instructions,
-            self.kernels,
+            self.instructions.all,
+            self.instructions.matrix,
+            self.instructions.division,
             self.seconds,
             self.cache_bytes
         )

@@ -206,7 +206,7 @@ fn analyse(
         is_empty: survey.is_empty(),
         is_idle: is_idle(&survey),
         is_debug: header.is_some_and(|header| header.debug),
-        instructions: Some(survey.instruction_count()),
+        instructions: Some(survey.instruction_counts()),
     };
     let kernels = if options.kernels {
         Kernels::Keep

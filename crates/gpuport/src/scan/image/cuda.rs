@@ -102,7 +102,7 @@ pub(super) fn analyse_ptx(
         is_empty: analysis.is_empty(),
         is_idle: is_idle(&analysis),
         is_debug: analysis.header().is_some_and(|header| header.debug),
-        instructions: Some(analysis.instruction_count()),
+        instructions: Some(analysis.instruction_counts()),
     })
 }
 

@@ -1,6 +1,6 @@
 //! What reading an image's bytes gives.
 
-use gpuport_core::{Depth, Image, ImageKind, Kernel, Requirement};
+use gpuport_core::{Depth, Image, ImageKind, InstructionCounts, Kernel, Requirement};
 
 /// What an image or a module defines, as far as it was read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,7 +58,7 @@ pub(in crate::scan) struct Analysis {
     pub(in crate::scan) is_idle: bool,
     pub(in crate::scan) is_debug: bool,
     /// For PTX.
-    pub(in crate::scan) instructions: Option<u64>,
+    pub(in crate::scan) instructions: Option<InstructionCounts>,
 }
 
 /// Which of an image's kernels go into the statement. A large library has a million of them.
@@ -83,8 +83,8 @@ impl Analysis {
             .with_debug(label.is_debug() || self.is_debug)
             .with_idle(self.is_idle)
             .with_depth(Depth::Full);
-        if let Some(count) = self.instructions {
-            image = image.with_instruction_count(count);
+        if let Some(counts) = self.instructions {
+            image = image.with_instruction_counts(counts);
         }
         let can_have_stubs = matches!(image.kind(), ImageKind::Cubin | ImageKind::Ptx);
         let image = match kernels {
