@@ -22,7 +22,10 @@ fn lost_gpus_fail() {
 #[test]
 fn a_slower_route_is_reported_and_passes() {
     let result = diff("nvcc12.4-arch90", "nvcc12.4-arch80", "");
-    result.exits(0).says("gained").says("native to JIT: Hopper");
+    result
+        .exits(0)
+        .says("gained")
+        .says("native to JIT (about 20 ms): Hopper");
 }
 
 #[test]

@@ -29,7 +29,7 @@ fn rows_add_up_to_the_images() {
 fn each_target_says_what_dropping_it_costs() {
     run("size corpus/driver/files/sass90-ptx90.fatbin")
         .exits(0)
-        .says("needs JIT on Hopper (sm_90)")
+        .says("needs JIT (about 20 ms) on Hopper (sm_90)")
         .says("loses Blackwell")
         .says("loses later GPUs");
 }

@@ -8,10 +8,13 @@ use std::time::Duration;
 
 /// Starting the compiler, whatever it is given.
 const SECONDS_TO_START: f64 = 0.02;
-const SECONDS_OF_BYTE: f64 = 2.8e-6;
-const SECONDS_OF_INSTRUCTION: f64 = 95e-6;
-/// What a matrix instruction or a division takes beyond that.
-const SECONDS_OF_SLOW_INSTRUCTION: f64 = 1.6e-3;
+const SECONDS_OF_BYTE: f64 = 2.6e-6;
+const SECONDS_OF_INSTRUCTION: f64 = 53e-6;
+// What these kinds of instruction take beyond that.
+const SECONDS_OF_MATRIX: f64 = 1140e-6;
+const SECONDS_OF_DIVISION: f64 = 1290e-6;
+const SECONDS_OF_BRANCH: f64 = 230e-6;
+const SECONDS_OF_MULTIPLICATION: f64 = 160e-6;
 
 /// An entry of the cache holds the PTX and the machine code that was made from it.
 const CACHE_BYTES_OF_BYTE: f64 = 1.6;
@@ -81,8 +84,11 @@ impl JitCost {
 }
 
 fn seconds_for(counts: InstructionCounts) -> f64 {
-    let slow = counts.matrix as f64 + counts.division as f64;
-    counts.all as f64 * SECONDS_OF_INSTRUCTION + slow * SECONDS_OF_SLOW_INSTRUCTION
+    counts.all as f64 * SECONDS_OF_INSTRUCTION
+        + counts.matrix as f64 * SECONDS_OF_MATRIX
+        + counts.division as f64 * SECONDS_OF_DIVISION
+        + counts.branch as f64 * SECONDS_OF_BRANCH
+        + counts.multiplication as f64 * SECONDS_OF_MULTIPLICATION
 }
 
 #[cfg(test)]

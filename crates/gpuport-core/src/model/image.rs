@@ -43,6 +43,10 @@ pub struct InstructionCounts {
     pub matrix: u64,
     /// Divisions, remainders, reciprocals and square roots, which expand into whole routines.
     pub division: u64,
+    /// Branches.
+    pub branch: u64,
+    /// Multiplications and shifts, most of which work out addresses.
+    pub multiplication: u64,
 }
 
 /// One build of a module's code. The loader picks one of a module's images.

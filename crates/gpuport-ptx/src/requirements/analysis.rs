@@ -135,6 +135,8 @@ impl Analysis {
             match opcode {
                 "mma" | "wmma" | "wgmma" => counts.matrix += feature.count(),
                 "div" | "rem" | "rcp" | "sqrt" => counts.division += feature.count(),
+                "bra" => counts.branch += feature.count(),
+                "mul" | "mad" | "shl" | "shr" => counts.multiplication += feature.count(),
                 _ => {}
             }
         }

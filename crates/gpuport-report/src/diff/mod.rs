@@ -100,6 +100,6 @@ mod tests {
         let old = library(vec![vec![cubin("sm_90"), ptx("sm_90", "8.0")]]);
         let new = library(vec![vec![ptx("sm_90", "8.0")]]);
         let text = text_of(&compare(&old, &new));
-        assert_contains(&text, "native to JIT: Hopper (sm_90)");
+        assert_contains(&text, "native to JIT (about 23 ms): Hopper (sm_90)");
     }
 }

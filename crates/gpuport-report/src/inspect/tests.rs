@@ -97,7 +97,7 @@ fn widget() -> Inputs {
 fn a_row_has_the_status_the_route_and_the_drivers() {
     assert_eq!(
         row_of(&inspect(&widget()), "Hopper"),
-        "Hopper 9.0 H100, H200 ready JIT 575.51.03+"
+        "Hopper 9.0 H100, H200 ready JIT (about 23 ms) 575.51.03+"
     );
 }
 

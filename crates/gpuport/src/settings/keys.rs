@@ -13,7 +13,7 @@ use std::time::Duration;
 pub(super) const CATALOG: &str = "catalog";
 
 /// The keys of [`CheckOptions`].
-pub(super) const FOR_CHECK: [&str; 3] = ["optional", "exclude", "fleet"];
+pub(super) const FOR_CHECK: [&str; 5] = ["optional", "exclude", "fleet", "max-jit", "max_jit"];
 
 const ALL: &str = "arch, arch-for, allow-specialised, min-driver, max-size, max-download, \
                    max-jit, no-extra-targets, no-debug, no-stubs, vulkan, profile, ignore, deep, \

@@ -21,7 +21,8 @@ const SHORTEST_SECONDS: f64 = 0.25;
 const TOLERATED_FACTOR: f64 = 2.0;
 const WANTED_SHARE: f64 = 0.9;
 const LARGEST_PTX: u64 = 15_000_000;
-const COLUMNS: &str = "library\tptx_bytes\tinstructions\tmatrix\tdivision\tseconds\tcache_bytes";
+const COLUMNS: &str = "library\tptx_bytes\tinstructions\tmatrix\tdivision\tbranch\t\
+                       multiplication\tseconds\tcache_bytes";
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -152,12 +153,14 @@ impl fmt::Display for Measurement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,
-            "{}\t{}\t{}\t{}\t{}\t{:.3}\t{}",
+            "{}\t{}\t{}\t{}\t{}\t{}\t{}\t{:.3}\t{}",
             self.library,
             self.from_size.ptx_bytes,
             self.instructions.all,
             self.instructions.matrix,
             self.instructions.division,
+            self.instructions.branch,
+            self.instructions.multiplication,
             self.seconds,
             self.cache_bytes
         )

@@ -143,7 +143,11 @@ mod tests {
         let need = |image| Need::of(fixture.context(), &image, FIRST);
         assert_eq!(need(large(cubin("sm_90"))), Need::Analysis);
         assert_eq!(need(large(cubin("sm_80"))), Need::Nothing);
-        assert_eq!(need(ptx(LARGE).with_depth(Depth::Full)), Need::Nothing);
+
+        let outlined_whole = ptx(LARGE).with_depth(Depth::Full);
+        let analysed = outlined_whole.clone().with_stubs_of(Vec::new());
+        assert_eq!(need(outlined_whole), Need::Analysis);
+        assert_eq!(need(analysed), Need::Nothing);
     }
 
     #[test]
