@@ -4,7 +4,8 @@
 use gpuport_ptx::Source;
 
 /// The sample is drawn without regard to our verdicts, so the table lacks a few of its forms.
-const MOST_UNKNOWN: usize = 4;
+/// And ptxas may crash on a `st.param` through a register, which it was not asked to compile.
+const MOST_UNKNOWN: usize = 5;
 
 struct Answer<'a> {
     target: &'a str,
@@ -82,6 +83,8 @@ fn no_verdict_differs_from_ptxas_and_few_are_unknown() {
         let recorded = Answer::parse(row);
         match recorded.our_verdict() {
             "unknown" => unknown.push(row),
+            // No header allows such a form.
+            "invalid" => assert_eq!(recorded.answer, "not-allowed", "{row}"),
             verdict => assert_eq!(verdict, recorded.answer, "{row}"),
         }
     }

@@ -11,6 +11,7 @@ use super::variables::{check_parameter_alignment, check_type_in_space};
 use crate::ast::{self, Declaration, Operand, Values};
 use crate::typed::keywords::{Linkage, StateSpace};
 use gpuport_core::PtxFaultKind;
+use gpuport_core::catalog::is_driver_function;
 
 const MAX_PARAMETER_BYTES: u64 = 32_764;
 /// A call through a pointer is compared with at most this many different signatures.
@@ -44,7 +45,7 @@ impl<'a> Checker<'a> {
 
     fn signature(&self, function: &ast::Function<'a>) -> Checked<Signature> {
         let formals = |list| -> Checked<Vec<Formal>> {
-            let formal = |declaration| self.formal(declaration, function.is_kernel());
+            let formal = |declaration| self.formal(declaration, function);
             declarations(list).iter().map(formal).collect()
         };
         Ok(Signature {
@@ -57,7 +58,11 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn formal(&self, declaration: &Declaration<'a>, is_of_kernel: bool) -> Checked<Formal> {
+    fn formal(
+        &self,
+        declaration: &Declaration<'a>,
+        function: &ast::Function<'a>,
+    ) -> Checked<Formal> {
         let [variable] = &declaration.variables[..] else {
             return Err(Finding::error(
                 self.offset,
@@ -80,7 +85,7 @@ impl<'a> Checker<'a> {
         )?;
         let is_register = qualifiers.space == StateSpace::Reg;
         let is_param = qualifiers.space == StateSpace::Param;
-        if is_of_kernel {
+        if function.is_kernel() {
             require(is_param, "a kernel's parameter must be .param")?;
             require(
                 layout.extent != Extent::Unsized,
@@ -101,7 +106,10 @@ impl<'a> Checker<'a> {
             )?;
             check_parameter_alignment(layout, offset)?;
         }
-        check_type_in_space(layout, qualifiers.space, offset)?;
+        // A mere declaration gives its parameters no room.
+        if function.has_body || layout.scalar == Kind::Pred {
+            check_type_in_space(layout, qualifiers.space, offset)?;
+        }
         Ok(Formal {
             layout,
             is_register,
@@ -347,7 +355,8 @@ impl<'a> Checker<'a> {
                 }
                 self.findings.add(error);
             }
-            if !function.is_defined && function.linkage != Some(Linkage::Extern) {
+            let is_supplied = is_driver_function(function.name.as_bytes());
+            if !function.is_defined && function.linkage != Some(Linkage::Extern) && !is_supplied {
                 let name = quoted(function.name);
                 let message = format!("{name} is declared without `.extern`, and not defined");
                 let offset = self.offset_of(function.name);

@@ -28,7 +28,7 @@ struct Walk<'w, 'a> {
 }
 
 impl<'a> Checker<'a> {
-    /// Fills in a first dimension of 0. For a table of functions, it gives the index of its callees.
+    /// Fills in a first dimension of 0. For a table of functions, it gives its callees' index.
     pub(super) fn initializer(
         &mut self,
         values: &Values<'a>,

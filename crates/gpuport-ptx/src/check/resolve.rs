@@ -102,7 +102,8 @@ impl<'a> Checker<'a> {
             (_, Some(selector)) => {
                 let message = || format!("{} has no part `.{selector}`", quoted(name));
                 let error = || Finding::error(part.span.start, message());
-                let selected = video_selector(selector).filter(|_| symbol.kind.is_register());
+                let is_word = symbol.kind.is_register() && symbol.kind.bytes() == 4;
+                let selected = video_selector(selector).filter(|_| is_word);
                 part.kind = selected.ok_or_else(error)?;
             }
         }
@@ -264,9 +265,7 @@ fn no_constant(operand: &Node<'_>) -> Finding {
                 "expected a single value"
             }
             _ if has_names => "a name cannot be part of an expression, except as in `name+4`",
-            _ => {
-                "this expression has no value: it mixes types, computes with a `0f` or divides by zero"
-            }
+            _ => "this expression mixes types, computes with a `0f` or divides by zero",
         },
     )
 }

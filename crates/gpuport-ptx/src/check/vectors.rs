@@ -80,7 +80,10 @@ impl Elements {
                 others.add(register);
             }
         }
-        vector.oddity = if self.has_sizes_that_differ || self.kinds.has(Kind::Pred) {
+        vector.oddity = if self.has_sizes_that_differ
+            || self.kinds.has(Kind::Pred)
+            || self.kinds.has(Kind::SpecialPred)
+        {
             Oddity::Unchecked
         } else {
             Oddity::Mixed {

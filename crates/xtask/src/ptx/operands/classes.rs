@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 
 /// Modifiers that have no bearing on operands. One that ends in `::` stands for all that start so.
 pub(super) const IGNORED: &str = "\
-    L1:: L2::128B L2::256B L2::64B L2::evict_first L2::evict_last L2::evict_normal NaN abs acq_rel \
-    acquire aligned approx ca cluster col col'2 collector:: cs cta cv eq equ ftz ge geu gpu gt gtu \
-    hs le leu ls lt ltu lu mbarrier::report::validity:: nan ne neu noftz num relaxed release relu rm rmi rn rni row row'2 rp \
-    rpi rz rzi sat satfinite sys trap volatile wb weak wt xorsign zero";
+    L1:: L2::128B L2::256B L2::64B L2::evict_first L2::evict_last L2::evict_normal NaN abs \
+    acq_rel acquire aligned approx ca cluster col col'2 collector:: cs cta cv eq equ ftz ge geu \
+    gpu gt gtu hs le leu ls lt ltu lu mbarrier::report::validity:: nan ne neu noftz num relaxed \
+    release relu rm rmi rn rni row row'2 rp rpi rz rzi sat satfinite sys trap volatile wb weak \
+    wt xorsign zero";
 
 /// The checker has its own rules for calls.
 const LEFT_OUT: &str = "call";

@@ -8,15 +8,17 @@ use indexmap::IndexSet;
 use std::collections::BTreeMap;
 
 const OPERANDS_TOP: &str = "\
-# Each row gives the operands of the forms that have its opcode and types, and match its pattern as in
-# requirements.tsv. A mnemonic must start with the row's name. The row `*` has the words that are ignored.
-# Operands are separated by spaces, and their other shapes by `|`. The parts of an address or a pair are
-# separated by commas. A part is a row of choices.tsv: `7` for a value, `4*7` for a vector, `[7` for a base.
+# Each row gives the operands of the forms that have its opcode and types, and match its pattern as
+# in requirements.tsv. A mnemonic must start with the row's name. The row `*` has the words that are
+# ignored. Operands are separated by spaces, and their other shapes by `|`. The parts of an address
+# or a pair are separated by commas. A part is a row of choices.tsv: `7` for a value, `4*7` for a
+# vector, `[7` for a base.
 form\tpattern\tname\toperands
 ";
 const CHOICES_TOP: &str = "\
-# What may stand in one place. `!` marks a kind that makes addresses 32 bits wide, and `?` one that ptxas
-# may crash on. Integers are values, or ranges with a step; if there are none, any integer will do.
+# What may stand in one place. `!` marks a kind that makes addresses 32 bits wide, and `?` one that
+# ptxas may crash on. Integers are values, or ranges with a step; if there are none, any integer
+# will do.
 number\tkinds\tintegers
 ";
 
