@@ -1,7 +1,7 @@
 //! Shows the statements of a module to passes over it, so that its text is parsed only once.
 //!
-//! Parsing takes about as long as the passes do. For a large module it can have a thread of its
-//! own, which hands over the statements in batches.
+//! For a large module, the slower pass can have a thread of its own, to which the parser hands the
+//! statements in batches.
 
 use crate::ast::{Spanned, Statement};
 use crate::grammar::plain::PlainInstruction;
@@ -63,42 +63,43 @@ pub(crate) fn on_this_thread<'a>(mut statements: Statements<'a>, pass: &mut impl
     }
 }
 
-/// Parses on this thread, whose stack the caller has sized, and runs the pass on another. If no
-/// thread can be started, this one does both.
+/// Parses on this thread, whose stack the caller has sized, and runs the first pass there too.
+/// The second runs on another thread, unless none can be started.
 pub(crate) fn on_two_threads<'a>(
     mut statements: Statements<'a>,
-    pass: &mut (impl Pass<'a> + Send),
+    passes: &mut (impl Pass<'a>, impl Pass<'a> + Send),
 ) {
     let has_run = thread::scope(|scope| {
         let (send_full, full) = sync_channel::<Batch<'a>>(BATCHES);
         let (send_spent, spent) = sync_channel(BATCHES);
-        let pass = &mut *pass;
+        let (near, far) = &mut *passes;
         let helper = thread::Builder::new().spawn_scoped(scope, move || {
             for batch in full {
-                batch.show(pass);
+                batch.show(far);
                 // The parser stops listening at the end of the text.
                 let _ = send_spent.send(batch);
             }
         });
         if helper.is_ok() {
-            parse_into_batches(&mut statements, &send_full, &spent);
+            parse_into_batches(&mut statements, near, &send_full, &spent);
         }
         helper.is_ok()
     });
     if !has_run {
-        on_this_thread(statements, pass);
+        on_this_thread(statements, passes);
     }
 }
 
 /// Batches come back to be filled again, so memory is freed by the thread that took it.
 fn parse_into_batches<'a>(
     statements: &mut Statements<'a>,
+    pass: &mut impl Pass<'a>,
     full: &SyncSender<Batch<'a>>,
     spent: &Receiver<Batch<'a>>,
 ) {
     let fresh = std::iter::repeat_with(Batch::new).take(BATCHES);
     for mut batch in fresh.chain(spent) {
-        let has_more = batch.fill(statements);
+        let has_more = batch.fill(statements, pass);
         if full.send(batch).is_err() || !has_more {
             return;
         }
@@ -121,6 +122,16 @@ struct Other<'a> {
     depth: usize,
 }
 
+impl<'a> Other<'a> {
+    #[inline]
+    fn show(&self, pass: &mut impl Pass<'a>) {
+        match &self.statement {
+            Ok(statement) => pass.statement(statement, self.depth),
+            Err(error) => pass.error(error),
+        }
+    }
+}
+
 impl<'a> Batch<'a> {
     fn new() -> Self {
         let plain = std::iter::repeat_with(PlainInstruction::default);
@@ -131,25 +142,29 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// Replaces what it holds with the next statements. It is false once the text has ended.
-    fn fill(&mut self, statements: &mut Statements<'a>) -> bool {
+    /// Replaces what it holds with the next statements, and shows them to `pass` as they come. It
+    /// is false once the text has ended.
+    fn fill(&mut self, statements: &mut Statements<'a>, pass: &mut impl Pass<'a>) -> bool {
         self.plain_count = 0;
         self.others.clear();
         let end = statements.offset().saturating_add(TEXT_BYTES_PER_BATCH);
 
         while let Some(plain) = self.plain.get_mut(self.plain_count) {
             if statements.next_plain(plain).is_some() {
+                pass.plain_instruction(plain);
                 self.plain_count += 1;
                 continue;
             }
             let Some(statement) = statements.next() else {
                 return false;
             };
-            self.others.push(Other {
+            let other = Other {
                 after: self.plain_count,
                 statement,
                 depth: statements.depth(),
-            });
+            };
+            other.show(pass);
+            self.others.push(other);
             if self.others.len() == OTHERS_PER_BATCH || statements.offset() >= end {
                 break;
             }
@@ -169,10 +184,7 @@ impl<'a> Batch<'a> {
             shown = until;
 
             let Some(other) = other else { return };
-            match &other.statement {
-                Ok(statement) => pass.statement(statement, other.depth),
-                Err(error) => pass.error(error),
-            }
+            other.show(pass);
         }
     }
 }
@@ -209,12 +221,13 @@ mod tests {
 
         let mut expected = Offsets::default();
         on_this_thread(source.statements(), &mut expected);
-        let mut found = Offsets::default();
+        let mut found = (Offsets::default(), Offsets::default());
         on_two_threads(source.statements(), &mut found);
         assert_eq!(
-            found.0.len(),
+            expected.0.len(),
             3 * PLAIN_PER_BATCH + 6 * OTHERS_PER_BATCH + 3
         );
-        assert_eq!(found, expected);
+        assert_eq!(found.0, expected);
+        assert_eq!(found.1, expected);
     }
 }
