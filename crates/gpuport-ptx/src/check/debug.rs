@@ -1,5 +1,6 @@
 //! Checks debug information: `.file`, `.loc` and sections.
 
+use super::dwarf::Units;
 use super::findings::{Checked, Finding, quoted, require};
 use super::place::offset_in;
 use crate::ast::{Operand, SourceLocation, Spanned, Values};
@@ -12,6 +13,8 @@ pub(super) struct DebugInfo<'a> {
     pub(super) option: Option<usize>,
     pub(super) has_section: bool,
     pub(super) is_in_section: bool,
+    /// While `.debug_info` is open in a debug build.
+    units: Option<Units>,
     files: HashSet<Option<u64>>,
     positions: HashSet<[u32; 3]>,
     labels: HashSet<&'a str>,
@@ -48,6 +51,28 @@ impl<'a> DebugInfo<'a> {
         outcome
     }
 
+    pub(super) fn open_section(&mut self, name: &str) {
+        self.has_section = true;
+        self.is_in_section = true;
+        self.units = (self.option.is_some() && name == ".debug_info").then_some(Units::START);
+    }
+
+    pub(super) fn line(&mut self, element_type: &str, values: &Values<'_>) -> Checked {
+        self.units = self.units.map(|units| units.after(element_type, values));
+        data(element_type, values)
+    }
+
+    pub(super) fn close_section(&mut self, offset: usize) -> Checked {
+        self.is_in_section = false;
+        if self.units.take().is_none_or(Units::may_end) {
+            return Ok(());
+        }
+        Err(Finding::doubt(
+            offset,
+            "a .debug_info that is not as long as it says",
+        ))
+    }
+
     pub(super) fn label(&mut self, name: &'a str, offset: usize) -> Checked {
         if self.labels.insert(name) {
             return Ok(());
@@ -77,9 +102,9 @@ impl<'a> DebugInfo<'a> {
 }
 
 /// A line of a section, such as `.b8 1, 2` or `.b64 label+4`.
-pub(super) fn data(element_type: &str, values: &Values<'_>) -> Checked {
+fn data(element_type: &str, values: &Values<'_>) -> Checked {
     let bits = match element_type {
-        "b8" => 8,
+        "b8" | "byte" => 8,
         "b16" => 16,
         _ => 64,
     };
@@ -119,7 +144,12 @@ fn integer_of(value: &Spanned<Operand<'_>>) -> Option<i128> {
 /// `label`, `label+4` or `end-start`.
 fn is_label_or_sum(value: &Spanned<Operand<'_>>) -> bool {
     match &value.node {
-        Operand::Binary("+" | "-", sides) => matches!(sides[0].node, Operand::Name(_)),
-        other => matches!(other, Operand::Name(_)),
+        Operand::Binary("+" | "-", sides) => is_label(&sides[0].node),
+        other => is_label(other),
     }
+}
+
+/// A name with no selector. That of a section starts with a dot.
+fn is_label(operand: &Operand<'_>) -> bool {
+    matches!(operand, Operand::Name(name) if name.rfind('.').is_none_or(|dot| dot == 0))
 }

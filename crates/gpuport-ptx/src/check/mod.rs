@@ -12,6 +12,7 @@ pub(crate) mod certainty;
 mod debug;
 mod describe;
 mod directives;
+mod dwarf;
 pub(crate) mod findings;
 mod forms;
 mod functions;

@@ -1,6 +1,5 @@
 //! Hands each statement to the part of the checker that it concerns, and keeps track of blocks.
 
-use super::debug;
 use super::directives::{check_pragma, unknown_directive};
 use super::findings::{Checked, Finding, quoted, require};
 use super::kind::Kind;
@@ -80,8 +79,7 @@ impl<'a> Checker<'a> {
             }
             Statement::File(index, ..) => self.debug.file(index, self.offset),
             Statement::Section(name) => {
-                self.debug.has_section = true;
-                self.debug.is_in_section = true;
+                self.debug.open_section(name);
                 let message = "the name of a section starts with a dot";
                 require(name.starts_with('.'), self.offset, message)
             }
@@ -172,9 +170,9 @@ impl<'a> Checker<'a> {
 
     fn in_section(&mut self, statement: &Statement<'a>) -> Checked {
         match statement {
-            Statement::Data(element_type, values) => return debug::data(element_type, values),
+            Statement::Data(element_type, values) => return self.debug.line(element_type, values),
             Statement::Label(name) => return self.debug.label(name, self.offset),
-            Statement::End => self.debug.is_in_section = false,
+            Statement::End => return self.debug.close_section(self.offset),
             Statement::Verbatim(_) => {}
             _ => self.give_up(Finding::error(self.offset, "expected data, a label or `}`")),
         }

@@ -2,7 +2,7 @@
 
 use super::context::{Grammar, MAX_LIST};
 use super::failure::{Parsed, expected};
-use super::scan::blank;
+use super::scan::{Class, blank};
 use super::token::{after, dotted, number, selected_name, symbol};
 use crate::ast::{Address, Operand, Spanned};
 use nom::Parser;
@@ -73,6 +73,8 @@ impl Operator {
             [b'-', ..] => ("-", Precedence::Sum),
             [b'*', ..] => ("*", Precedence::Product),
             [b'/', ..] => ("/", Precedence::Product),
+            // `%3` and `%r` are names.
+            [b'%', next, ..] if Class::WORD.has(*next) => return None,
             [b'%', ..] => ("%", Precedence::Product),
             _ => return None,
         };
@@ -350,6 +352,12 @@ mod tests {
             grouped(&parse("1||2&&3|4^5&6==7<8<<9+10*-11")),
             "(1 || (2 && (3 | (4 ^ (5 & (6 == (7 < (8 << (9 + (10 * -11))))))))))"
         );
+    }
+
+    #[test]
+    fn a_register_after_a_lost_comma_is_no_remainder() {
+        let text = "a %r1";
+        assert_eq!(Grammar::for_text(text).operand(text).unwrap().0, "%r1");
     }
 
     #[test]
