@@ -36,6 +36,8 @@ impl<'a> DebugInfo<'a> {
     ) -> Checked {
         let mut outcome = Ok(());
         if let Some((function, call)) = location.inlined.as_deref() {
+            let message = "expected the label of a function's name";
+            require(is_label_or_sum(function), function.span().start, message)?;
             function.node.visit_names(&mut |name| {
                 // `.debug_str+8` needs no label.
                 if !name.starts_with('.') {
@@ -144,7 +146,8 @@ fn integer_of(value: &Spanned<Operand<'_>>) -> Option<i128> {
 /// `label`, `label+4` or `end-start`.
 fn is_label_or_sum(value: &Spanned<Operand<'_>>) -> bool {
     match &value.node {
-        Operand::Binary("+" | "-", sides) => is_label(&sides[0].node),
+        Operand::Binary("+", sides) => is_label(&sides[0].node) && sides[1].node.value().is_some(),
+        Operand::Binary("-", sides) => is_label(&sides[0].node),
         other => is_label(other),
     }
 }

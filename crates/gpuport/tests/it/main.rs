@@ -21,6 +21,7 @@ mod limits;
 mod linkage;
 mod progress;
 mod properties;
+mod ptx_mutations;
 mod real;
 mod rules;
 mod sizes;

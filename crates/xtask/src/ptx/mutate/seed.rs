@@ -85,10 +85,13 @@ impl Seed {
     }
 
     fn case_of(&self, description: String, text: String) -> Case {
+        // The GPU stays the same, but ptxas has to be told if the target gains a suffix.
+        let own = gpu_for(text.as_bytes());
+        let is_same_gpu = own.sm() == self.gpu.sm();
         Case {
             description,
             bytes: text.into_bytes(),
-            gpu: self.gpu,
+            gpu: if is_same_gpu { own } else { self.gpu },
             linking: Linking::Alone,
         }
     }
