@@ -143,8 +143,8 @@ fn by_target(gate: &Gate, headers: &Headers) -> Vec<Allowed> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::ptx::form::Form;
     use crate::ptx::headers::Header;
-    use crate::ptx::table::entries::Form;
     use crate::shell::root;
 
     fn headers() -> Headers {
