@@ -12,6 +12,12 @@ use gpuport_core::KernelBody;
 const MOST_CALLEES: usize = 4;
 const DEEPEST_CALL: usize = 3;
 
+/// The opcodes that it takes to test a condition and to put the arguments of a message together.
+const ARITHMETIC: [&str; 22] = [
+    "mov", "cvt", "cvta", "setp", "selp", "add", "sub", "mul", "mad", "div", "rem", "neg", "min",
+    "max", "and", "or", "xor", "not", "shl", "shr", "bfe", "prmt",
+];
+
 /// The register through which unoptimised code reaches its own stack.
 const STACK_POINTER: &str = "%SP";
 
@@ -111,7 +117,7 @@ impl<'a> OpenFunction<'a> {
             "ld" | "st" => is_private_access(instruction),
             "bra" => first_name(instruction).is_some_and(|label| !self.labels.contains(label)),
             "call" => first_name(instruction).is_some_and(|callee| self.add_callee(callee)),
-            opcode => is_arithmetic(opcode),
+            opcode => ARITHMETIC.contains(&opcode),
         };
         if is_harmless {
             KernelBody::Returns
@@ -127,15 +133,6 @@ impl<'a> OpenFunction<'a> {
             callees.push(name);
         }
         callees.len() <= MOST_CALLEES
-    }
-}
-
-fn is_arithmetic(opcode: &str) -> bool {
-    match opcode {
-        "mov" | "cvt" | "cvta" | "setp" | "selp" => true,
-        "add" | "sub" | "mul" | "mad" | "div" | "rem" | "neg" | "min" | "max" => true,
-        "and" | "or" | "xor" | "not" | "shl" | "shr" | "bfe" | "prmt" => true,
-        _ => false,
     }
 }
 
