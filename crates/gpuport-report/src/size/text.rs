@@ -151,7 +151,7 @@ fn cost_in_words(cost: &Cost) -> String {
     let with_stubs: Vec<Gpu> = cost.turned_stubs.iter().map(|each| each.gpu).collect();
     add("leaves kernels that do nothing on", &with_stubs);
     if cost.added_jit_time.is_zero() {
-        add("needs linking by the driver on", &cost.turned_jit);
+        add("needs JIT on", &cost.turned_jit);
     } else {
         let time = about(cost.added_jit_time);
         add(&format!("needs JIT ({time}) on"), &cost.turned_jit);

@@ -23,4 +23,5 @@ pub(crate) use binary::{HostBinary, Wanted};
 pub(crate) use compiler::ReleaseSearch;
 pub(crate) use dynamic::Dynamic;
 pub(crate) use kind::Kind;
+pub(crate) use registration::RECORDS_SECTION;
 pub(crate) use runtime::{MAX_RUNTIME_NAME, RUNTIME_NAMES};

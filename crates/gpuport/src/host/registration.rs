@@ -8,6 +8,9 @@ use super::kept::Kept;
 use object::ReadRef;
 use std::ops::Range;
 
+/// The section that holds the records in an ELF file.
+pub(crate) const RECORDS_SECTION: &str = ".nvFatBinSegment";
+
 const MAGIC: u32 = 0x4662_43b1;
 const VERSION_LINKED: u32 = 2;
 /// Where in a record the pointer to its fat binary lies: after the magic number and the version.

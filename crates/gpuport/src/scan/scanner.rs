@@ -11,6 +11,9 @@ use std::ops::Range;
 
 /// A binary links few runtimes, so more names than this are not kept.
 const MAX_RUNTIME_NAMES: usize = 256;
+/// Likewise for what may be the table of its sections' names, and how much is kept around each.
+const MAX_SECTION_NAME_TABLES: usize = 16;
+const AROUND_SECTION_NAME: u64 = 16 << 10;
 
 pub(super) struct Scanner<'c, 'i> {
     pub(super) input: Input<'i>,
@@ -24,6 +27,7 @@ pub(super) struct Scanner<'c, 'i> {
     #[cfg(feature = "offload")]
     pub(super) kpack_archive: Option<kpack::Archive>,
     runtime_names: usize,
+    section_name_tables: usize,
     keeps_symbols: bool,
 }
 
@@ -49,6 +53,7 @@ impl<'c, 'i> Scanner<'c, 'i> {
             #[cfg(feature = "offload")]
             kpack_archive: None,
             runtime_names: 0,
+            section_name_tables: 0,
             keeps_symbols: false,
         }
     }
@@ -67,6 +72,16 @@ impl<'c, 'i> Scanner<'c, 'i> {
         self.runtime_names += 1;
         if self.host.is_some() && self.runtime_names <= MAX_RUNTIME_NAMES {
             self.input.keep(at..at + host::MAX_RUNTIME_NAME);
+        }
+    }
+
+    /// Has a stream keep what lies around the name of a section. lld writes those names before the
+    /// symbols' names, which in TensorFlow puts them 146 MB away from the section table.
+    pub(super) fn keep_section_names(&mut self, at: u64) {
+        self.section_name_tables += 1;
+        if self.host.is_some() && self.section_name_tables <= MAX_SECTION_NAME_TABLES {
+            let start = at.saturating_sub(AROUND_SECTION_NAME);
+            self.input.keep(start..at + AROUND_SECTION_NAME);
         }
     }
 

@@ -7,7 +7,7 @@ use super::formats::spirv;
 #[cfg(feature = "cuda")]
 use super::formats::{cubin, elf, fatbin, ptx};
 use super::scanner::Scanner;
-use crate::host::{RUNTIME_NAMES, ReleaseSearch};
+use crate::host::{RECORDS_SECTION, RUNTIME_NAMES, ReleaseSearch};
 #[cfg(feature = "cuda")]
 use crate::source::codec::zstd_frame;
 use aho_corasick::{AhoCorasick, MatchKind, packed};
@@ -49,11 +49,17 @@ static PROBES: &[Probe] = &[
     probe(&gpuport_offload::COMPRESSED_BUNDLE_MAGIC, compressed::probe),
     #[cfg(feature = "offload")]
     probe(&gpuport_offload::BINARY_MAGIC, binary::probe),
+    probe(RECORDS_SECTION.as_bytes(), section_name),
     probe(RUNTIME_NAMES[0].as_bytes(), runtime_name),
     probe(RUNTIME_NAMES[1].as_bytes(), runtime_name),
     probe(RUNTIME_NAMES[2].as_bytes(), runtime_name),
     probe(RUNTIME_NAMES[3].as_bytes(), runtime_name),
 ];
+
+fn section_name(scanner: &mut Scanner<'_, '_>, at: u64) -> Option<u64> {
+    scanner.keep_section_names(at);
+    None
+}
 
 fn runtime_name(scanner: &mut Scanner<'_, '_>, at: u64) -> Option<u64> {
     scanner.keep_runtime_name(at);

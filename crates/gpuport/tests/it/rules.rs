@@ -82,14 +82,18 @@ fn ptx_that_is_newer_than_the_catalog_is_unknown() {
 }
 
 #[test]
-fn an_instruction_that_the_table_lacks_is_unknown() {
-    let ptx = ".version 8.0\n.target sm_80\n.entry k() { .reg .b32 a; teleport.b32 a, a; ret; }";
-    let statement = read_bytes(ptx.as_bytes());
-    assert_eq!(outcome(&statement, "h100 580"), Unknown);
-    assert_eq!(
-        reasons(&statement, &on("h100 580")),
-        [(ReasonCode::UnknownInstruction, "teleport.b32".into())]
-    );
+fn an_instruction_that_the_table_lacks_fails_unless_the_version_is_newer() {
+    let with_version = |version| {
+        let kernel = ".entry k() { .reg .b32 a; teleport.b32 a, a; ret; }";
+        let ptx = format!(".version {version}\n.target sm_80\n.address_size 64\n{kernel}");
+        read_bytes(ptx.as_bytes())
+    };
+    assert_eq!(outcome(&with_version("10.0"), "h100 700"), Unknown);
+
+    let statement = with_version("8.0");
+    assert_eq!(outcome(&statement, "h100 580"), Fails);
+    let (code, _) = reasons(&statement, &on("h100 580")).remove(0);
+    assert_eq!(code, ReasonCode::InvalidPtx);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 /// The file offsets of the fat binaries that came from device linking.
 pub(super) fn linked_fat_binaries<Elf: FileHeader>(file: &ElfFile<'_, Elf>) -> Vec<u64> {
-    let section = file.section_named(".nvFatBinSegment");
+    let section = file.section_named(registration::RECORDS_SECTION);
     let Some(records) = section.and_then(|section| file.place_of(section)) else {
         return Vec::new();
     };

@@ -9,7 +9,9 @@ use std::ops::Range;
 
 /// The dynamic symbols and the relocations lie near the start of the file.
 const KEPT_START: u64 = 16 << 20;
-/// The names of the sections lie just before the section table, or just after it.
+/// In the largest libraries they take more, up to this: TensorFlow's end at 72 MB.
+const MOST_KEPT_START: u64 = 96 << 20;
+/// The names of the sections mostly lie just before the section table, or just after it.
 const KEPT_AROUND_SECTION_TABLE: u64 = 4 << 20;
 /// The registration records of fat binaries lie at the end of the writable data.
 const KEPT_END_OF_SEGMENT: u64 = 4 << 20;
@@ -43,9 +45,11 @@ impl Plan {
         let section_table: u64 = header.e_shoff(endian).into();
         let before_table = section_table.saturating_sub(KEPT_AROUND_SECTION_TABLE);
         let after_table = section_table.saturating_add(KEPT_AROUND_SECTION_TABLE);
-        let mut needed = vec![0..KEPT_START, before_table..after_table];
 
         let segments = header.program_headers(endian, head).unwrap_or_default();
+        let start = 0..end_of_dynamic_tables(segments, endian);
+        let mut needed = vec![start, before_table..after_table];
+
         let with_tables = segments.iter().filter(|each| holds_tables(*each, endian));
         let mut most_kept = KEPT_END_OF_SEGMENT;
         for segment in with_tables.take(MAX_KEPT_SEGMENTS) {
@@ -67,6 +71,22 @@ impl Plan {
 /// Where the symbol tables are likely to be.
 pub(in crate::host) fn symbol_tables(section_table: u64) -> Range<u64> {
     section_table.saturating_sub(KEPT_SYMBOLS)..section_table.saturating_add(HEAD_SIZE)
+}
+
+/// How far the dynamic symbols and the relocations may reach. Most linkers put them in a first
+/// segment that is only read, and lld adds the read-only data to it.
+fn end_of_dynamic_tables<Segment: ProgramHeader>(
+    segments: &[Segment],
+    endian: Segment::Endian,
+) -> u64 {
+    let is_loaded = |segment: &&Segment| segment.p_type(endian) == elf::PT_LOAD;
+    match segments.iter().find(is_loaded) {
+        Some(first) if first.p_flags(endian) == elf::PF_R => {
+            let end = file_range(first.file_range(endian)).end;
+            end.clamp(KEPT_START, MOST_KEPT_START)
+        }
+        _ => KEPT_START,
+    }
 }
 
 /// Whether the segment can hold registration records, or the list of needed libraries.
@@ -112,6 +132,12 @@ mod tests {
     #[test]
     fn read_only_data_is_not_kept() {
         assert!(!keeps(elf::PF_R, 199 * MIB));
+    }
+
+    #[test]
+    fn a_large_first_segment_is_kept_further_unless_it_holds_code() {
+        assert!(keeps(elf::PF_R, 72 * MIB));
+        assert!(!keeps(elf::PF_R | elf::PF_X, 72 * MIB));
     }
 
     #[test]
