@@ -94,6 +94,19 @@ fn a_long_wait_is_explained() {
 }
 
 #[test]
+fn of_several_waits_only_the_longest_is_explained() {
+    let check = |flags| {
+        run(&format!(
+            "check {LIBRARY} --gpu a100,h100 --max-jit 1ms {flags}"
+        ))
+    };
+    check("")
+        .says("First start on H100")
+        .does_not_say("First start on A100");
+    check("--all").says("First start on A100");
+}
+
+#[test]
 fn a_limit_fails_check_and_leaves_the_status() {
     let with_limit = |limit| run(&format!("check {LIBRARY} --gpu h100@580 --max-jit {limit}"));
     with_limit("60s").exits(0);

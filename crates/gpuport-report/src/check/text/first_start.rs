@@ -1,7 +1,7 @@
 //! How long the driver compiles PTX, and whether a second start is spared that.
 
 use crate::check::analysis::Judgement;
-use crate::check::text::groups;
+use crate::check::text::groups::{self, Topic};
 use crate::check::text::lists::Lists;
 use crate::check::text::names::package_name;
 use crate::text::lists::first_few;
@@ -16,6 +16,11 @@ use std::time::Duration;
 /// A shorter wait gets only its few words in the line of the answer.
 const NOTABLE_WAIT: Duration = Duration::from_secs(1);
 const PACKAGES_SHOWN: usize = 3;
+/// Every answer has its time, so explaining the longest is enough.
+const TOPIC: Topic = Topic {
+    title: "First start",
+    shown: 1,
+};
 
 pub(super) fn write(
     results: &[Judgement<'_>],
@@ -23,7 +28,9 @@ pub(super) fn write(
     out: &mut Printer<'_>,
 ) -> io::Result<()> {
     let lines_of = |result: &Judgement<'_>| lines(result, lists);
-    groups::write("First start", results, lines_of, lists, out)
+    let mut longest_first: Vec<_> = results.iter().collect();
+    longest_first.sort_by_key(|result| Reverse(result.jit.time));
+    groups::write(&TOPIC, &longest_first, lines_of, lists, out)
 }
 
 /// Whether the text gives a time for this environment.

@@ -9,14 +9,20 @@ use crate::text::style::Style;
 use indexmap::IndexMap;
 use std::io::{self, Write};
 
-const PARAGRAPHS_SHOWN: usize = 4;
 const ENVIRONMENTS_NAMED: usize = 3;
 
-/// Writes each distinct paragraph once, under `title` and the environments that have it.
+/// A kind of paragraph.
+pub(super) struct Topic {
+    pub(super) title: &'static str,
+    /// How many of its paragraphs a shortened text has.
+    pub(super) shown: usize,
+}
+
+/// Writes each distinct paragraph once, under its title and the environments that have it.
 /// `lines_of` gives no lines for an environment that has nothing to say.
 pub(super) fn write(
-    title: &str,
-    results: &[Judgement<'_>],
+    topic: &Topic,
+    results: &[&Judgement<'_>],
     lines_of: impl Fn(&Judgement<'_>) -> Vec<String>,
     lists: Lists,
     out: &mut Printer<'_>,
@@ -30,7 +36,8 @@ pub(super) fn write(
         }
     }
 
-    let most = lists.most(PARAGRAPHS_SHOWN);
+    let title = topic.title;
+    let most = lists.most(topic.shown);
     for (lines, environments) in paragraphs.iter().take(most) {
         let heading = if environments.len() == results.len() {
             title.to_owned()
@@ -44,7 +51,7 @@ pub(super) fn write(
         }
     }
     if paragraphs.len() > most {
-        out.line(Style::Faint, "--all has the same for the other GPUs.")?;
+        out.line(Style::Faint, "  --all has this for the other GPUs too.")?;
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! The kernels that load and do nothing.
 
 use crate::check::analysis::Judgement;
-use crate::check::text::groups;
+use crate::check::text::groups::{self, Topic};
 use crate::check::text::lists::Lists;
 use crate::check::text::names::package_name;
 use crate::text::numbers::counted;
@@ -11,6 +11,10 @@ use std::io;
 
 const PACKAGES_SHOWN: usize = 5;
 const FAMILIES_SHOWN: usize = 4;
+const TOPIC: Topic = Topic {
+    title: "Stubs",
+    shown: 4,
+};
 
 pub(super) fn write(
     results: &[Judgement<'_>],
@@ -18,7 +22,7 @@ pub(super) fn write(
     out: &mut Printer<'_>,
 ) -> io::Result<()> {
     let lines_of = |result: &Judgement<'_>| lines(result, lists);
-    groups::write("Stubs", results, lines_of, lists, out)
+    groups::write(&TOPIC, &Vec::from_iter(results), lines_of, lists, out)
 }
 
 fn lines(result: &Judgement<'_>, lists: Lists) -> Vec<String> {
