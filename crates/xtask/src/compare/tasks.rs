@@ -107,7 +107,7 @@ pub(super) fn all(scratch: &Path) -> Result<Vec<Task>> {
             peer_program: fetched("tools/cuda/nvidia/cu13/bin/ptxas")?,
             peer_work: PeerWork::ParsePtx,
             clock: Clock::Processor,
-            target_ratio: 40.0,
+            target_ratio: 25.0,
             has_floor: false,
         },
         Task {
