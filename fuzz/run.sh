@@ -19,7 +19,7 @@ for target in "$@"; do
   case $target in
     ptx) seeds=(ptx driver/more) dictionary=ptx longest=4096 ;;
     ptx_check) seeds=(ptx mutations/seeds) dictionary=ptx longest=8192 ;;
-    cubin) seeds=(driver/files driver/more) ;;
+    cubin) seeds=(driver/files driver/more kernels) ;;
     fatbin) seeds=(driver/files field hosts) ;;
     spirv) seeds=(spirv field) ;;
     offload) seeds=(offload kpack) ;;
