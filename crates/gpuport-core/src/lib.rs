@@ -58,6 +58,7 @@ pub use model::cuda_requirement::{
     CubinObstacle, CubinRequirement, PtxFault, PtxFaultKind, PtxRequirement,
 };
 pub use model::cuda_target::{CudaTarget, Sm, Suffix};
+pub use model::descriptor::{DescriptorBinding, DescriptorKind};
 pub use model::device::{Coverage, Device};
 pub use model::driver::Driver;
 pub use model::exclusions::Exclusions;
@@ -69,6 +70,8 @@ pub use model::input_size::InputSize;
 pub use model::kernel::{Dimensions, Kernel, KernelBody, LaunchBounds, Parameter};
 pub use model::linkage::{Binding, Linkage, Symbol};
 pub use model::module::{Container, Module, Role};
+#[doc(hidden)]
+pub use model::observation::{Observation, Observed};
 pub use model::package::Package;
 pub use model::requirement::{AmdRequirement, BundleId, ImageKind, Requirement};
 pub use model::spirv::{Capability, EntryPoint, SpirvRequirement, Stage, Usage};

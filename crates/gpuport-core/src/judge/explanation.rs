@@ -10,6 +10,8 @@ pub(crate) struct Explanation {
     /// False if the cause only leaves the outcome unknown.
     pub(super) is_certain: bool,
     pub(super) subject: Option<String>,
+    /// The id of the rule in a specification.
+    pub(super) rule: Option<&'static str>,
     /// What is wrong, in words that hold on any driver that has the problem.
     pub(super) summary: String,
     /// More about the driver at hand.
@@ -40,6 +42,7 @@ impl Explanation {
             code,
             is_certain: true,
             subject: None,
+            rule: None,
             summary: summary.into(),
             detail: None,
             machine_fix: None,
@@ -59,6 +62,13 @@ impl Explanation {
 
     pub(super) fn about(mut self, subject: impl ToString) -> Self {
         self.subject = Some(subject.to_string());
+        self
+    }
+
+    /// Records the rule of a specification, and names it at the end of the summary.
+    pub(super) fn citing(mut self, rule: &'static str) -> Self {
+        self.summary = format!("{} ({rule})", self.summary);
+        self.rule = Some(rule);
         self
     }
 

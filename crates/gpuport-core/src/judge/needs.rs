@@ -1,46 +1,13 @@
 //! What a shader needs of Vulkan, as a list that both verdicts and summaries are made from.
 
+use super::demand::Demand;
+use super::vulkan_rules::{self, Ask, RuleUse};
 use crate::catalog::vulkan::enable::Enable;
-use crate::catalog::vulkan::{capabilities, extensions, facts, stages, usages};
-use crate::model::spirv::{EntryPoint, SpirvRequirement, Stage, Usage};
+use crate::catalog::vulkan::{capabilities, extensions, facts};
+use crate::model::spirv::SpirvRequirement;
 use crate::model::version::VulkanVersion;
 use indexmap::IndexSet;
 use std::borrow::Cow;
-use std::fmt;
-
-/// The part of a module that asks something of a device.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Demand {
-    /// By the name that it has in this module.
-    Capability(String),
-    Extension(String),
-    Stage(Stage),
-    Usage(Usage),
-    /// An atomic operation on floats or 64-bit integers.
-    Atomic,
-}
-
-impl Demand {
-    /// What SPIR-V calls it, if it is one thing with a name.
-    pub(super) fn spirv_name(&self) -> Option<&str> {
-        match self {
-            Self::Capability(name) | Self::Extension(name) => Some(name),
-            Self::Usage(execution_mode @ Usage::LocalSizeId) => Some(execution_mode.as_str()),
-            Self::Stage(_) | Self::Usage(_) | Self::Atomic => None,
-        }
-    }
-}
-
-impl fmt::Display for Demand {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Capability(name) | Self::Extension(name) => f.write_str(name),
-            Self::Stage(stage) => write!(f, "the {stage} stage"),
-            Self::Usage(usage) => write!(f, "{usage}"),
-            Self::Atomic => f.write_str("an atomic operation"),
-        }
-    }
-}
 
 /// Something that a shader needs, and the ways in which a Vulkan device can offer it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -62,12 +29,16 @@ impl<'a> Need<'a> {
         }
     }
 
-    fn only_through(demand: Demand, enable: Enable) -> Self {
-        Self {
-            subject: demand.to_string(),
-            demand,
-            enables: Some(Cow::Owned(vec![enable])),
-        }
+    /// `None` unless the rule asks every device for a feature or a property.
+    fn of_rule(used: RuleUse) -> Option<Self> {
+        let (Ask::AnyOf(enables), None) = (used.ask, used.only_with) else {
+            return None;
+        };
+        Some(Self {
+            subject: used.demand.to_string(),
+            demand: used.demand,
+            enables: Some(Cow::Owned(enables)),
+        })
     }
 }
 
@@ -97,6 +68,14 @@ impl Need<'_> {
 impl SpirvRequirement {
     /// The capabilities, extensions and features that it needs of Vulkan.
     pub fn vulkan_needs(&self) -> Vec<Need<'_>> {
+        let mut needs = self.declared_needs();
+        let rules = vulkan_rules::applying_to(self);
+        needs.extend(rules.into_iter().filter_map(Need::of_rule));
+        needs.into_iter().collect()
+    }
+
+    /// The needs of its capabilities and extensions.
+    pub(super) fn declared_needs(&self) -> IndexSet<Need<'_>> {
         let mut needs = IndexSet::new();
 
         for capability in self.all_capabilities() {
@@ -113,34 +92,15 @@ impl SpirvRequirement {
             let demand = Demand::Extension(name.clone());
             needs.insert(Need::listed(demand, extensions::enables(name)));
         }
-        for entry in &self.entry_points {
-            add_features(entry, &mut needs);
-        }
-
-        needs.into_iter().collect()
-    }
-}
-
-/// Adds what an entry point needs beyond the module's capabilities.
-fn add_features(entry: &EntryPoint, needs: &mut IndexSet<Need<'_>>) {
-    if let Some(key) = stages::find(entry.stage).and_then(|stage| stage.feature) {
-        let feature = Enable::Fact(key.into());
-        needs.insert(Need::only_through(Demand::Stage(entry.stage), feature));
-    }
-    for &usage in &entry.usages {
-        if let Some(enable) = usages::enable(usage, entry.stage) {
-            needs.insert(Need::only_through(Demand::Usage(usage), enable));
-        }
-    }
-    for key in &entry.atomic_features {
-        let feature = Enable::Fact(key.clone().into());
-        needs.insert(Need::only_through(Demand::Atomic, feature));
+        needs
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::catalog::vulkan::stages;
+    use crate::model::spirv::{EntryPoint, Usage};
     use crate::model::version::SpirvVersion;
 
     fn declaring(names: &[&str]) -> SpirvRequirement {

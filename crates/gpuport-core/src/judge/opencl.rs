@@ -2,8 +2,8 @@
 //! specification.
 
 use super::answer::Answer;
+use super::demand::Demand;
 use super::module_verdict::ModuleVerdict;
-use super::needs::Demand;
 use super::shader_cause::{ADDRESS_BITS_QUERY, Fault, ShaderCause};
 use crate::catalog::opencl::{self, Rule};
 use crate::model::device::Device;

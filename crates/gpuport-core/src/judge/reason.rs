@@ -46,6 +46,11 @@ impl Reason {
         self.explanation.subject.as_deref()
     }
 
+    /// The id of the rule that it rests on, where a specification has one: a Vulkan VUID.
+    pub fn rule(&self) -> Option<&'static str> {
+        self.explanation.rule
+    }
+
     /// The reason in words.
     pub fn message(&self) -> &str {
         &self.message

@@ -2,13 +2,13 @@
 
 use super::answer::Absence;
 use super::code::ReasonCode;
+use super::demand::Demand;
 use super::explanation::Explanation;
-use super::needs::Demand;
-use super::vulkan_limits::DeviceLimit;
+use super::vulkan_excess;
+use super::vulkan_limits::Excess;
 use crate::catalog::opencl;
 use crate::catalog::vulkan::enable::Enable;
 use crate::catalog::vulkan::facts;
-use crate::model::extent::Extent;
 use crate::model::version::{SpirvVersion, VulkanVersion};
 
 pub(super) const ADDRESS_BITS_QUERY: &str = "CL_DEVICE_ADDRESS_BITS";
@@ -32,12 +32,16 @@ pub(crate) enum ShaderCause {
         demand: Demand,
         enables: Vec<Enable>,
         absence: Absence,
+        rule: Option<&'static str>,
     },
-    /// The amount is not known to be within the limit.
     Limit {
-        limit: DeviceLimit,
-        amount: Extent,
-        allowance: Allowance,
+        excess: Excess,
+        rule: &'static str,
+    },
+    /// No device allows what the module has.
+    RuleBroken {
+        demand: Demand,
+        rule: &'static str,
     },
 
     // On OpenCL.
@@ -78,15 +82,6 @@ pub(crate) enum Remedy {
     NoneKnown,
 }
 
-/// What a description says of a limit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Allowance {
-    Exactly(u64),
-    /// A version or profile guarantees this much, and a device may have more.
-    AtLeast(u64),
-    NotStated(Absence),
-}
-
 impl ShaderCause {
     pub(super) fn explain(&self) -> Explanation {
         match *self {
@@ -113,12 +108,19 @@ impl ShaderCause {
                 ref demand,
                 ref enables,
                 absence,
-            } => explain_not_enabled(demand, enables, absence),
-            Self::Limit {
-                limit,
-                amount,
-                allowance,
-            } => explain_limit(limit, amount, allowance).about(limit.name),
+                rule,
+            } => {
+                let explanation = explain_not_enabled(demand, enables, absence);
+                match rule {
+                    Some(rule) => explanation.citing(rule),
+                    None => explanation,
+                }
+            }
+            Self::Limit { excess, rule } => vulkan_excess::explain(excess).citing(rule),
+            Self::RuleBroken { ref demand, rule } => {
+                let summary = format!("Vulkan does not allow {demand}");
+                Explanation::failure(ReasonCode::InvalidSpirv, summary).citing(rule)
+            }
 
             Self::SpirvNotListed { spirv, absence } => {
                 let need = format!("it needs SPIR-V {spirv} in CL_DEVICE_IL_VERSION");
@@ -210,35 +212,6 @@ fn explain_not_enabled(demand: &Demand, enables: &[Enable], absence: Absence) ->
     }
 }
 
-fn explain_limit(limit: DeviceLimit, amount: Extent, allowance: Allowance) -> Explanation {
-    let need = match amount {
-        Extent::Fixed(amount) => format!("it needs a {limit} of {amount}"),
-        Extent::Default(amount) => {
-            format!("unless it is specialized, it needs a {limit} of {amount}")
-        }
-        Extent::AtMost(amount) => format!("with padding, it may need a {limit} of {amount}"),
-        Extent::Unknown => {
-            let summary = format!("the {limit} that it needs could not be worked out");
-            return Explanation::doubt(ReasonCode::NotGuaranteed, summary);
-        }
-    };
-
-    match allowance {
-        Allowance::Exactly(allowed) => {
-            let summary = format!("{need}, and the device has {allowed}");
-            match amount {
-                Extent::Fixed(_) => Explanation::failure(ReasonCode::LimitExceeded, summary),
-                _ => Explanation::doubt(ReasonCode::LimitExceeded, summary),
-            }
-        }
-        Allowance::AtLeast(guaranteed) => {
-            let summary = format!("{need}, and only {guaranteed} is guaranteed");
-            Explanation::doubt(ReasonCode::NotGuaranteed, summary)
-        }
-        Allowance::NotStated(absence) => explain_absence(&need, absence, ReasonCode::LimitExceeded),
-    }
-}
-
 /// Completes a sentence about what the module needs. Only a certain absence is a failure, with
 /// `failure_code`.
 fn explain_absence(need: &str, absence: Absence, failure_code: ReasonCode) -> Explanation {
@@ -262,6 +235,7 @@ fn missing_code(demand: &Demand) -> ReasonCode {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::observation::Observed;
     use crate::model::spirv::Usage;
 
     fn not_enabled(demand: Demand, absence: Absence) -> Explanation {
@@ -270,12 +244,12 @@ mod tests {
 
     #[test]
     fn only_a_certain_absence_is_a_failure() {
-        let certain = not_enabled(Demand::Atomic, Absence::Certain);
+        let certain = not_enabled(Demand::Observed(Observed::Atomic), Absence::Certain);
         assert_eq!(certain.code, ReasonCode::CapabilityMissing);
         assert!(certain.is_certain);
 
         for absence in [Absence::NotPromised, Absence::NotMentioned] {
-            let doubt = not_enabled(Demand::Atomic, absence);
+            let doubt = not_enabled(Demand::Observed(Observed::Atomic), absence);
             assert_eq!(doubt.code, ReasonCode::NotGuaranteed, "{absence:?}");
             assert!(!doubt.is_certain, "{absence:?}");
         }
@@ -288,6 +262,6 @@ mod tests {
         assert_eq!(subject(Demand::Capability("Int8".into())), "Int8");
         assert_eq!(subject(Demand::Usage(Usage::LocalSizeId)), "LocalSizeId");
         assert_eq!(subject(Demand::Usage(Usage::Quad)), "aFeature");
-        assert_eq!(subject(Demand::Atomic), "aFeature");
+        assert_eq!(subject(Demand::Observed(Observed::Atomic)), "aFeature");
     }
 }

@@ -1,23 +1,28 @@
 //! Whether a shader is valid usage on a Vulkan device, if the application enables all that the
 //! device offers.
 
-use super::answer::{Absence, Answer};
+use super::answer::Answer;
 use super::module_verdict::ModuleVerdict;
 use super::needs::Need;
-use super::shader_cause::{Allowance, Fault, Remedy, ShaderCause};
-use super::vulkan_limits::{self, LimitUse};
-use super::vulkan_offers::{is_inferred_absent, offers_any};
+use super::shader_cause::{Fault, Remedy, ShaderCause};
+use super::vulkan_offers::{is_inferred_absent, offers, offers_any};
+use super::vulkan_rules::{self, Ask, RuleUse};
 use crate::catalog::vulkan::enable::Enable;
 use crate::catalog::vulkan::versions;
-use crate::model::device::{Coverage, Device};
-use crate::model::spirv::{Capability, SpirvRequirement, Usage, addressing_model};
+use crate::model::device::Device;
+use crate::model::spirv::{Capability, SpirvRequirement, addressing_model};
 use indexmap::IndexSet;
 
 const NVIDIA_FEATURES_INFERRED: &str = "the device is not NVIDIA's, so it lacks the features of \
     NVIDIA's extensions that its file does not mention";
 
 pub(super) fn judge(module: &SpirvRequirement, device: &Device) -> ModuleVerdict {
-    let needs = module.vulkan_needs();
+    let needs = module.declared_needs();
+    let mut rules = vulkan_rules::applying_to(module);
+    rules.retain(|used| {
+        used.only_with
+            .is_none_or(|it| offers(device, it) == Answer::Yes)
+    });
 
     // Several entry points can be over the same limit by the same amount.
     let mut causes = IndexSet::new();
@@ -26,22 +31,23 @@ pub(super) fn judge(module: &SpirvRequirement, device: &Device) -> ModuleVerdict
     for need in &needs {
         causes.extend(unmet(need, device));
     }
-    for used in module.entry_points.iter().flat_map(vulkan_limits::used_by) {
-        causes.extend(over_limit(used, device));
+    for used in &rules {
+        causes.extend(broken(used, device));
     }
 
     let mut verdict = ModuleVerdict::applicable();
     for cause in causes {
+        if rests_on_inference(&cause, device) && verdict.inferred.is_empty() {
+            verdict.inferred.push(NVIDIA_FEATURES_INFERRED.into());
+        }
         verdict.add(cause);
     }
-    if needs.iter().any(|need| rests_on_inference(need, device)) {
-        verdict.inferred.push(NVIDIA_FEATURES_INFERRED.into());
-    }
-    let mut usages = module.entry_points.iter().flat_map(|entry| &entry.usages);
-    if usages.any(|&usage| usage == Usage::CooperativeMatrix) {
-        verdict
-            .not_checked
-            .push("cooperative matrix shapes and types");
+    for used in &rules {
+        if let Ask::Undecided { note, unless } = used.ask
+            && offers_any(device, unless) != Answer::Yes
+        {
+            verdict.not_checked.push(note);
+        }
     }
     verdict
 }
@@ -104,45 +110,49 @@ fn unmet(need: &Need<'_>, device: &Device) -> Option<ShaderCause> {
                 demand: need.demand.clone(),
                 enables: enables.to_vec(),
                 absence,
+                rule: None,
             })
         }
     }
 }
 
-fn rests_on_inference(need: &Need<'_>, device: &Device) -> bool {
-    let mut enables = need.known_enables().iter();
-    enables.any(|enable| matches!(enable, Enable::Fact(key) if is_inferred_absent(device, key)))
+/// `None` if the module keeps the rule, or does not show whether it does.
+fn broken(used: &RuleUse, device: &Device) -> Option<ShaderCause> {
+    let rule = used.rule;
+    match &used.ask {
+        Ask::AnyOf(enables) => Some(ShaderCause::NotEnabled {
+            absence: offers_any(device, enables).absence(device)?,
+            demand: used.demand.clone(),
+            enables: enables.clone(),
+            rule: Some(rule),
+        }),
+        Ask::Limit(limit_use) => Some(ShaderCause::Limit {
+            excess: limit_use.excess_on(device)?,
+            rule,
+        }),
+        Ask::Invalid => Some(ShaderCause::RuleBroken {
+            demand: used.demand.clone(),
+            rule,
+        }),
+        Ask::Undecided { .. } => None,
+    }
 }
 
-fn over_limit(used: LimitUse, device: &Device) -> Option<ShaderCause> {
-    let LimitUse { limit, amount } = used;
-    let stated = limit.value_on(device);
-    // Even a limit that is not stated is at least 0.
-    if amount
-        .value()
-        .is_some_and(|amount| amount <= stated.unwrap_or(0))
-    {
-        return None;
-    }
-
-    let allowance = match stated {
-        Some(value) if device.coverage() == Coverage::Promise => Allowance::AtLeast(value),
-        Some(value) => Allowance::Exactly(value),
-        None => Allowance::NotStated(Absence::uncertain_on(device)),
+fn rests_on_inference(cause: &ShaderCause, device: &Device) -> bool {
+    let ShaderCause::NotEnabled { enables, .. } = cause else {
+        return false;
     };
-    Some(ShaderCause::Limit {
-        limit,
-        amount,
-        allowance,
-    })
+    let mut keys = enables.iter().filter_map(Enable::key);
+    keys.any(|key| is_inferred_absent(device, key))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::catalog::vulkan::capabilities;
+    use crate::model::device::Coverage;
     use crate::model::extent::Extent;
-    use crate::model::spirv::{EntryPoint, Stage};
+    use crate::model::spirv::{EntryPoint, Stage, Usage};
 
     fn shader(spirv: &str) -> SpirvRequirement {
         let mut module = SpirvRequirement::new(spirv.parse().unwrap());
@@ -311,6 +321,8 @@ mod tests {
         module.entry_points[1].usages.push(Usage::CooperativeMatrix);
 
         let not_checked = judge(&module, &device("1.3")).not_checked;
-        assert_eq!(not_checked, ["cooperative matrix shapes and types"]);
+        let expected = "cooperative matrix shapes and types \
+            (VUID-RuntimeSpirv-OpTypeCooperativeMatrixKHR-10163)";
+        assert_eq!(not_checked, [expected]);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::answer::Answer;
 use crate::catalog::vulkan::enable::Enable;
-use crate::catalog::vulkan::facts;
+use crate::catalog::vulkan::{facts, guarantees};
 use crate::model::device::{Coverage, Device};
 
 const NVIDIA_VENDOR_ID: u64 = 0x10de;
@@ -11,7 +11,7 @@ pub(super) fn offers_any(device: &Device, enables: &[Enable]) -> Answer {
     Answer::any(enables.iter().map(|enable| offers(device, enable)))
 }
 
-fn offers(device: &Device, enable: &Enable) -> Answer {
+pub(super) fn offers(device: &Device, enable: &Enable) -> Answer {
     match enable {
         Enable::Version(first) => {
             Answer::as_stated(device.vulkan_version() >= Some(*first), device)
@@ -22,18 +22,26 @@ fn offers(device: &Device, enable: &Enable) -> Answer {
     }
 }
 
-fn test_fact(device: &Device, key: &str, holds: impl FnOnce(u64) -> bool) -> Answer {
-    // A feature cannot be enabled without a version or an extension that has it.
-    let providers = facts::providers(key);
-    if !providers.is_empty() && offers_any(device, providers) == Answer::No {
+fn test_fact(device: &Device, key: &str, holds: impl Fn(u64) -> bool) -> Answer {
+    if cannot_have(device, key) {
         return Answer::No;
     }
 
-    match device.fact(key) {
+    let answer = match device.fact(key) {
         Some(value) => Answer::as_stated(holds(value), device),
         None if is_inferred_absent(device, key) => Answer::No,
         None => Answer::Unknown,
+    };
+    if answer == Answer::Unknown && guarantees::value(device, key).is_some_and(holds) {
+        return Answer::Yes;
     }
+    answer
+}
+
+/// Whether the device has neither a version nor an extension that has this fact.
+pub(super) fn cannot_have(device: &Device, key: &str) -> bool {
+    let providers = facts::providers(key);
+    !providers.is_empty() && offers_any(device, providers) == Answer::No
 }
 
 /// Whether a feature that the description leaves out is taken to be absent.
@@ -84,6 +92,15 @@ mod tests {
 
         device.add_fact("shaderInt64", 0);
         assert_eq!(has(&device, "shaderInt64"), Answer::No);
+    }
+
+    #[test]
+    fn a_feature_that_the_version_requires_need_not_be_stated() {
+        let mut device = vulkan_1_1();
+        assert_eq!(has(&device, "multiview"), Answer::Yes);
+
+        device.add_fact("multiview", 0);
+        assert_eq!(has(&device, "multiview"), Answer::No);
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Vulkan and OpenCL devices, real or promised.
 
+use super::fact::FactKind;
 use super::target::Api;
 use super::version::{SpirvVersion, VulkanVersion};
 use indexmap::{IndexMap, IndexSet};
@@ -70,13 +71,14 @@ impl Device {
     /// If the fact is there already, the more capable value is kept: the larger of two limits, or
     /// the flags of both.
     pub fn add_fact(&mut self, key: &str, value: u64) {
-        let is_limit = key.starts_with("max");
-        let known = self.facts.entry(key.into()).or_default();
-        if is_limit {
-            *known = value.max(*known);
-        } else {
-            *known |= value;
-        }
+        let known = self.facts.entry(key.into()).or_insert(value);
+        *known = FactKind::of(key).more_capable(*known, value);
+    }
+
+    /// Of two values of a fact, what a device has whichever of them it has.
+    #[doc(hidden)]
+    pub fn less_capable(key: &str, one: u64, other: u64) -> u64 {
+        FactKind::of(key).less_capable(one, other)
     }
 
     /// Its name.
@@ -110,7 +112,8 @@ impl Device {
         self.extensions.iter().map(String::as_str)
     }
 
-    /// Its features, properties and limits. True is 1.
+    /// Its features, properties and limits. True is 1. A limit below zero is given by its
+    /// magnitude, and an interpolation offset in 65536ths of a pixel.
     pub fn facts(&self) -> impl Iterator<Item = (&str, u64)> {
         self.facts.iter().map(|(key, &value)| (key.as_str(), value))
     }

@@ -1,6 +1,8 @@
 //! What a SPIR-V module asks of a device.
 
+use super::descriptor::{self, DescriptorBinding};
 use super::extent::Extent;
+use super::observation::Observation;
 use super::version::SpirvVersion;
 
 /// A SPIR-V capability. It is a number, so that one that is newer than the catalog is kept.
@@ -72,6 +74,12 @@ pub struct EntryPoint {
     /// The Vulkan features that its 64-bit and floating-point atomics need, such as
     /// `shaderBufferInt64Atomics`.
     pub atomic_features: Vec<String>,
+    /// Where its push constants start. They end at [`push_constants`](Self::push_constants).
+    pub push_constant_offset: u32,
+    /// The positions in [`SpirvRequirement::descriptors`] of the variables that it uses.
+    pub descriptors: Vec<u32>,
+    #[doc(hidden)]
+    pub observations: Vec<Observation>,
 }
 
 impl EntryPoint {
@@ -87,6 +95,9 @@ impl EntryPoint {
             mesh_outputs: [0, 0],
             usages: Vec::new(),
             atomic_features: Vec::new(),
+            push_constant_offset: 0,
+            descriptors: Vec::new(),
+            observations: Vec::new(),
         }
     }
 }
@@ -115,6 +126,11 @@ pub struct SpirvRequirement {
     pub memory_model: u32,
     /// Its entry points.
     pub entry_points: Vec<EntryPoint>,
+    /// Each variable that is bound to a descriptor, whether or not an entry point uses it.
+    pub descriptors: Vec<DescriptorBinding>,
+    /// What the rules ask about the module as a whole.
+    #[doc(hidden)]
+    pub observations: Vec<Observation>,
 }
 
 /// The values of [`SpirvRequirement::addressing_model`].
@@ -141,7 +157,17 @@ impl SpirvRequirement {
             addressing_model: addressing_model::LOGICAL,
             memory_model: SIMPLE_MEMORY_MODEL,
             entry_points: Vec::new(),
+            descriptors: Vec::new(),
+            observations: Vec::new(),
         }
+    }
+
+    /// The bindings that one of its entry points uses, in order of set and binding. Variables
+    /// that alias one binding count once.
+    pub fn bindings_of(&self, entry: &EntryPoint) -> Vec<DescriptorBinding> {
+        let positions = entry.descriptors.iter();
+        let used = positions.filter_map(|&position| self.descriptors.get(position as usize));
+        descriptor::join_aliases(used.copied().collect())
     }
 
     /// Whether it is for OpenCL rather than for Vulkan.

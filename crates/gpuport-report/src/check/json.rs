@@ -163,6 +163,9 @@ struct Reason<'a> {
     code: Name<ReasonCode>,
     /// The target, capability, extension or instruction that it is about.
     subject: Option<&'a str>,
+    /// The id of the rule in the Vulkan specification that it rests on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rule: Option<&'static str>,
     message: &'a str,
     fix: Option<&'a str>,
 }
@@ -265,6 +268,7 @@ impl<'a> Reason<'a> {
         Self {
             code: Name(reason.code()),
             subject: reason.subject(),
+            rule: reason.rule(),
             message: reason.message(),
             fix: reason.fix(),
         }

@@ -147,7 +147,7 @@ fn add_common(device: &mut Device, alternatives: &[&Device]) {
         let their_facts: HashMap<&str, u64> = other.facts().collect();
         facts.retain(|(key, _)| their_facts.contains_key(key));
         for (key, value) in &mut facts {
-            *value = less_capable(key, *value, their_facts[key]);
+            *value = Device::less_capable(key, *value, their_facts[key]);
         }
     }
 
@@ -156,15 +156,6 @@ fn add_common(device: &mut Device, alternatives: &[&Device]) {
     }
     for (key, value) in facts {
         device.add_fact(key, value);
-    }
-}
-
-/// Vulkan names each upper limit `max…`. Any other fact is a boolean or a set of flags.
-fn less_capable(key: &str, one: u64, other: u64) -> u64 {
-    if key.starts_with("max") {
-        one.min(other)
-    } else {
-        one & other
     }
 }
 

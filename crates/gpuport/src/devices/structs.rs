@@ -2,9 +2,9 @@
 
 use super::json::{items, members, missing, number, strings};
 use gpuport_core::{Coverage, Device, Error, VulkanVersion};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-/// The only arrays of numbers that a rule reads are workgroup sizes.
+/// The longest arrays of numbers that a rule reads are workgroup sizes.
 const AXES: usize = 3;
 
 /// A device from its `VkPhysicalDeviceProperties` and its list of `VkExtensionProperties`.
@@ -65,9 +65,23 @@ pub(super) fn add_member(device: &mut Device, holder: &str, member: &str, value:
         for (axis, item) in items(value).take(AXES).enumerate() {
             add_member(device, holder, &format!("{member}[{axis}]"), item);
         }
+    } else if value["width"].is_number() {
+        let extent = json!([value["width"], value["height"]]);
+        add_member(device, holder, member, &extent);
+    } else if let Some(number) = negative_or_fraction(value) {
+        device.add_number(holder, member, number);
     } else if let Some(number) = number(value) {
         device.add_member(holder, member, number);
+    } else if let Some(name) = value.as_str().filter(|name| name.starts_with("VK_")) {
+        device.add_flags(holder, member, [name]);
     }
+}
+
+fn negative_or_fraction(value: &Value) -> Option<f64> {
+    let number = value
+        .as_f64()
+        .or_else(|| value.as_str()?.trim().parse().ok())?;
+    (number < 0.0 || number.fract() > 0.0).then_some(number)
 }
 
 fn is_list_of_flags(value: &Value) -> bool {
@@ -77,7 +91,6 @@ fn is_list_of_flags(value: &Value) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use serde_json::json;
 
     fn facts_of(name: &str, value: &Value) -> Vec<String> {
         let mut device = Device::new_vulkan("", VulkanVersion::new(1, 1), Coverage::Complete);
@@ -107,6 +120,25 @@ mod tests {
 
         let facts = facts_of("VkPhysicalDeviceProperties", &properties);
         assert_eq!(facts, expected);
+    }
+
+    #[test]
+    fn a_limit_can_be_negative_or_a_fraction_even_as_text() {
+        let limits = json!({ "maxInterpolationOffset": 0.25, "minTexelOffset": "-8" });
+        let expected = ["maxInterpolationOffset=16384", "minTexelOffset=8"];
+
+        assert_eq!(facts_of("VkPhysicalDeviceLimits", &limits), expected);
+    }
+
+    #[test]
+    fn an_extent_is_a_fact_for_each_side() {
+        let properties = json!({ "maxBlockMatchRegion": { "width": 64, "height": 32 } });
+        let facts = facts_of("VkPhysicalDeviceImageProcessingPropertiesQCOM", &properties);
+
+        assert_eq!(
+            facts,
+            ["maxBlockMatchRegion[0]=64", "maxBlockMatchRegion[1]=32"]
+        );
     }
 
     #[test]

@@ -35,16 +35,23 @@ impl<'a> Facts<'a> {
         self.places.keys().map(String::as_str)
     }
 
+    /// The key of the fact that a member states, if that has been asked for.
+    pub(super) fn find(&self, holder: &'a str, member: &str) -> Option<&str> {
+        let places = self.places_stating(self.registry.current_name(holder), member);
+        let (key, _) = self.places.iter().find(|(_, known)| **known == places)?;
+        Some(key)
+    }
+
     /// Adds the fact that a member states, unless it is there already, and gives its key.
     ///
     /// The first fact to ask for a name gets it. The next one adds its vendor: `meshShaderNV`.
     pub(super) fn add(&mut self, holder: &'a str, member: &str) -> Result<String> {
-        let holder = self.registry.current_name(holder);
-        let places = self.places_stating(holder, member);
-        if let Some((key, _)) = self.places.iter().find(|(_, known)| **known == places) {
-            return Ok(key.clone());
+        if let Some(key) = self.find(holder, member) {
+            return Ok(key.into());
         }
 
+        let holder = self.registry.current_name(holder);
+        let places = self.places_stating(holder, member);
         let (name, index) = split_index(member);
         let vendor = &holder[holder.trim_end_matches(char::is_uppercase).len()..];
         let candidates = [

@@ -7,4 +7,5 @@ mod grammar;
 mod lavapipe;
 pub(crate) mod profiles;
 mod registry;
+mod required;
 pub(crate) mod tables;

@@ -12,6 +12,8 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
+const MINIMUM_REQUIREMENTS: &str = "VP_LUNARG_minimum_requirements";
+
 /// `commit` is the commit of KhronosGroup/Vulkan-Profiles that the files are from.
 pub(crate) fn generate(folder: &Path, commit: &str) -> Result<()> {
     let mut merged = Merged::default();
@@ -27,7 +29,7 @@ pub(crate) fn generate(folder: &Path, commit: &str) -> Result<()> {
 
     let mut table = DataFile::new(
         "profiles.tsv",
-        "What each profile guarantees, with all that its version and its parents guarantee.\n\
+        "What each profile and its parents guarantee, beyond what its version does.\n\
          facts: KEY=VALUE, with the keys of facts.tsv. True is 1.\n\
          file: where the profile is defined.",
         ["name", "version", "extensions", "facts", "file"],
@@ -85,14 +87,18 @@ impl Merged {
         let version = profile["api-version"].as_str().unwrap_or_default();
         let version: VulkanVersion = version.parse()?;
 
-        // For a real version the reader would add its guarantees from the very table that is being
-        // replaced. So the version is left as 0.0, and its guarantees are a parent instead.
-        let mut parents = profile["profiles"].as_array().cloned().unwrap_or_default();
-        parents.push(minimum_requirements(version).into());
+        // LunarG's lists of what each version requires have mistakes, such as `shaderOutputLayer`
+        // in 1.2. They keep their names, and the catalog's own tables stand in for their contents.
+        let capabilities = if name.starts_with(MINIMUM_REQUIREMENTS) {
+            Value::Null
+        } else {
+            qualify_all(file_name, &profile["capabilities"])
+        };
+        // For a real version the reader would add its guarantees, which have tables of their own.
         let merged_profile = json!({
             "api-version": "0.0",
-            "profiles": parents,
-            "capabilities": qualify_all(file_name, &profile["capabilities"]),
+            "profiles": profile["profiles"],
+            "capabilities": capabilities,
         });
 
         let origin = Origin {
@@ -118,13 +124,6 @@ impl Merged {
         let file = json!({ "capabilities": self.blocks, "profiles": self.profiles });
         Ok(gpuport::read_devices(file.to_string().as_bytes())?)
     }
-}
-
-/// The name of the profile that lists what a Vulkan version guarantees.
-fn minimum_requirements(version: VulkanVersion) -> String {
-    let major = version.major();
-    let minor = version.minor();
-    format!("VP_LUNARG_minimum_requirements_{major}_{minor}")
 }
 
 fn qualify(file_name: &str, block: &str) -> String {
@@ -171,23 +170,25 @@ mod tests {
     }
 
     #[test]
-    fn a_profile_has_its_own_blocks_and_the_folders_minimum_requirements() {
+    fn a_profile_has_its_own_blocks_and_the_minimum_requirements_have_none() {
         let minimum = file("VP_LUNARG_minimum_requirements_1_0", "shaderInt16");
         let mut merged = Merged::default();
         merged.add_file("a", &file("VP_A", "shaderInt64")).unwrap();
         merged.add_file("b", &minimum).unwrap();
 
         let profiles = merged.resolve().unwrap();
-        assert_eq!(facts(&profiles[0]), "shaderInt16=1 shaderInt64=1");
-        assert_eq!(facts(&profiles[1]), "shaderInt16=1");
+        assert_eq!(facts(&profiles[0]), "shaderInt64=1");
+        assert_eq!(facts(&profiles[1]), "");
     }
 
     #[test]
     fn a_parent_must_be_in_the_folder() {
+        let mut child = file("VP_A", "shaderInt64");
+        child["profiles"]["VP_A"]["profiles"] = json!(["VP_B"]);
         let mut merged = Merged::default();
-        merged.add_file("a", &file("VP_A", "shaderInt64")).unwrap();
+        merged.add_file("a", &child).unwrap();
 
         let error = merged.resolve().unwrap_err().to_string();
-        assert!(error.contains("minimum_requirements_1_0"), "{error}");
+        assert!(error.contains("VP_B"), "{error}");
     }
 }

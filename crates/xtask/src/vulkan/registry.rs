@@ -140,7 +140,7 @@ pub(super) fn version_in(name: &str) -> Option<gpuport::VulkanVersion> {
 }
 
 /// The registry also describes Vulkan SC, and extensions that were never released.
-fn is_for_vulkan(node: &Node<'_, '_>) -> bool {
+pub(super) fn is_for_vulkan(node: &Node<'_, '_>) -> bool {
     match node.attribute("api").or(node.attribute("supported")) {
         Some(apis) => apis.split(',').any(|api| api == "vulkan"),
         None => true,

@@ -4,96 +4,22 @@ use super::data_file::{DataFile, Provenance};
 use super::facts::Facts;
 use super::grammar::Grammar;
 use super::registry::{self, Registry, named, version_in};
+use super::required;
 use crate::shell::fetched;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexSet;
 use roxmltree::{Document, Node};
 use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
-/// Members of a struct that enable no capability, but that some other rule reads.
-struct Wanted {
-    holder: &'static str,
-    /// An array with three axes ends in `[]`. An empty list means all members.
-    members: &'static [&'static str],
-}
-
-const WANTED: &[Wanted] = &[
-    Wanted {
-        holder: "VkPhysicalDeviceFeatures",
-        members: &["fragmentStoresAndAtomics", "vertexPipelineStoresAndAtomics"],
-    },
-    Wanted {
-        holder: "VkPhysicalDeviceLimits",
-        members: &[
-            "maxComputeWorkGroupSize[]",
-            "maxComputeWorkGroupInvocations",
-            "maxComputeSharedMemorySize",
-            "maxPushConstantsSize",
-            "maxBoundDescriptorSets",
-        ],
-    },
-    Wanted {
-        holder: "VkPhysicalDeviceVulkan11Properties",
-        members: &[
-            "subgroupSupportedStages",
-            "subgroupQuadOperationsInAllStages",
-        ],
-    },
-    Wanted {
-        holder: "VkPhysicalDeviceVulkan12Features",
-        members: &["shaderSubgroupExtendedTypes"],
-    },
-    Wanted {
-        holder: "VkPhysicalDeviceVulkan13Features",
-        members: &["maintenance4", "shaderZeroInitializeWorkgroupMemory"],
-    },
-    Wanted {
-        holder: "VkPhysicalDeviceShaderAtomicFloatFeaturesEXT",
-        members: &[],
-    },
-    Wanted {
-        holder: "VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT",
-        members: &[],
-    },
-    // The EXT structs come before the NV ones, so that they get the keys without a suffix.
-    Wanted {
-        holder: "VkPhysicalDeviceMeshShaderFeaturesEXT",
-        members: &["taskShader", "meshShader"],
-    },
-    Wanted {
-        holder: "VkPhysicalDeviceMeshShaderPropertiesEXT",
-        members: &[
-            "maxTaskWorkGroupSize[]",
-            "maxTaskWorkGroupInvocations",
-            "maxTaskSharedMemorySize",
-            "maxMeshWorkGroupSize[]",
-            "maxMeshWorkGroupInvocations",
-            "maxMeshSharedMemorySize",
-            "maxMeshOutputVertices",
-            "maxMeshOutputPrimitives",
-        ],
-    },
-    Wanted {
-        holder: "VkPhysicalDeviceMeshShaderFeaturesNV",
-        members: &["taskShader", "meshShader"],
-    },
-    Wanted {
-        holder: "VkPhysicalDeviceMeshShaderPropertiesNV",
-        members: &[
-            "maxTaskWorkGroupSize[]",
-            "maxTaskWorkGroupInvocations",
-            "maxMeshWorkGroupSize[]",
-            "maxMeshWorkGroupInvocations",
-            "maxMeshOutputVertices",
-            "maxMeshOutputPrimitives",
-        ],
-    },
-];
-
 /// The flags of `VkSubgroupFeatureFlags` and `VkShaderStageFlags`, which are all that rules read.
 const FLAG_PREFIXES: [&str; 2] = ["VK_SUBGROUP_FEATURE_", "VK_SHADER_STAGE_"];
+/// The one enum that rules read. Each of its values is given a bit.
+const INDEPENDENCE: &str = "VkShaderFloatControlsIndependence";
+
+/// The members that enable no capability, but that some other rule reads.
+const WANTED: &str = include_str!("../../data/vulkan-members.txt");
 
 /// `grammar_commit` is the commit of KhronosGroup/SPIRV-Headers that the grammar is from.
 pub(crate) fn generate(grammar_path: &Path, grammar_commit: &str) -> Result<()> {
@@ -122,8 +48,9 @@ pub(crate) fn generate(grammar_path: &Path, grammar_commit: &str) -> Result<()> 
     generator.extensions()?.write(&provenance)?;
     generator.capabilities()?.write(&provenance)?;
     generator.aliases().write(&provenance)?;
-    generator.flags().write(&provenance)?;
-    // This comes last, since the other tables add the facts that they refer to.
+    generator.flags()?.write(&provenance)?;
+    // These come last, since the other tables add the facts that they refer to.
+    required::features(&xml, &generator.facts).write(&provenance)?;
     generator.facts().write(&provenance)
 }
 
@@ -136,20 +63,36 @@ struct Generator<'a> {
 
 impl<'a> Generator<'a> {
     fn add_wanted_facts(&mut self) -> Result<()> {
-        for &Wanted { holder, members } in WANTED {
-            let all = self.registry.structs.get(holder);
-            let all = all.with_context(|| format!("vk.xml has no {holder}"))?;
-            let members = if members.is_empty() { all } else { members };
-
-            for member in members {
-                if let Some(array) = member.strip_suffix("[]") {
-                    for axis in 0..3 {
-                        self.facts.add(holder, &format!("{array}[{axis}]"))?;
-                    }
-                } else {
-                    self.facts.add(holder, member)?;
-                }
+        let lines = WANTED.lines().filter(|line| !line.starts_with('#'));
+        let mut holder = "";
+        for word in lines.flat_map(str::split_whitespace) {
+            if word.starts_with("VkPhysicalDevice") {
+                holder = word;
+            } else {
+                self.add_wanted_member(holder, word)?;
             }
+        }
+        Ok(())
+    }
+
+    fn add_wanted_member(&mut self, holder: &'a str, wanted: &str) -> Result<()> {
+        let all = self.registry.structs.get(holder);
+        let all = all.with_context(|| format!("vk.xml has no {holder}"))?;
+        if wanted == "*" {
+            for member in all {
+                self.facts.add(holder, member)?;
+            }
+            return Ok(());
+        }
+
+        let (name, length) = wanted.split_once('[').unwrap_or((wanted, ""));
+        ensure!(all.contains(&name), "{holder} has no {name}");
+        if let Some(length) = length.strip_suffix(']') {
+            for axis in 0..length.parse::<u8>()? {
+                self.facts.add(holder, &format!("{name}[{axis}]"))?;
+            }
+        } else {
+            self.facts.add(holder, name)?;
         }
         Ok(())
     }
@@ -215,10 +158,11 @@ impl<'a> Generator<'a> {
         table
     }
 
-    fn flags(&self) -> DataFile<2> {
+    fn flags(&self) -> Result<DataFile<2>> {
         let mut table = DataFile::new(
             "flags.tsv",
-            "The bits of VkSubgroupFeatureFlags and VkShaderStageFlags.",
+            "The bits of VkSubgroupFeatureFlags and VkShaderStageFlags, and a bit for each value of\n\
+             VkShaderFloatControlsIndependence.",
             ["name", "value"],
         );
         for prefix in FLAG_PREFIXES {
@@ -229,7 +173,16 @@ impl<'a> Generator<'a> {
                 table.add_row([name, &value.to_string()]);
             }
         }
-        table
+
+        let mut enums = named(self.xml, "enums");
+        let independence = enums.find(|&(name, _)| name == INDEPENDENCE);
+        let (_, independence) = independence.context("vk.xml has no independence")?;
+        for node in independence.children() {
+            if let (Some(name), Some(value)) = (node.attribute("name"), node.attribute("value")) {
+                table.add_row([name, &(1_u64 << value.parse::<u8>()?).to_string()]);
+            }
+        }
+        Ok(table)
     }
 
     fn facts(&self) -> DataFile<3> {

@@ -7,6 +7,8 @@ use crate::catalog::lazy::{parse_rows, parse_words};
 use crate::catalog::table::{DataFile, Row, data_file};
 use crate::error::Error;
 use crate::model::device::Device;
+use crate::model::fact::{self, FactKind};
+use crate::model::observation::Observation;
 use crate::model::version::VulkanVersion;
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -93,18 +95,50 @@ pub(super) fn assert_known(key: &str) {
     assert!(FACTS.contains_key(key), "facts.tsv has no {key}");
 }
 
+/// The key of the fact that a member states, if some rule reads it.
+fn key_of(holder: &str, name: &str) -> Option<&'static str> {
+    // This shortens the lifetime of the members to that of the arguments.
+    let keys: &HashMap<Member<'_>, &'static str> = &KEYS;
+    keys.get(&Member { holder, name }).copied()
+}
+
+/// The value of a fact, from that of its member. [`Device::facts`] describes the units.
+fn value_of(key: &str, member: f64) -> Option<u64> {
+    let mut value = match FactKind::of(key) {
+        FactKind::LowerLimit => member.abs(),
+        _ => member,
+    };
+    if fact::is_fraction_of_a_pixel(key) {
+        value *= Observation::PARTS_OF_A_PIXEL;
+    }
+    (value >= 0.0).then_some(value as u64)
+}
+
 impl Device {
     /// Records a member of a Vulkan struct, or of an extension's struct, if some rule reads it.
     ///
     /// True is 1. The items of an array are members of their own: `name[0]`, `name[1]` and so on.
+    /// So are the width and the height of an extent.
     pub fn add_member(&mut self, struct_or_extension: &str, member: &str, value: u64) {
-        let member = Member {
-            holder: struct_or_extension,
-            name: member,
+        let Some(key) = key_of(struct_or_extension, member) else {
+            return;
         };
-        // This shortens the lifetime of the keys to that of the arguments.
-        let keys: &HashMap<Member<'_>, &str> = &KEYS;
-        if let Some(key) = keys.get(&member) {
+        if FactKind::of(key) == FactKind::LowerLimit || fact::is_fraction_of_a_pixel(key) {
+            self.add_number(struct_or_extension, member, value.cast_signed() as f64);
+        } else if key.ends_with("Independence") {
+            // Each value of this enum has the flag at its own position.
+            self.add_fact(key, 1 << value.min(u64::from(u64::BITS - 1)));
+        } else {
+            self.add_fact(key, value);
+        }
+    }
+
+    /// As [`add_member`](Self::add_member), for a limit that is negative or not whole, such as
+    /// `minInterpolationOffset`.
+    pub fn add_number(&mut self, struct_or_extension: &str, member: &str, value: f64) {
+        if let Some(key) = key_of(struct_or_extension, member)
+            && let Some(value) = value_of(key, value)
+        {
             self.add_fact(key, value);
         }
     }
@@ -124,7 +158,9 @@ impl Device {
         for flag in names.into_iter().filter_map(Flag::find) {
             value |= flag.value;
         }
-        self.add_member(struct_or_extension, member, value);
+        if let Some(key) = key_of(struct_or_extension, member) {
+            self.add_fact(key, value);
+        }
     }
 }
 
@@ -189,6 +225,33 @@ mod tests {
         );
 
         assert_eq!(device.fact("subgroupSupportedStages"), Some(0x20));
+    }
+
+    #[test]
+    fn a_lower_limit_is_kept_as_its_magnitude() {
+        let mut device = device();
+        let minus_8 = (-8_i64).cast_unsigned();
+        device.add_member("VkPhysicalDeviceLimits", "minTexelOffset", minus_8);
+        device.add_number("VkPhysicalDeviceLimits", "minInterpolationOffset", -0.5);
+
+        assert_eq!(device.fact("minTexelOffset"), Some(8));
+        assert_eq!(device.fact("minInterpolationOffset"), Some(32768));
+    }
+
+    #[test]
+    fn an_enum_has_the_same_value_by_number_as_by_name() {
+        let holder = "VkPhysicalDeviceFloatControlsProperties";
+        let member = "roundingModeIndependence";
+        let mut by_number = device();
+        by_number.add_member(holder, member, 1);
+        let mut by_name = device();
+        by_name.add_flags(
+            holder,
+            member,
+            ["VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL_KHR"],
+        );
+
+        assert_eq!(by_number, by_name);
     }
 
     #[test]

@@ -1,4 +1,5 @@
-//! The names of the bits in Vulkan's sets of subgroup operations and of shader stages.
+//! The names of the bits in Vulkan's sets of subgroup operations and of shader stages. The values
+//! of `VkShaderFloatControlsIndependence` count as bits too.
 
 use crate::catalog::lazy::parse_rows;
 use crate::catalog::table::{DataFile, Row, data_file};
@@ -37,7 +38,10 @@ impl Flag {
 
 /// `VK_SHADER_STAGE_TASK` for both `VK_SHADER_STAGE_TASK_BIT_NV` and `…_BIT_EXT`.
 fn stem(name: &str) -> &str {
-    name.split_once("_BIT").map_or(name, |(stem, _)| stem)
+    match name.split_once("_BIT") {
+        Some((stem, _)) => stem,
+        None => name.trim_end_matches("_KHR"),
+    }
 }
 
 #[cfg(test)]

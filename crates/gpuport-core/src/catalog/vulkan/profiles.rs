@@ -1,6 +1,6 @@
 //! What the built-in profiles and the Vulkan versions guarantee, as devices.
 
-use super::versions;
+use super::{guarantees, versions};
 use crate::catalog::lazy::{parse_rows, parse_words, words};
 use crate::catalog::table::{DataFile, Row, data_file};
 use crate::error::Error;
@@ -59,14 +59,15 @@ impl Profile {
         })
     }
 
-    fn to_device(&self, name: impl Into<String>) -> Device {
-        let mut device = Device::new_vulkan(name, self.version, Coverage::Promise);
+    fn to_device(&self) -> Device {
+        let mut device = Device::new_vulkan(self.name, self.version, Coverage::Promise);
         for extension in &self.extensions {
             device.add_extension(extension);
         }
         for fact in &self.facts {
             device.add_fact(fact.key, fact.value);
         }
+        guarantees::add_to(&mut device);
         device
     }
 }
@@ -82,10 +83,11 @@ fn simplify(name: &str) -> String {
 impl Device {
     /// Only what this Vulkan version guarantees.
     pub fn vulkan(version: VulkanVersion) -> Result<Self, Error> {
-        if let Some(known) = versions::find(version)
-            && let Some(profile) = PROFILES.iter().find(|it| it.name == known.guarantees)
-        {
-            return Ok(profile.to_device(format!("Vulkan {version}")));
+        if versions::find(version).is_some() {
+            let name = format!("Vulkan {version}");
+            let mut device = Self::new_vulkan(name, version, Coverage::Promise);
+            guarantees::add_to(&mut device);
+            return Ok(device);
         }
 
         let all = Vec::from_iter(versions::all().iter().map(|it| it.version.to_string()));
@@ -102,7 +104,7 @@ impl Device {
     pub fn profile(name: &str) -> Result<Self, Error> {
         let typed = simplify(name);
         if let Some(profile) = PROFILES.iter().find(|it| it.is_meant_by(&typed)) {
-            return Ok(profile.to_device(profile.name));
+            return Ok(profile.to_device());
         }
 
         let all = Vec::from_iter(Self::profile_names());

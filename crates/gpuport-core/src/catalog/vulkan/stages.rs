@@ -1,5 +1,6 @@
-//! The shader stages: their names, and the feature and the limits that each has in Vulkan.
+//! The shader stages: their names, and the flag that Vulkan has for each.
 
+use super::enable::Enable;
 use super::flags::Flag;
 use crate::catalog::lazy::parse_rows;
 use crate::catalog::table::{DataFile, Row, data_file};
@@ -12,18 +13,10 @@ const FILE: DataFile = data_file!("vulkan/stages.tsv");
 
 static STAGES: LazyLock<Vec<KnownStage>> = LazyLock::new(|| parse_rows(FILE, KnownStage::from_row));
 
-/// One stage. The feature and the limits are keys of facts.
-pub(crate) struct KnownStage {
+struct KnownStage {
     stage: Stage,
     name: &'static str,
-    pub(super) flag: Option<Flag>,
-    pub(crate) feature: Option<&'static str>,
-    pub(crate) max_shared_memory: Option<&'static str>,
-    /// Without the index of an axis.
-    pub(crate) max_workgroup_size: Option<&'static str>,
-    pub(crate) max_invocations: Option<&'static str>,
-    pub(crate) max_vertices: Option<&'static str>,
-    pub(crate) max_primitives: Option<&'static str>,
+    flag: Option<Flag>,
 }
 
 impl KnownStage {
@@ -32,18 +25,21 @@ impl KnownStage {
             stage: Stage(row.required("number")?),
             name: row.text("name")?,
             flag: row.optional_with("flag", Flag::parse)?,
-            feature: row.optional_text("feature"),
-            max_shared_memory: row.optional_text("shared-memory"),
-            max_workgroup_size: row.optional_text("workgroup-size"),
-            max_invocations: row.optional_text("invocations"),
-            max_vertices: row.optional_text("vertices"),
-            max_primitives: row.optional_text("primitives"),
         })
     }
 }
 
-pub(crate) fn find(stage: Stage) -> Option<&'static KnownStage> {
+fn find(stage: Stage) -> Option<&'static KnownStage> {
     STAGES.iter().find(|known| known.stage == stage)
+}
+
+/// What asks whether the property with this key has the flag of a stage.
+pub(crate) fn flag_in(key: &'static str, stage: Stage) -> Enable {
+    match find(stage).and_then(|known| known.flag) {
+        Some(flag) => Enable::Flag { key, flag },
+        // For a stage that has no known flag, all that can be asked is that some flag is set.
+        None => Enable::Fact(key.into()),
+    }
 }
 
 pub(crate) fn named(name: &str) -> Result<Stage, Error> {
@@ -73,31 +69,11 @@ impl fmt::Display for Stage {
 mod tests {
     use super::*;
     use crate::catalog::lazy::assert_unique;
-    use crate::catalog::vulkan::facts::assert_known;
 
     #[test]
     fn each_stage_is_unique() {
         assert_unique(FILE, "number");
         assert_unique(FILE, "name");
-    }
-
-    #[test]
-    fn every_feature_and_limit_is_a_known_fact() {
-        for stage in STAGES.iter() {
-            let keys = [
-                stage.feature,
-                stage.max_shared_memory,
-                stage.max_invocations,
-                stage.max_vertices,
-                stage.max_primitives,
-            ];
-            for key in keys.into_iter().flatten() {
-                assert_known(key);
-            }
-            if let Some(array) = stage.max_workgroup_size {
-                assert_known(&format!("{array}[2]"));
-            }
-        }
     }
 
     #[test]

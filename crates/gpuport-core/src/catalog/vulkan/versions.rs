@@ -15,8 +15,6 @@ pub(super) struct Version {
     pub(super) version: VulkanVersion,
     newest_spirv: SpirvVersion,
     spirv_extension: Option<SpirvExtension>,
-    /// The name of the profile that lists what it guarantees.
-    pub(super) guarantees: &'static str,
 }
 
 /// An extension that raises the newest SPIR-V of a Vulkan version.
@@ -38,7 +36,6 @@ impl Version {
             version: row.required("version")?,
             newest_spirv: row.required("spirv")?,
             spirv_extension,
-            guarantees: row.text("guarantees")?,
         })
     }
 }
