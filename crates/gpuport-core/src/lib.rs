@@ -68,6 +68,7 @@ pub use model::host::{Cpu, Host, Os, Runtime};
 pub use model::image::{Compression, Depth, Image, InstructionCounts};
 pub use model::input_size::InputSize;
 pub use model::kernel::{Dimensions, Kernel, KernelBody, LaunchBounds, Parameter};
+pub use model::kernel_use::KernelUse;
 pub use model::linkage::{Binding, Linkage, Symbol};
 pub use model::module::{Container, Module, Role};
 #[doc(hidden)]
@@ -75,6 +76,7 @@ pub use model::observation::{Observation, Observed};
 pub use model::package::Package;
 pub use model::requirement::{AmdRequirement, BundleId, ImageKind, Requirement};
 pub use model::spirv::{Capability, EntryPoint, SpirvRequirement, Stage, Usage};
+pub use model::spirv_fault::SpirvFault;
 pub use model::statement::Statement;
 pub use model::target::{Api, Target};
 pub use model::version::{

@@ -41,13 +41,32 @@ impl<'a> Definitions<'a> {
         }
     }
 
+    /// Returns whether the id is new.
     #[inline]
-    pub(crate) fn insert(&mut self, id: u32, position: usize) {
-        if let Some(slot) = self.dense.get_mut(id as usize) {
-            *slot = position as u32;
-        } else {
-            self.sparse.insert(id, position as u32);
+    pub(crate) fn insert(&mut self, id: u32, position: usize) -> bool {
+        match self.dense.get_mut(id as usize) {
+            Some(slot) => std::mem::replace(slot, position as u32) == UNDEFINED,
+            None => self.sparse.insert(id, position as u32).is_none(),
         }
+    }
+
+    #[inline]
+    pub(crate) fn has(&self, id: u32) -> bool {
+        self.position(id).is_some()
+    }
+
+    /// Whether each of the small ids is defined, from id 0 on.
+    pub(crate) fn dense_flags(&self) -> impl ExactSizeIterator<Item = bool> {
+        self.dense.iter().map(|&position| position != UNDEFINED)
+    }
+
+    /// A defined id that is 0, or is not under the header's bound.
+    pub(crate) fn out_of_range(&self) -> Option<u32> {
+        if self.has(0) {
+            return Some(0);
+        }
+        let largest = self.sparse.keys().copied().max()?;
+        (largest >= Header::of(self.module).id_bound).then_some(largest)
     }
 
     #[inline]

@@ -83,6 +83,17 @@ impl<'a> Instruction<'a> {
         (first..operands.len()).filter_map(move |index| operands.get(index))
     }
 
+    #[inline]
+    pub(crate) fn operand_count(&self) -> usize {
+        self.operands.len()
+    }
+
+    /// The index of the operand after the string that starts at `first`.
+    pub(crate) fn end_of_string(&self, first: usize) -> usize {
+        let has_no_zero = |word: &u32| !word.to_le_bytes().contains(&0);
+        first + self.operands_from(first).take_while(has_no_zero).count() + 1
+    }
+
     /// The string that starts at an operand. Each word holds four bytes, the first in its low bits.
     pub(crate) fn string_from(&self, first: usize) -> String {
         let bytes: Vec<u8> = self
@@ -107,6 +118,11 @@ impl<'a> Instructions<'a> {
 
     pub(crate) fn starting_at(module: Words<'a>, position: usize) -> Self {
         Self { module, position }
+    }
+
+    /// Whether the walk has got to the module's very end.
+    pub(crate) fn is_at_end(&self) -> bool {
+        self.position == self.module.len()
     }
 }
 

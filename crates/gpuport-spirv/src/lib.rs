@@ -15,28 +15,33 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-// A shader is walked three times: by `module`, which checks the word counts; by `outline`, which
-// finds what is declared and where each id is defined; and by `shader`, which works out what each
-// entry point uses. Nearly all of the time goes into these walks, so an instruction that is of no
-// interest must cost only a few comparisons.
+// A shader is walked twice: by `outline`, which checks its structure and finds what is declared and
+// where each id is defined; and by `shader`, which works out what each entry point uses. Nearly all
+// of the time goes into these walks, so an instruction that is of no interest must cost only a few
+// comparisons.
 
 #[cfg(test)]
 mod assembler;
 mod atomics;
 mod body;
+mod calls;
 mod constants;
 mod decorations;
 mod definitions;
 mod entry_point;
 mod globals;
+mod grammar;
 mod instruction;
+mod kernel;
 mod layout;
 mod measure;
 mod module;
 mod opcode;
 mod operands;
 mod outline;
+mod references;
 mod shader;
+mod structure;
 mod words;
 
 pub use gpuport_core::{Error, ErrorKind};

@@ -1,6 +1,7 @@
 //! Where a module ends when other data follows it. SPIR-V does not state its own length.
 
-use crate::opcode::{self, Defines, ResultTable};
+use crate::grammar::{Defines, Grammar};
+use crate::opcode;
 use crate::words::{Head, Header, WORD_BYTES, Words};
 use rspirv::spirv::Op;
 
@@ -16,7 +17,7 @@ const SHORTEST_EXT_INST: usize = 5;
 /// cannot stand between functions.
 pub(crate) fn measure(bytes: &[u8], is_all: bool) -> Option<usize> {
     let words = Words::new(bytes);
-    let results = ResultTable::get();
+    let grammar = Grammar::get();
     let mut position = Header::WORDS;
     let mut in_function = false;
     let mut last_function_end = None;
@@ -39,7 +40,7 @@ pub(crate) fn measure(bytes: &[u8], is_all: bool) -> Option<usize> {
             if last_function_end.is_some() && !may_follow_a_function(head) {
                 break position * WORD_BYTES;
             }
-            if next > words.len() || results.defines(head.opcode()) == Defines::Unknown {
+            if next > words.len() || grammar.shape(head.opcode()).defines == Defines::Unknown {
                 first_oddity.get_or_insert(position * WORD_BYTES);
             }
             in_function = head == FUNCTION;

@@ -3,7 +3,7 @@
 use crate::instruction::{Instruction, Instructions};
 use crate::outline::Outline;
 use crate::words::{Head, Header, MAGIC, WORD_BYTES, Words, error_at};
-use crate::{measure, opcode, shader};
+use crate::{kernel, measure, opcode, shader};
 use gpuport_core::{Error, ErrorKind, SpirvRequirement, SpirvVersion};
 use rspirv::spirv::Op;
 
@@ -31,27 +31,23 @@ impl<'a> Module<'a> {
 
     /// Takes `bytes` as one module, and checks that its instructions fill them exactly.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
+        let module = Self::unwalked(bytes)?;
+        module.words.check_word_counts()?;
+        Ok(module)
+    }
+
+    /// As [`parse`](Self::parse), but leaves the word counts to [`requirement`](Self::requirement),
+    /// which reads them anyway.
+    #[doc(hidden)]
+    pub fn unwalked(bytes: &'a [u8]) -> Result<Self, Error> {
         if !Self::has_magic(bytes) {
             return Err(error_at(0, ErrorKind::WrongFormat, "not SPIR-V"));
         }
 
         let words = Words::new(bytes);
-        let mut position = Header::WORDS;
-        while let Some(head) = words.head_at(position) {
-            if head.word_count() == 0 {
-                let message = "a SPIR-V instruction has a word count of 0";
-                return Err(error_at(position, ErrorKind::Damaged, message));
-            }
-            if head == Head::MAGIC {
-                let message = "another SPIR-V module starts inside this one";
-                return Err(error_at(position, ErrorKind::Damaged, message));
-            }
-            position += head.word_count();
-        }
-
-        if position > words.len() || !bytes.len().is_multiple_of(WORD_BYTES) {
-            let message = "the SPIR-V module ends inside an instruction";
-            return Err(error_at(words.len(), ErrorKind::Truncated, message));
+        if !bytes.len().is_multiple_of(WORD_BYTES) {
+            words.check_word_counts()?;
+            return Err(words.cut_short());
         }
         Ok(Self { words })
     }
@@ -81,12 +77,13 @@ impl<'a> Module<'a> {
 
     /// What it asks of a device.
     ///
-    /// It is an error if the module refers to something that it does not define, as one that was
-    /// cut short does.
+    /// It is an error if the module lacks something that would be at its end, as one that was cut
+    /// short does. Other faults in its structure make it fail on every device.
     pub fn requirement(&self) -> Result<SpirvRequirement, Error> {
         let mut outline = Outline::read(self.words)?;
-        // The OpenCL rules look only at what a module declares.
-        if !outline.requirement.is_kernel() {
+        if outline.requirement.is_kernel() {
+            kernel::describe(self.words, &mut outline);
+        } else {
             shader::describe_entry_points(self.words, &mut outline)?;
         }
         Ok(outline.requirement)

@@ -28,6 +28,8 @@ macro_rules! operands {
     )*};
 }
 
+pub(crate) use operands;
+
 // What a module declares.
 operands! {
     struct OpCapability { capability }
@@ -42,8 +44,6 @@ operands! {
 
 // Annotations.
 operands! {
-    /// `OpName` and `OpDecorate`.
-    struct Annotation { target }
     struct OpDecorate { target, decoration, value }
     struct OpMemberDecorate { structure, member, decoration, value }
 }

@@ -1,29 +1,15 @@
-//! What a module declares, where each id is defined, and whether anything is missing.
+//! What a module declares, where each id is defined, and whether its structure is sound.
 
 use crate::definitions::Definitions;
+use crate::grammar::{Defines, Grammar, Shape};
 use crate::instruction::{Instruction, Instructions};
-use crate::opcode::{self, Defines, OpcodeSet, ResultTable};
-use crate::operands::{
-    Annotation, OpCapability, OpEntryPoint, OpExtInstImport, OpFunctionCall, OpMemoryModel,
-};
-use crate::words::{Header, Words, error_at};
-use gpuport_core::{Capability, EntryPoint, Error, ErrorKind, SpirvRequirement, Stage};
+use crate::opcode;
+use crate::operands::{OpCapability, OpEntryPoint, OpExtInstImport, OpMemoryModel};
+use crate::references::References;
+use crate::structure::{self, Order, Undefined};
+use crate::words::{Head, Header, Words, error_at};
+use gpuport_core::{Capability, EntryPoint, Error, ErrorKind, SpirvFault, SpirvRequirement, Stage};
 use indexmap::IndexSet;
-use rspirv::spirv::Op;
-
-/// The opcodes that [`Declarations::add`] acts on.
-const DECLARING: OpcodeSet = OpcodeSet::of(&[
-    Op::Capability,
-    Op::Extension,
-    Op::ExtInstImport,
-    Op::MemoryModel,
-    Op::EntryPoint,
-    Op::Name,
-    Op::Decorate,
-    Op::FunctionCall,
-    Op::Function,
-    Op::FunctionEnd,
-]);
 
 /// What can be learnt from a module without looking at its types.
 pub(crate) struct Outline<'a> {
@@ -36,31 +22,18 @@ pub(crate) struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     pub(crate) fn read(module: Words<'a>) -> Result<Self, Error> {
-        let results = ResultTable::get();
-        let mut definitions = Definitions::new(module);
-        let mut declarations = Declarations::default();
-
-        for instruction in Instructions::of(module) {
-            match results.defines(instruction.opcode()) {
-                Defines::IdAt(index) => {
-                    let id = instruction.operand(index.into());
-                    definitions.insert(id, instruction.position());
-                }
-                Defines::Nothing => {}
-                Defines::Unknown => declarations.has_unknown_opcode = true,
-            }
-            if DECLARING.contains(instruction.opcode()) {
-                declarations.add(instruction);
-            }
-        }
-
-        if let Some(missing) = declarations.missing_part(&definitions) {
-            let message = format!("the SPIR-V module is incomplete: {missing} is missing");
-            return Err(error_at(module.len(), ErrorKind::Truncated, message));
-        }
+        let mut walk = Walk::new(module);
+        walk.run()?;
+        let fault = walk.find_fault()?;
+        let Walk {
+            declarations,
+            definitions,
+            ..
+        } = walk;
 
         let header = Header::of(module);
         let mut requirement = SpirvRequirement::new(header.spirv_version());
+        requirement.fault = fault;
         requirement.generator = header.generator;
         requirement.big_endian = module.is_big_endian();
         requirement.capabilities.extend(declarations.capabilities);
@@ -79,7 +52,129 @@ impl<'a> Outline<'a> {
     }
 }
 
-/// What the walk has met so far.
+/// The one walk over all of a module's instructions.
+struct Walk<'a> {
+    module: Words<'a>,
+    declarations: Declarations,
+    definitions: Definitions<'a>,
+    references: References,
+    order: Order,
+    defined_twice: Option<u32>,
+}
+
+impl<'a> Walk<'a> {
+    fn new(module: Words<'a>) -> Self {
+        let definitions = Definitions::new(module);
+        let references = References::new(definitions.dense_flags().len());
+        Self {
+            module,
+            declarations: Declarations::default(),
+            definitions,
+            references,
+            order: Order::new(),
+            defined_twice: None,
+        }
+    }
+
+    fn run(&mut self) -> Result<(), Error> {
+        let grammar = Grammar::get();
+        let module = self.module;
+        let mut instructions = Instructions::of(module);
+
+        for instruction in &mut instructions {
+            let shape = grammar.shape(instruction.opcode());
+            if let Defines::IdAt(index) = shape.defines {
+                let id = instruction.operand(index.into());
+                if !self.definitions.insert(id, instruction.position()) {
+                    std::hint::cold_path();
+                    self.defined_twice.get_or_insert(id);
+                }
+            }
+            self.references.add_all(module, instruction, shape.ids);
+            if !self.order.is_routine(shape) {
+                self.add_unusual(instruction, shape)?;
+            }
+        }
+
+        if !instructions.is_at_end() {
+            module.check_word_counts()?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn add_unusual(&mut self, instruction: Instruction<'_>, shape: &Shape) -> Result<(), Error> {
+        if self.module.head_at(instruction.position()) == Some(Head::MAGIC) {
+            self.module.check_word_counts()?;
+        }
+        if let Some(home) = shape.home {
+            self.order.advance(instruction, home);
+        }
+        for variable in structure::interface(instruction) {
+            self.references.add(variable);
+        }
+        self.declarations.add(instruction);
+        Ok(())
+    }
+
+    /// A module that is cut between two instructions can still be walked. Only what it refers to
+    /// and does not have shows the cut, which is an error. Any other fault is the module's own.
+    fn find_fault(&mut self) -> Result<Option<SpirvFault>, Error> {
+        if self.order.is_in_function() {
+            return Err(self.missing("the end of its last function"));
+        }
+        if self.declarations.models.is_none() {
+            return Err(self.missing("its memory model"));
+        }
+
+        let mut undefined = Undefined::default();
+        if !self.references.are_defined(&self.definitions) {
+            undefined = Undefined::find(self.module, &self.definitions);
+        }
+        // A function that was cut off leaves ids behind that nothing mentions, such as its label's.
+        let id_bound = Header::of(self.module).id_bound;
+        if let Some(id) = undefined.ahead
+            && undefined.for_certain.is_none()
+            && !self.references.account_for_all(id_bound, &self.definitions)
+        {
+            return Err(self.missing(&format!("the definition of id {id}")));
+        }
+
+        let is_library = self
+            .declarations
+            .capabilities
+            .contains(&Capability::LINKAGE);
+        if self.declarations.entry_points.is_empty() && !is_library {
+            return Err(self.missing("an entry point"));
+        }
+
+        let undefined = undefined.for_certain.or(undefined.ahead);
+        let faults = [
+            self.order.fault.take(),
+            self.defined_twice.map(SpirvFault::DefinedTwice),
+            self.definitions
+                .out_of_range()
+                .map(SpirvFault::IdOutOfRange),
+            self.entry_point_without_function(),
+            undefined.map(SpirvFault::UndefinedId),
+        ];
+        Ok(faults.into_iter().flatten().next())
+    }
+
+    fn entry_point_without_function(&self) -> Option<SpirvFault> {
+        let functions = &self.declarations.entry_functions;
+        let position = structure::first_without_body(functions, self.module, &self.definitions)?;
+        let name = self.declarations.entry_points[position].name.clone();
+        Some(SpirvFault::EntryPointWithoutFunction(name))
+    }
+
+    fn missing(&self, part: &str) -> Error {
+        let message = format!("the SPIR-V module is incomplete: {part} is missing");
+        error_at(self.module.len(), ErrorKind::Truncated, message)
+    }
+}
+
+/// What a module says of itself as a whole.
 #[derive(Default)]
 struct Declarations {
     capabilities: IndexSet<Capability>,
@@ -88,15 +183,9 @@ struct Declarations {
     models: Option<OpMemoryModel>,
     entry_points: Vec<EntryPoint>,
     entry_functions: Vec<u32>,
-    called_functions: Vec<u32>,
-    /// The ids that are given a name or a decoration.
-    annotated_ids: Vec<u32>,
-    has_unknown_opcode: bool,
-    in_function: bool,
 }
 
 impl Declarations {
-    #[inline(always)]
     fn add(&mut self, instruction: Instruction<'_>) {
         match instruction.opcode() {
             opcode::CAPABILITY => {
@@ -118,48 +207,8 @@ impl Declarations {
                 self.entry_points.push(EntryPoint::new(name, stage));
                 self.entry_functions.push(entry.function);
             }
-            opcode::NAME | opcode::DECORATE => {
-                self.annotated_ids.push(Annotation::of(instruction).target);
-            }
-            opcode::FUNCTION_CALL => {
-                let callee = OpFunctionCall::of(instruction).function;
-                self.called_functions.push(callee);
-            }
-            opcode::FUNCTION => self.in_function = true,
-            opcode::FUNCTION_END => self.in_function = false,
             _ => {}
         }
-    }
-
-    /// A module that is cut between two instructions can still be walked. Only what it refers to
-    /// and does not have shows the cut.
-    fn missing_part(&self, definitions: &Definitions<'_>) -> Option<String> {
-        if self.in_function {
-            return Some("the end of its last function".into());
-        }
-        if self.models.is_none() {
-            return Some("its memory model".into());
-        }
-        if let Some(id) = self.first_undefined_id(definitions) {
-            return Some(format!("the definition of id {id}"));
-        }
-        let is_library = self.capabilities.contains(&Capability::LINKAGE);
-        if self.entry_points.is_empty() && !is_library {
-            return Some("an entry point".into());
-        }
-        None
-    }
-
-    fn first_undefined_id(&self, definitions: &Definitions<'_>) -> Option<u32> {
-        // An unknown opcode may define any id, except that of a function.
-        let annotated_ids: &[u32] = if self.has_unknown_opcode {
-            &[]
-        } else {
-            &self.annotated_ids
-        };
-        let functions = self.entry_functions.iter().chain(&self.called_functions);
-        let mut used_ids = functions.chain(annotated_ids).copied();
-        used_ids.find(|&id| definitions.position(id).is_none())
     }
 }
 
@@ -167,9 +216,7 @@ impl Declarations {
 mod tests {
     use super::*;
     use crate::assembler::{Assembler, string};
-    use rspirv::spirv::ExecutionModel;
-
-    const UNDEFINED_ID: u32 = 900;
+    use rspirv::spirv::{ExecutionModel, Op};
 
     fn read(module: &Assembler) -> Result<SpirvRequirement, Error> {
         let bytes = module.bytes();
@@ -225,23 +272,5 @@ mod tests {
 
         module.add(Op::Capability, &[Capability::LINKAGE.0]);
         assert!(read(&module).is_ok());
-    }
-
-    #[test]
-    fn a_named_id_must_be_defined_unless_an_unknown_opcode_could_define_it() {
-        let mut module = whole();
-        module.add(Op::Name, &[UNDEFINED_ID, 0]);
-        assert_missing(&module, "id 900");
-
-        module.add_unknown(&[]);
-        assert!(read(&module).is_ok());
-    }
-
-    #[test]
-    fn a_called_function_must_be_defined_even_with_an_unknown_opcode() {
-        let mut module = whole();
-        module.add_unknown(&[]);
-        module.function(&[(Op::FunctionCall, &[1, 800, UNDEFINED_ID])]);
-        assert_missing(&module, "id 900");
     }
 }

@@ -50,6 +50,17 @@ impl<'a> Words<'a> {
         std::array::from_fn(|position| self.get(position).unwrap_or(0))
     }
 
+    /// The `N` words from `position` on, if there are as many.
+    #[inline(always)]
+    pub(crate) fn window<const N: usize>(self, position: usize) -> Option<[u32; N]> {
+        let words: &[[u8; WORD_BYTES]; N] = self.words.get(position..)?.first_chunk()?;
+        if self.big_endian {
+            std::hint::cold_path();
+            return Some(words.map(u32::from_be_bytes));
+        }
+        Some(words.map(u32::from_le_bytes))
+    }
+
     #[inline]
     pub(crate) fn slice(self, range: std::ops::Range<usize>) -> Option<Self> {
         let words = self.words.get(range)?;
@@ -60,6 +71,32 @@ impl<'a> Words<'a> {
     #[inline]
     pub(crate) fn head_at(self, position: usize) -> Option<Head> {
         self.get(position).map(Head)
+    }
+
+    /// Checks that instructions fill the words after the header exactly.
+    pub(crate) fn check_word_counts(self) -> Result<(), Error> {
+        let mut position = Header::WORDS;
+        while let Some(head) = self.head_at(position) {
+            if head.word_count() == 0 {
+                let message = "a SPIR-V instruction has a word count of 0";
+                return Err(error_at(position, ErrorKind::Damaged, message));
+            }
+            if head == Head::MAGIC {
+                let message = "another SPIR-V module starts inside this one";
+                return Err(error_at(position, ErrorKind::Damaged, message));
+            }
+            position += head.word_count();
+        }
+
+        if position > self.len() {
+            return Err(self.cut_short());
+        }
+        Ok(())
+    }
+
+    pub(crate) fn cut_short(self) -> Error {
+        let message = "the SPIR-V module ends inside an instruction";
+        error_at(self.len(), ErrorKind::Truncated, message)
     }
 }
 

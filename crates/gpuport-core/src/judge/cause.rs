@@ -5,12 +5,14 @@ use super::cuda_cause::CudaCause;
 use super::explanation::{Explanation, Upgrade};
 use super::holdings::kind_in_words;
 use super::host_cause::HostCause;
+use super::opencl_cause::OpenClCause;
 use super::rocm_cause::RocmCause;
 use super::shader_cause::ShaderCause;
 use crate::catalog::gpu::Gpu;
 use crate::model::driver::Driver;
 use crate::model::host::Host;
 use crate::model::requirement::ImageKind;
+use crate::model::spirv_fault::SpirvFault;
 use crate::model::target::Api;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -51,7 +53,10 @@ pub(crate) enum Cause {
     },
     Cuda(CudaCause),
     Rocm(RocmCause),
+    /// No device accepts the SPIR-V module.
+    Malformed(SpirvFault),
     Shader(ShaderCause),
+    OpenCl(OpenClCause),
     Host(HostCause),
 }
 
@@ -110,7 +115,12 @@ impl Cause {
             }
             Self::Cuda(ref cause) => cause.explain(),
             Self::Rocm(ref cause) => cause.explain(),
+            Self::Malformed(ref fault) => {
+                Explanation::failure(ReasonCode::InvalidSpirv, format!("it is invalid: {fault}"))
+                    .fixed_in_build("run spirv-val on it, for a full validation")
+            }
             Self::Shader(ref cause) => cause.explain(),
+            Self::OpenCl(ref cause) => cause.explain(),
             Self::Host(ref cause) => cause.explain(),
         }
     }
@@ -164,5 +174,11 @@ impl From<HostCause> for Cause {
 impl From<ShaderCause> for Cause {
     fn from(cause: ShaderCause) -> Self {
         Self::Shader(cause)
+    }
+}
+
+impl From<OpenClCause> for Cause {
+    fn from(cause: OpenClCause) -> Self {
+        Self::OpenCl(cause)
     }
 }

@@ -29,6 +29,7 @@ pub(crate) mod module_verdict;
 pub(crate) mod needs;
 mod numbering;
 mod opencl;
+mod opencl_cause;
 pub(crate) mod outcome;
 pub(crate) mod packages;
 pub(crate) mod reason;

@@ -89,6 +89,10 @@ fn on_device(module: &Module, device: &Device) -> ModuleVerdict {
             Api::OpenCl => opencl::judge(spirv, device),
             _ => vulkan::judge(spirv, device),
         };
+        if let Some(fault) = &spirv.fault {
+            let reason = Reason::new(Cause::Malformed(fault.clone()));
+            verdict.reasons.insert(0, reason);
+        }
         verdict.choice = Some(Choice {
             image: position,
             route: Route::Jit,

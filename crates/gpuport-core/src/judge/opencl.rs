@@ -1,15 +1,18 @@
 //! Whether a kernel module is valid on an OpenCL device, by Khronos's OpenCL SPIR-V Environment
 //! specification.
 
-use super::answer::Answer;
-use super::demand::Demand;
+use super::answer::{Absence, Answer};
 use super::module_verdict::ModuleVerdict;
-use super::shader_cause::{ADDRESS_BITS_QUERY, Fault, ShaderCause};
-use crate::catalog::opencl::{self, Rule};
+use super::opencl_cause::{ADDRESS_BITS_QUERY, KernelDemand, OpenClCause};
+use super::shader_cause::{Fault, ShaderCause};
+use crate::catalog::opencl::{self, Query, Rule};
 use crate::model::device::Device;
-use crate::model::spirv::{Capability, SpirvRequirement, addressing_model};
+use crate::model::spirv::{OPENCL_MEMORY_MODEL, SpirvRequirement, Stage, addressing_model};
+use indexmap::IndexSet;
 
 const ADDRESS_WIDTH: &str = "that the device's addresses are as wide as the module's";
+const KERNEL_STAGE: Stage = Stage(6);
+const GLSL_INSTRUCTIONS: &str = "GLSL.std.450";
 
 pub(super) fn judge(module: &SpirvRequirement, device: &Device) -> ModuleVerdict {
     let mut verdict = ModuleVerdict::applicable();
@@ -20,12 +23,15 @@ pub(super) fn judge(module: &SpirvRequirement, device: &Device) -> ModuleVerdict
     if let Some(cause) = version_not_accepted(module, device) {
         verdict.add(cause);
     }
+    if let Some(cause) = part_of_a_shader(module) {
+        verdict.add(cause);
+    }
 
     match (address_bits(module), device.fact(ADDRESS_BITS_QUERY)) {
-        (None, _) => verdict.add(ShaderCause::Invalid(Fault::AddressingNotForOpenCl)),
+        (None, _) => verdict.add(OpenClCause::AddressingModel),
         (Some(_), None) => verdict.not_checked.push(ADDRESS_WIDTH),
         (Some(module_bits), Some(device_bits)) if module_bits != device_bits => {
-            verdict.add(ShaderCause::AddressWidth {
+            verdict.add(OpenClCause::AddressWidth {
                 module_bits,
                 device_bits,
             });
@@ -33,19 +39,59 @@ pub(super) fn judge(module: &SpirvRequirement, device: &Device) -> ModuleVerdict
         (Some(_), Some(_)) => {}
     }
 
-    for demand in declarations(module) {
+    for demand in demands(module) {
         if let Some(cause) = unmet(demand, device) {
             verdict.add(cause);
         }
     }
+    if let [first, others @ ..] = &module.imports[..] {
+        verdict.add(OpenClCause::Imports {
+            first: first.clone(),
+            others: others.len(),
+        });
+    }
     verdict
 }
 
-/// The capabilities, then the extensions.
-fn declarations(module: &SpirvRequirement) -> impl Iterator<Item = Demand> {
-    let capabilities = module.capabilities.iter().map(Capability::to_string);
-    let extensions = module.extensions.iter().cloned().map(Demand::Extension);
-    capabilities.map(Demand::Capability).chain(extensions)
+fn part_of_a_shader(module: &SpirvRequirement) -> Option<OpenClCause> {
+    let mut stages = module.entry_points.iter().map(|entry| entry.stage);
+    let mut sets = module.instruction_sets.iter();
+
+    if module.memory_model != OPENCL_MEMORY_MODEL {
+        Some(OpenClCause::MemoryModel)
+    } else if let Some(stage) = stages.find(|&stage| stage != KERNEL_STAGE) {
+        Some(OpenClCause::Stage(stage))
+    } else if sets.any(|name| name == GLSL_INSTRUCTIONS) {
+        Some(OpenClCause::Glsl)
+    } else {
+        None
+    }
+}
+
+fn demands(module: &SpirvRequirement) -> IndexSet<KernelDemand> {
+    let mut demands = IndexSet::new();
+    demands.extend(
+        module
+            .capabilities
+            .iter()
+            .copied()
+            .map(KernelDemand::Capability),
+    );
+    demands.extend(
+        module
+            .extensions
+            .iter()
+            .cloned()
+            .map(KernelDemand::Extension),
+    );
+    for name in &module.instruction_sets {
+        // A driver skips a non-semantic set, given the extension that the module must declare.
+        if name != GLSL_INSTRUCTIONS && !name.starts_with("NonSemantic.") {
+            demands.insert(KernelDemand::InstructionSet(name.clone()));
+        }
+    }
+    demands.extend(module.kernel_uses.iter().copied().map(KernelDemand::Use));
+    demands
 }
 
 /// `None` unless the module's addresses are physical.
@@ -57,26 +103,34 @@ fn address_bits(module: &SpirvRequirement) -> Option<u64> {
     }
 }
 
-/// A device lists each version that it accepts. One does not imply the earlier ones.
-fn version_not_accepted(module: &SpirvRequirement, device: &Device) -> Option<ShaderCause> {
+/// Some drivers list every version that they take, and others only the newest.
+fn version_not_accepted(module: &SpirvRequirement, device: &Device) -> Option<OpenClCause> {
     let spirv = module.version;
-    let is_listed = device.spirv_versions().contains(&spirv);
-    let absence = Answer::as_stated(is_listed, device).absence(device)?;
-    Some(ShaderCause::SpirvNotListed { spirv, absence })
+    let newest = device.spirv_versions().iter().copied().max();
+    let absence = Answer::as_stated(Some(spirv) <= newest, device).absence(device)?;
+    Some(OpenClCause::SpirvTooNew {
+        spirv,
+        newest,
+        absence,
+    })
 }
 
-fn unmet(demand: Demand, device: &Device) -> Option<ShaderCause> {
-    let name = demand.spirv_name()?;
+fn unmet(demand: KernelDemand, device: &Device) -> Option<OpenClCause> {
+    let name = demand.to_string();
     // A device with `cl_khr_spirv_queries` lists the SPIR-V that it accepts, by these same names.
-    if device.lists_extension(name) {
+    if device.lists_extension(&name) {
         return None;
     }
 
-    let Some(rule) = opencl::rule(name) else {
-        return Some(ShaderCause::NoOpenClRule(demand));
+    let Some(rule) = opencl::rule(&name) else {
+        return Some(OpenClCause::NoRule(demand));
     };
-    let absence = meets(device, rule).absence(device)?;
-    Some(ShaderCause::OpenClRuleNotMet {
+    let mut absence = meets(device, rule).absence(device)?;
+    // The only such rule is for debug information, which drivers skip without being bound to.
+    if let KernelDemand::InstructionSet(_) = demand {
+        absence = Absence::NotPromised;
+    }
+    Some(OpenClCause::RuleNotMet {
         demand,
         rule,
         absence,
@@ -88,13 +142,17 @@ fn meets(device: &Device, rule: &Rule) -> Answer {
         return Answer::Yes;
     }
 
-    let by_query = rule.queries.iter().map(|query| match device.fact(query) {
-        Some(value) => Answer::as_stated(value != 0, device),
-        None => Answer::Unknown,
-    });
+    let by_query = rule.queries.iter().map(|query| answer_to(query, device));
     let extensions = rule.extensions.iter();
     let by_extension = extensions.map(|name| Answer::has_extension(device, name));
     Answer::any(by_query.chain(by_extension))
+}
+
+fn answer_to(query: &Query, device: &Device) -> Answer {
+    match device.fact(query.name) {
+        Some(value) => Answer::as_stated(query.holds_for(value), device),
+        None => Answer::Unknown,
+    }
 }
 
 #[cfg(test)]
@@ -102,6 +160,8 @@ mod tests {
     use super::*;
     use crate::catalog::vulkan::capabilities;
     use crate::model::device::Coverage;
+    use crate::model::kernel_use::KernelUse;
+    use crate::model::spirv::{Capability, EntryPoint};
     use crate::model::version::SpirvVersion;
 
     const SPIRV_1_2: SpirvVersion = SpirvVersion::new(1, 2);
@@ -110,6 +170,7 @@ mod tests {
         let mut module = SpirvRequirement::new(SPIRV_1_2);
         module.capabilities.push(Capability::KERNEL);
         module.addressing_model = addressing_model::PHYSICAL_64;
+        module.memory_model = OPENCL_MEMORY_MODEL;
         module
     }
 
@@ -144,12 +205,78 @@ mod tests {
     }
 
     #[test]
-    fn the_very_version_must_be_listed() {
-        let mut older = kernel();
-        older.version = SpirvVersion::new(1, 0);
+    fn a_listed_version_stands_for_the_earlier_ones() {
+        let of_version = |minor| SpirvRequirement {
+            version: SpirvVersion::new(1, minor),
+            ..kernel()
+        };
 
-        assert_eq!(reasons(&older, &device()), ["spirv-too-new 1.0"]);
-        assert_eq!(reasons(&older, &promise("3.0")), ["not-guaranteed 1.0?"]);
+        assert_eq!(reasons(&of_version(0), &device()), [""; 0]);
+        assert_eq!(reasons(&of_version(3), &device()), ["spirv-too-new 1.3"]);
+        assert_eq!(
+            reasons(&of_version(0), &promise("3.0")),
+            ["not-guaranteed 1.0?"]
+        );
+    }
+
+    #[test]
+    fn the_parts_of_a_shader_are_invalid_spirv() {
+        let mut stage = kernel();
+        stage
+            .entry_points
+            .push(EntryPoint::new("k", Stage::COMPUTE));
+        let mut instructions = kernel();
+        instructions.instruction_sets.push(GLSL_INSTRUCTIONS.into());
+        let mut memory_model = kernel();
+        memory_model.memory_model = 1;
+
+        for module in [stage, instructions, memory_model] {
+            assert_eq!(reasons(&module, &device()), ["invalid-spirv"], "{module:?}");
+        }
+    }
+
+    #[test]
+    fn an_instruction_set_beyond_opencls_own_is_not_guaranteed() {
+        let importing = |name: &str| {
+            let mut module = kernel();
+            module.instruction_sets.push(name.into());
+            reasons(&module, &device())
+        };
+
+        assert_eq!(importing("OpenCL.std"), [""; 0]);
+        assert_eq!(
+            importing("OpenCL.DebugInfo.100"),
+            ["not-guaranteed OpenCL.DebugInfo.100?"]
+        );
+        assert_eq!(importing("Other"), ["not-guaranteed Other?"]);
+    }
+
+    #[test]
+    fn a_use_can_need_one_bit_of_a_query() {
+        const QUERY: &str = "CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES";
+        const RELAXED_AND_ACQUIRE_RELEASE: u64 = 0b11;
+        let mut device = device();
+        device.add_fact(QUERY, RELAXED_AND_ACQUIRE_RELEASE);
+        let using = |used| {
+            let mut module = kernel();
+            module.kernel_uses.push(used);
+            reasons(&module, &device)
+        };
+
+        let missing = ["capability-missing CL_DEVICE_ATOMIC_ORDER_SEQ_CST"];
+        assert_eq!(using(KernelUse::AcquireReleaseAtomic), [""; 0]);
+        assert_eq!(using(KernelUse::SequentialAtomic), missing);
+    }
+
+    #[test]
+    fn version_3_1_has_sub_groups_and_their_shuffles() {
+        let mut module = kernel();
+        module.kernel_uses.push(KernelUse::SubgroupScope);
+        for name in ["GroupNonUniformShuffle", "BitInstructions", "DotProduct"] {
+            module.capabilities.push(capabilities::named(name).unwrap());
+        }
+
+        assert_eq!(reasons(&module, &promise("3.1")), [""; 0]);
     }
 
     #[test]

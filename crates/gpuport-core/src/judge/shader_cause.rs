@@ -1,4 +1,4 @@
-//! Why a SPIR-V module is not valid on a Vulkan or OpenCL device, or may not be.
+//! Why a SPIR-V module is not valid on a Vulkan device, or may not be.
 
 use super::answer::Absence;
 use super::code::ReasonCode;
@@ -6,18 +6,13 @@ use super::demand::Demand;
 use super::explanation::Explanation;
 use super::vulkan_excess;
 use super::vulkan_limits::Excess;
-use crate::catalog::opencl;
 use crate::catalog::vulkan::enable::Enable;
 use crate::catalog::vulkan::facts;
 use crate::model::version::{SpirvVersion, VulkanVersion};
 
-pub(super) const ADDRESS_BITS_QUERY: &str = "CL_DEVICE_ADDRESS_BITS";
-
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum ShaderCause {
     Invalid(Fault),
-
-    // On Vulkan.
     SpirvTooNew {
         spirv: SpirvVersion,
         vulkan: VulkanVersion,
@@ -43,22 +38,6 @@ pub(crate) enum ShaderCause {
         demand: Demand,
         rule: &'static str,
     },
-
-    // On OpenCL.
-    SpirvNotListed {
-        spirv: SpirvVersion,
-        absence: Absence,
-    },
-    AddressWidth {
-        module_bits: u64,
-        device_bits: u64,
-    },
-    NoOpenClRule(Demand),
-    OpenClRuleNotMet {
-        demand: Demand,
-        rule: &'static opencl::Rule,
-        absence: Absence,
-    },
 }
 
 /// What makes a module invalid on every device.
@@ -67,7 +46,6 @@ pub(crate) enum Fault {
     BigEndian,
     NoShaderCapability,
     AddressingNotForVulkan,
-    AddressingNotForOpenCl,
 }
 
 /// What a Vulkan device would need in order to accept a newer SPIR-V.
@@ -121,35 +99,6 @@ impl ShaderCause {
                 let summary = format!("Vulkan does not allow {demand}");
                 Explanation::failure(ReasonCode::InvalidSpirv, summary).citing(rule)
             }
-
-            Self::SpirvNotListed { spirv, absence } => {
-                let need = format!("it needs SPIR-V {spirv} in CL_DEVICE_IL_VERSION");
-                explain_absence(&need, absence, ReasonCode::SpirvTooNew).about(spirv)
-            }
-            Self::AddressWidth {
-                module_bits,
-                device_bits,
-            } => {
-                let summary = format!(
-                    "it is built for {module_bits}-bit addresses, and the device has \
-                     {device_bits}-bit addresses"
-                );
-                Explanation::failure(ReasonCode::CapabilityMissing, summary)
-                    .about(ADDRESS_BITS_QUERY)
-            }
-            Self::NoOpenClRule(ref demand) => {
-                let summary = format!("which OpenCL devices accept {demand} is not known");
-                Explanation::doubt(ReasonCode::NotGuaranteed, summary).about(demand)
-            }
-            Self::OpenClRuleNotMet {
-                ref demand,
-                rule,
-                absence,
-            } => {
-                let alternatives = [&rule.queries[..], &rule.extensions].concat();
-                let need = format!("{demand} needs {}", alternatives.join(" or "));
-                explain_absence(&need, absence, missing_code(demand)).about(demand)
-            }
         }
     }
 }
@@ -166,9 +115,6 @@ fn explain_fault(fault: Fault) -> Explanation {
         }
         Fault::AddressingNotForVulkan => {
             invalid("Vulkan requires the Logical or PhysicalStorageBuffer64 addressing model")
-        }
-        Fault::AddressingNotForOpenCl => {
-            invalid("OpenCL requires the Physical32 or Physical64 addressing model")
         }
     }
 }
@@ -214,7 +160,11 @@ fn explain_not_enabled(demand: &Demand, enables: &[Enable], absence: Absence) ->
 
 /// Completes a sentence about what the module needs. Only a certain absence is a failure, with
 /// `failure_code`.
-fn explain_absence(need: &str, absence: Absence, failure_code: ReasonCode) -> Explanation {
+pub(super) fn explain_absence(
+    need: &str,
+    absence: Absence,
+    failure_code: ReasonCode,
+) -> Explanation {
     let doubt = |summary| Explanation::doubt(ReasonCode::NotGuaranteed, summary);
     match absence {
         Absence::Certain => {

@@ -2,7 +2,9 @@
 
 use super::descriptor::{self, DescriptorBinding};
 use super::extent::Extent;
+use super::kernel_use::KernelUse;
 use super::observation::Observation;
+use super::spirv_fault::SpirvFault;
 use super::version::SpirvVersion;
 
 /// A SPIR-V capability. It is a number, so that one that is newer than the catalog is kept.
@@ -119,6 +121,14 @@ pub struct SpirvRequirement {
     pub extensions: Vec<String>,
     /// The extended instruction sets that it imports.
     pub instruction_sets: Vec<String>,
+    /// The functions and variables that an OpenCL module's kernels need from other modules.
+    pub imports: Vec<String>,
+    /// What an OpenCL module does that its capabilities do not show.
+    #[doc(hidden)]
+    pub kernel_uses: Vec<KernelUse>,
+    /// The first fault in its structure.
+    #[doc(hidden)]
+    pub fault: Option<SpirvFault>,
     /// Its addressing model: 0 is logical, 1 and 2 are physical with 32 and 64 bits, and 5348 is
     /// physical storage buffers.
     pub addressing_model: u32,
@@ -142,7 +152,7 @@ pub(crate) mod addressing_model {
 }
 
 const SIMPLE_MEMORY_MODEL: u32 = 0;
-const OPENCL_MEMORY_MODEL: u32 = 2;
+pub(crate) const OPENCL_MEMORY_MODEL: u32 = 2;
 
 impl SpirvRequirement {
     /// A module that declares nothing.
@@ -154,6 +164,9 @@ impl SpirvRequirement {
             capabilities: Vec::new(),
             extensions: Vec::new(),
             instruction_sets: Vec::new(),
+            imports: Vec::new(),
+            kernel_uses: Vec::new(),
+            fault: None,
             addressing_model: addressing_model::LOGICAL,
             memory_model: SIMPLE_MEMORY_MODEL,
             entry_points: Vec::new(),

@@ -8,10 +8,15 @@ use serde_json::Value;
 const GLOBAL_FP_ATOMIC_ADD: u64 = 1 << 1;
 const LOCAL_FP_ATOMIC_ADD: u64 = 1 << 17;
 
-/// The queries of `cl_khr_spirv_queries`, which list the SPIR-V that a device accepts.
-const SPIRV_QUERIES: [&str; 2] = [
+/// The queries of `cl_khr_spirv_queries` and of OpenCL 3.1, which list the SPIR-V that a device
+/// accepts.
+const SPIRV_QUERIES: [&str; 6] = [
     "CL_DEVICE_SPIRV_EXTENSIONS_KHR",
     "CL_DEVICE_SPIRV_CAPABILITIES_KHR",
+    "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR",
+    "CL_DEVICE_SPIRV_EXTENSIONS",
+    "CL_DEVICE_SPIRV_CAPABILITIES",
+    "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS",
 ];
 
 pub(super) fn read(file: &Value) -> Vec<Device> {
@@ -53,12 +58,21 @@ fn read_device(queries: &Value) -> Option<Device> {
 
 /// Reads a list such as `SPIR-V_1.0 SPIR-V_1.1`.
 ///
-/// `CL_DEVICE_ILS_WITH_VERSION` is of no use: clinfo writes all of its versions under one key, so
-/// a JSON reader keeps only the last.
+/// `CL_DEVICE_ILS_WITH_VERSION` is the last resort: clinfo writes all of its versions under one
+/// key, so a JSON reader keeps only the last.
 fn spirv_versions(queries: &Value) -> Vec<SpirvVersion> {
-    words(&queries["CL_DEVICE_IL_VERSION"])
-        .filter_map(|word| word.strip_prefix("SPIR-V_")?.parse().ok())
-        .collect()
+    let listed = words(&queries["CL_DEVICE_IL_VERSION"])
+        .chain(words(&queries["CL_DEVICE_IL_VERSION_KHR"]))
+        .filter_map(|word| word.strip_prefix("SPIR-V_"));
+    let mut versions: Vec<SpirvVersion> = listed.filter_map(|it| it.parse().ok()).collect();
+
+    if versions.is_empty()
+        && let Some(last) = queries["CL_DEVICE_ILS_WITH_VERSION"]["SPIR-V"]["version"].as_str()
+        && let Some((without_patch, _)) = last.rsplit_once('.')
+    {
+        versions.extend(without_patch.parse::<SpirvVersion>());
+    }
+    versions
 }
 
 /// Reads the version in a text such as `OpenCL 3.0 PoCL`.
@@ -71,12 +85,10 @@ fn add_query(device: &mut Device, query: &str, answer: &Value) {
     let Some(value) = number(answer).or_else(|| number(&answer["raw"])) else {
         return;
     };
-    match query.strip_suffix("_FP_ATOMIC_CAPABILITIES_EXT") {
-        Some(precision) => {
-            let add_bits = value & (GLOBAL_FP_ATOMIC_ADD | LOCAL_FP_ATOMIC_ADD);
-            device.add_fact(&format!("{precision}_FP_ATOMIC_ADD"), add_bits);
-        }
-        None => device.add_fact(query, value),
+    device.add_fact(query, value);
+    if let Some(precision) = query.strip_suffix("_FP_ATOMIC_CAPABILITIES_EXT") {
+        let add_bits = value & (GLOBAL_FP_ATOMIC_ADD | LOCAL_FP_ATOMIC_ADD);
+        device.add_fact(&format!("{precision}_FP_ATOMIC_ADD"), add_bits);
     }
 }
 
@@ -88,9 +100,13 @@ fn add_guaranteed_queries(device: &mut Device, version: OpenClVersion) {
     };
     for (key, value) in guaranteed.facts() {
         // The guarantees assume the full profile, which this device may not have.
-        if key != "FULL_PROFILE" {
+        let is_stated = device.facts().any(|(stated, _)| stated == key);
+        if key != "FULL_PROFILE" && !is_stated {
             device.add_fact(key, value);
         }
+    }
+    for extension in guaranteed.extensions() {
+        device.add_extension(extension);
     }
 }
 
@@ -129,7 +145,7 @@ mod tests {
     }
 
     #[test]
-    fn of_the_atomic_capabilities_only_addition_is_kept() {
+    fn addition_is_picked_out_of_the_atomic_capabilities() {
         let load_and_store = 1;
         let device = device(json!({
             "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT": { "raw": GLOBAL_FP_ATOMIC_ADD },

@@ -15,7 +15,7 @@ const OP_FUNCTION: u32 = 5 << 16 | 54;
 
 /// SPIR-V has no label, so a module is parsed whole as soon as it is found.
 pub(super) fn image(bytes: &[u8]) -> Result<Image, Error> {
-    let requirement = Module::parse(bytes)?.requirement()?;
+    let requirement = Module::unwalked(bytes)?.requirement()?;
     let image = Image::new(Requirement::Spirv(requirement.into()), bytes.len() as u64);
     Ok(image.with_depth(Depth::Full))
 }
