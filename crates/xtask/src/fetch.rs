@@ -55,6 +55,7 @@ const CUDA_COMPILER: &[&str] = &[
     "nvidia-cuda-runtime==13.5.37",
     "nvidia-cuda-cccl",
 ];
+const POCL: &[&str] = &["pocl-cpu=7.1", "ocl-icd", "clinfo", "opencl-headers"];
 const VULKAN_TOOLS: &[&str] = &[
     "spirv-tools",
     "glslang",
@@ -96,6 +97,7 @@ const ITEMS: &[Item] = &[
     tools("comgr-6.1", Tools::CondaForge(&["rocm-comgr=6.1.0"])),
     tools("comgr-6.3", Tools::CondaForge(&["rocm-comgr=6.3.3"])),
     tools("libdrm", Tools::CondaForge(&["libdrm=2.4.129"])),
+    tools("pocl", Tools::CondaForge(POCL)),
     tools("vulkan", Tools::CondaForge(VULKAN_TOOLS)),
 ];
 

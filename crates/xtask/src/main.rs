@@ -9,9 +9,11 @@ mod fetch;
 mod first_gpu;
 mod kernels;
 mod names;
+mod opencl;
 mod ptx;
 mod record;
 mod shell;
+mod spirv;
 mod stacks;
 mod vulkan;
 
@@ -75,10 +77,9 @@ enum Task {
     /// Count the names in those tables that are read, and those that give a wrong chip
     NamesCheck(names::sources::Arguments),
     /// Compare verdicts with the Khronos validation layer on lavapipe
-    VulkanCheck {
-        /// Files that hold SPIR-V [default: the corpus and ggml]
-        paths: Vec<PathBuf>,
-    },
+    VulkanCheck(vulkan::check::Arguments),
+    /// Compare verdicts with pocl, on kernels from clang and on shipping libraries
+    OpenclCheck(opencl::Arguments),
     /// Load the corpus through this machine's NVIDIA driver, and report where our verdicts differ
     Record(record::Arguments),
     /// Compare the estimates for JIT with this machine's NVIDIA driver
@@ -139,7 +140,8 @@ fn main() -> anyhow::Result<()> {
         } => amd::comgr::serve(&library, &bundle, &devices),
         Task::ProductNames(arguments) => names::table::generate(&arguments),
         Task::NamesCheck(arguments) => names::check::run(&arguments),
-        Task::VulkanCheck { paths } => vulkan::check::run(paths),
+        Task::VulkanCheck(arguments) => vulkan::check::run(arguments),
+        Task::OpenclCheck(arguments) => opencl::run(arguments),
         Task::Record(arguments) => record::run(&arguments),
         Task::JitCheck(arguments) => kernels::jit::run(&arguments),
         Task::LaunchCheck { paths } => kernels::launch::run(&paths),

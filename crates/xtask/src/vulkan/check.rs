@@ -1,139 +1,171 @@
 //! Compares our verdicts with those of the Khronos validation layer.
 
-use super::lavapipe::Lavapipe;
+use super::lavapipe::{Enabled, Lavapipe};
+use super::layer::{Errors, LogReader};
 use crate::shell::{fetched, root};
+use crate::spirv::samples::{self, Opinion, Sample};
 use anyhow::{Result, ensure};
-use gpuport::extract::Extractor;
-use gpuport::filter::Filter;
-use gpuport::{Api, File, FileVerdict, ImageKind, Origin, Reader, ReasonCode, Statement};
-use regex_lite::Regex;
-use std::collections::{BTreeSet, HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use gpuport::{Device, Environment, Outcome, Reason};
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-/// The rules that a module breaks, as the layer sees it, when it is newer than the layer: the code
-/// must be valid, and must declare only capabilities and extensions that Vulkan has.
-const RULES_FOR_UNKNOWN_SPIRV: [&str; 3] = ["08737", "08739", "08741"];
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Folders of .spv files, or unpacked libraries [default: the corpus and ggml]
+    paths: Vec<PathBuf>,
+    /// Also list the invalid modules that load, and those that the layer accepts and are unknown
+    #[arg(long)]
+    verbose: bool,
+}
 
-pub(crate) fn run(mut paths: Vec<PathBuf>) -> Result<()> {
+pub(crate) fn run(arguments: Arguments) -> Result<()> {
+    let mut paths = arguments.paths;
     if paths.is_empty() {
         paths.push(root().join("corpus/field"));
         paths.push(root().join("corpus/spirv"));
         paths.push(fetched("unpacked/ggml")?);
     }
 
-    let scratch = tempfile::tempdir()?;
-    let statement = extract_modules(&paths, &scratch.path().join("modules"))?;
-    let shaders = statement.files().iter().filter(|file| is_shader(file));
-    let shaders: Vec<&str> = shaders.map(File::path).collect();
-
-    let lavapipe = Lavapipe::new(scratch.path())?;
-    let description = lavapipe.describe()?;
-    let log = lavapipe.create_modules(&description, &shaders)?;
-    let layer = LayerReport::parse(&log)?;
-    let device = gpuport::read_devices(&description)?.remove(0);
-
-    let mut compared = 0;
-    let mut rejected = 0;
-    let mut differences = 0;
-    for verdict in statement.check(&device.into()).files() {
-        let path = verdict.file().path();
-        if !is_shader(verdict.file()) || layer.too_new.contains(path) {
-            continue;
-        }
-
-        let ours = missing_in_our_verdict(verdict);
-        let theirs = layer.missing.get(path).cloned().unwrap_or_default();
-        compared += 1;
-        if !theirs.is_empty() {
-            rejected += 1;
-        }
-        if ours != theirs {
-            differences += 1;
-            println!("{path}: we say {ours:?}, the layer says {theirs:?}");
-        }
+    let mut samples = Vec::new();
+    for path in &paths {
+        samples.extend(samples::under(path, 1)?);
     }
+    let is_shader = |it: &&Sample| it.requirement().is_none_or(|module| !module.is_kernel());
+    let shaders: Vec<&Sample> = samples.iter().filter(is_shader).collect();
+    ensure!(!shaders.is_empty(), "there is no module to compare");
 
-    println!("{compared} modules compared, {rejected} rejected, {differences} differences");
-    println!("{} more are newer than the layer", layer.too_new.len());
-    ensure!(compared > 0, "there was no module to compare");
+    let lavapipe = Lavapipe::new()?;
+    let reader = LogReader::new()?;
+    let mut differences = 0;
+    for enabled in [Enabled::All, Enabled::None] {
+        let environment = Environment::from(device(&lavapipe.description, &enabled)?);
+        let mut tally = Tally::new(arguments.verbose);
+        for (sample, log) in shaders.iter().zip(lavapipe.logs(&shaders, &enabled)?) {
+            tally.add(sample, &sample.judge(&environment), &reader.read(&log));
+        }
+
+        println!("\nFeatures enabled: {enabled:?}");
+        tally.print();
+        differences += tally.differences;
+    }
     ensure!(differences == 0, "the verdicts differ");
     Ok(())
 }
 
-/// Writes each SPIR-V module to a file of its own in `folder`, and reads those files.
-fn extract_modules(paths: &[PathBuf], folder: &Path) -> Result<Statement> {
-    let only_spirv = Filter::default().with_kinds(&[ImageKind::Spirv]);
-    let extractor = Extractor::new(folder, only_spirv)?;
-    for path in paths {
-        extractor.extract(&Reader::new(), Origin::Path(path))?;
+/// The device as an application that enables this much has it.
+fn device(description: &Value, enabled: &Enabled) -> Result<Device> {
+    let mut description = description.clone();
+    if *enabled == Enabled::None {
+        let device = &mut description["capabilities"]["device"];
+        device["extensions"] = serde_json::json!({});
+        switch_off(&mut device["features"]);
     }
-    Ok(gpuport::read(folder)?)
+    Ok(gpuport::read_devices(&serde_json::to_vec(&description)?)?.remove(0))
 }
 
-fn is_shader(file: &File) -> bool {
-    file.modules().iter().all(|it| it.is_for(Api::Vulkan))
-}
-
-fn missing_in_our_verdict<'a>(verdict: &'a FileVerdict<'_>) -> BTreeSet<&'a str> {
-    verdict
-        .modules()
-        .flat_map(|each| each.verdict.reasons())
-        // The layer looks at limits only when a pipeline is made.
-        .filter(|reason| reason.code() != ReasonCode::LimitExceeded)
-        .map(|reason| reason.subject().unwrap_or(reason.message()))
-        .collect()
-}
-
-/// What the layer says, by file.
-#[derive(Default)]
-struct LayerReport<'a> {
-    /// The capabilities and extensions that the device lacks. Any other error is its rule's id.
-    missing: HashMap<&'a str, BTreeSet<&'a str>>,
-    /// The files that the layer cannot judge.
-    too_new: HashSet<&'a str>,
-}
-
-impl<'a> LayerReport<'a> {
-    fn parse(log: &'a str) -> Result<Self> {
-        let declared = Regex::new(r"SPIR-V (?:Capability|Extension) (\w+) was declared")?;
-
-        let mut report = Self::default();
-        for line in log.lines() {
-            let [file, rule, message] = line.splitn(3, '\t').collect::<Vec<_>>()[..] else {
-                continue;
-            };
-            if RULES_FOR_UNKNOWN_SPIRV.iter().any(|it| rule.ends_with(it)) {
-                report.too_new.insert(file);
-                continue;
+fn switch_off(features: &mut Value) {
+    match features {
+        Value::Object(members) => {
+            for member in members.values_mut() {
+                switch_off(member);
             }
-
-            let name = declared.captures(message).and_then(|found| found.get(1));
-            let subject = name.map_or(rule, |name| name.as_str());
-            report.missing.entry(file).or_default().insert(subject);
         }
-        Ok(report)
+        _ => *features = Value::Bool(false),
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Layer {
+    Accepts,
+    /// For want of a feature, an extension or a higher limit.
+    Refuses,
+    /// On any device, as far as it knows.
+    CallsInvalid,
+    Crashes,
+}
 
-    #[test]
-    fn an_error_goes_by_the_capability_that_it_names_or_else_by_its_rule() {
-        let log = "a.spv\tVUID-pCode-08740\tSPIR-V Capability Int8 was declared, but\n\
-                   a.spv\tVUID-RuntimeSpirv-None-06278\tan atomic\n";
+impl Layer {
+    fn of(errors: &Errors) -> Self {
+        if !errors.unmet.is_empty() {
+            Self::Refuses
+        } else if errors.is_invalid {
+            Self::CallsInvalid
+        } else if errors.has_crashed {
+            Self::Crashes
+        } else {
+            Self::Accepts
+        }
+    }
+}
 
-        let report = LayerReport::parse(log).unwrap();
-        let expected = BTreeSet::from(["Int8", "VUID-RuntimeSpirv-None-06278"]);
-        assert_eq!(report.missing["a.spv"], expected);
+struct Tally {
+    /// By what the layer does, and then by our outcome.
+    counts: BTreeMap<Layer, BTreeMap<&'static str, usize>>,
+    differences: usize,
+    is_verbose: bool,
+}
+
+impl Tally {
+    fn new(is_verbose: bool) -> Self {
+        Self {
+            counts: BTreeMap::new(),
+            differences: 0,
+            is_verbose,
+        }
     }
 
-    #[test]
-    fn a_module_that_the_layer_cannot_read_is_set_aside() {
-        let report = LayerReport::parse("a.spv\tVUID-pCode-08737\tspirv-val failed\n").unwrap();
+    fn add(&mut self, sample: &Sample, ours: &Opinion, errors: &Errors) {
+        let layer = Layer::of(errors);
+        let of_layer = self.counts.entry(layer).or_default();
+        *of_layer.entry(ours.outcome.as_str()).or_default() += 1;
 
-        assert_eq!(report.too_new, HashSet::from(["a.spv"]));
-        assert!(report.missing.is_empty());
+        let name = &sample.name;
+        if let Some(difference) = difference(ours, errors) {
+            self.differences += 1;
+            println!("{name}: {difference}");
+        } else if self.is_verbose
+            && let (Layer::CallsInvalid | Layer::Crashes, Outcome::Loads)
+            | (Layer::Accepts, Outcome::Unknown) = (layer, ours.outcome)
+        {
+            println!(
+                "{name}: ({layer:?}, {}) {}",
+                ours.outcome,
+                ours.first_reason()
+            );
+        }
+    }
+
+    fn print(&self) {
+        for (layer, outcomes) in &self.counts {
+            let total: usize = outcomes.values().sum();
+            println!("  The layer {layer:?} {total}; we say {outcomes:?}");
+        }
+        println!("  {} differences", self.differences);
+    }
+}
+
+fn difference(ours: &Opinion, errors: &Errors) -> Option<String> {
+    let subjects = Vec::from_iter(ours.reasons.iter().filter_map(Reason::subject));
+    let unnamed = errors
+        .missing
+        .iter()
+        .find(|it| !subjects.contains(&it.as_str()));
+
+    match (Layer::of(errors), ours.outcome) {
+        (Layer::Refuses, Outcome::Loads) => Some(format!(
+            "it loads, but the layer refuses it: {:?}",
+            errors.unmet
+        )),
+        (Layer::Accepts, Outcome::Fails) => Some(format!(
+            "the layer accepts it, but it fails: {}",
+            ours.first_reason()
+        )),
+        _ if errors.is_invalid => None,
+        _ if unnamed.is_some() => unnamed.map(|name| format!("no reason names {name}")),
+        _ => errors
+            .wrong_layout
+            .first()
+            .map(|error| format!("wrong reflection: {error}")),
     }
 }
