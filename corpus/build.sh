@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Rebuilds the compiled files of archives/, hosts/, offload/, ptx/ and spirv/ from sources/.
-# Needs `cargo xtask fetch cuda cuobjdump triton vulkan`, zip, zstd, and Debian's clang-22, clang-tools-22 and lld-22.
+# Needs `cargo xtask fetch cuda cuobjdump triton vulkan`, zip, zstd, lz4, and Debian's clang-22, clang-tools-22 and lld-22.
 set -euo pipefail
 cd "$(dirname "$0")/sources"
 export PATH="$PWD/../../real/tools/cuda/nvidia/cu13/bin:$PATH:$PWD/../../real/tools/vulkan/bin:/usr/lib/llvm-22/bin"
@@ -47,6 +47,9 @@ cp ../field/lz4.fatbin "$work/tree/lib/k.fatbin"
 (
   cd "$work/tree"
   for ending in gz xz zst bz2; do tar -caf "$archives/k.tar.$ending" lib; done
+  tar -c lib | lz4 -q >"$archives/k.tar.lz4"
+  tar --format=v7 -czf "$archives/v7.tar.gz" lib
+  tar --label=backup -czf "$archives/labelled.tar.gz" lib
   zip -qr "$archives/k.zip" lib
   zip -qr -fz "$archives/k64.zip" lib
   echo hidden >secret && zip -q -P password "$archives/encrypted.zip" secret && zip -q "$archives/encrypted.zip" lib/k.fatbin
@@ -55,5 +58,8 @@ cp ../field/lz4.fatbin "$work/tree/lib/k.fatbin"
   zip -qj0 "$archives/k.conda" ../*-kernels-1.tar.zst
   printf 'Package: kernels\nVersion: 1\nArchitecture: amd64\nMaintainer: gpuport\nDescription: a test\n' >DEBIAN/control
   dpkg-deb --build . "$archives/k.deb" >/dev/null
+  truncate -s 1M lib/k.fatbin && cat "$archives/../field/lz4.fatbin" >>lib/k.fatbin
+  tar --format=pax --sparse -czf "$archives/sparse.tar.gz" lib
+  tar --format=pax --sparse-version=0.1 -czf "$archives/old-sparse.tar.gz" lib
 )
 chmod a-x ../hosts/* ../offload/*

@@ -6,6 +6,7 @@ mod cli;
 mod commands;
 mod context;
 mod flags;
+mod output_file;
 mod progress;
 mod reading;
 mod terminal;

@@ -13,6 +13,8 @@ pub struct Limits {
     members: u64,
     false_starts: u64,
     ptx_depth: u64,
+    work: u64,
+    memory: u64,
 }
 
 impl Default for Limits {
@@ -25,6 +27,8 @@ impl Default for Limits {
             members: 2_000_000,
             false_starts: 5_000_000,
             ptx_depth: 200,
+            work: 1000,
+            memory: 128 << 20,
         }
     }
 }
@@ -41,6 +45,8 @@ impl Limits {
             Limit::Members => self.members = value,
             Limit::FalseStarts => self.false_starts = value,
             Limit::PtxDepth => self.ptx_depth = value,
+            Limit::Work => self.work = value,
+            Limit::Memory => self.memory = value,
         }
         self
     }
@@ -56,6 +62,8 @@ impl Limits {
             Limit::Members => self.members,
             Limit::FalseStarts => self.false_starts,
             Limit::PtxDepth => self.ptx_depth,
+            Limit::Work => self.work,
+            Limit::Memory => self.memory,
         }
     }
 
@@ -74,6 +82,8 @@ impl Limits {
             Limit::Members => "the number of archive members",
             Limit::FalseStarts => "the number of places that only look like GPU code",
             Limit::PtxDepth => "the nesting of this PTX",
+            Limit::Work => "the estimated work on this file, in milliseconds,",
+            Limit::Memory => "the memory that the findings from this file take",
         };
         let message = format!("{what} is over the limit of {allowed} ({limit})");
         Err(Error::over_limit(limit, message))

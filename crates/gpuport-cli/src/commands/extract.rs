@@ -30,6 +30,7 @@ pub(crate) fn run(arguments: Arguments, context: &Context) -> Result<Status, Err
     let filter = arguments.filter.to_filter();
     let extractor = Extractor::new(folder, filter.clone())
         .map_err(|error| error_at_path(folder, error))?
+        .with_inputs(&arguments.input.paths)
         .with_overwrite(arguments.force);
 
     let mut images = Vec::new();

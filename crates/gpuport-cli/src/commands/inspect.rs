@@ -4,10 +4,9 @@ use crate::context::{Context, error_at_path, error_in_settings, nearest_settings
 use crate::flags::paths::Paths;
 use crate::flags::policy::PolicyFlags;
 use crate::flags::selective::Selective;
-use crate::reading;
+use crate::{output_file, reading};
+use gpuport::member_path;
 use gpuport_report::{ErrorReport, InspectReport, Status};
-use std::fs::File;
-use std::io;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -55,15 +54,15 @@ pub(crate) fn run(arguments: Arguments, context: &Context) -> Result<Status, Err
     if let Some(path) = &arguments.html
         && !inputs.has_only_errors()
     {
-        write_page(&report, path).map_err(|error| error_at_path(path, error))?;
+        let named = arguments.input.paths.iter().map(PathBuf::as_path);
+        let found = inputs.statement().all_files();
+        let found = found.map(|file| Path::new(member_path::on_disk(file.path())));
+        output_file::write(path, named.chain(found), |out| report.write_html(out))
+            .map_err(|error| error_at_path(path, error))?;
     }
 
     Ok(match arguments.format {
         Format::Text => context.print(&report),
         Format::Markdown => context.print_with(&report, |out, _| report.write_markdown(out)),
     })
-}
-
-fn write_page(report: &InspectReport<'_>, path: &Path) -> io::Result<()> {
-    report.write_html(&mut File::create(path)?)
 }

@@ -51,8 +51,8 @@ pub(crate) struct GlobalOptions {
     #[arg(long, global = true, hide_short_help = true, value_name = "N")]
     max_members: Option<u64>,
 
-    /// The most places in one file that look like the start of GPU code but are not
-    /// [default: 5000000]
+    /// The most places in one file that look like the start of GPU code but are not, for each
+    /// 64 MiB of it [default: 5000000]
     #[arg(long, global = true, hide_short_help = true, value_name = "N")]
     max_false_starts: Option<u64>,
 
@@ -60,6 +60,21 @@ pub(crate) struct GlobalOptions {
     #[arg(long, global = true, hide_short_help = true)]
     #[arg(value_name = "N", value_parser = value_parser!(u64).range(..=DEEPEST_PTX))]
     max_ptx_depth: Option<u64>,
+
+    /// The most estimated overhead for one file, such as starting decoders and parsing what is not
+    /// GPU code, on top of 250 ms for each megabyte [default: 1000]
+    #[arg(
+        long,
+        global = true,
+        hide_short_help = true,
+        value_name = "MILLISECONDS"
+    )]
+    max_work: Option<u64>,
+
+    /// The most memory for the findings from one file, on top of 8 times its size [default: 128MiB]
+    #[arg(long, global = true, hide_short_help = true)]
+    #[arg(value_name = "SIZE", value_parser = parse_size)]
+    max_memory: Option<u64>,
 }
 
 impl GlobalOptions {
@@ -80,6 +95,8 @@ impl GlobalOptions {
             (Limit::Members, self.max_members),
             (Limit::FalseStarts, self.max_false_starts),
             (Limit::PtxDepth, self.max_ptx_depth),
+            (Limit::Work, self.max_work),
+            (Limit::Memory, self.max_memory),
         ];
         let mut limits = Limits::default();
         for (limit, value) in flags {
@@ -106,6 +123,8 @@ mod tests {
             Limit::Members,
             Limit::FalseStarts,
             Limit::PtxDepth,
+            Limit::Work,
+            Limit::Memory,
         ] {
             let command = GlobalOptions::augment_args(clap::Command::new("gpuport"));
             let matches = command.get_matches_from(["gpuport", &format!("--{limit}=7")]);

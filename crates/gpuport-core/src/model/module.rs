@@ -47,7 +47,7 @@ pub struct Module {
     section: Option<Arc<str>>,
     name: Option<Box<str>>,
     example_kernel: Option<Box<str>>,
-    units: Box<[u64]>,
+    units: Option<Arc<[u64]>>,
 }
 
 impl Module {
@@ -65,7 +65,7 @@ impl Module {
             section: None,
             name: None,
             example_kernel: None,
-            units: Box::default(),
+            units: None,
         }
     }
 
@@ -136,8 +136,14 @@ impl Module {
     /// Records the offsets of the modules in the same file that it was linked from.
     #[must_use]
     pub fn with_units(self, units: Vec<u64>) -> Self {
+        self.with_shared_units(units.into())
+    }
+
+    /// As [`with_units`](Self::with_units), for a list that many modules have in common.
+    #[must_use]
+    pub fn with_shared_units(self, units: Arc<[u64]>) -> Self {
         Self {
-            units: units.into(),
+            units: Some(units).filter(|units| !units.is_empty()),
             ..self
         }
     }
@@ -194,7 +200,7 @@ impl Module {
 
     /// The offsets of the modules that it was linked from. The driver falls back on them.
     pub fn units(&self) -> &[u64] {
-        &self.units
+        self.units.as_deref().unwrap_or_default()
     }
 
     /// Whether it is known to have no kernel that does anything, on any GPU.

@@ -183,6 +183,18 @@ impl SpirvRequirement {
         descriptor::join_aliases(used.copied().collect())
     }
 
+    /// Roughly how many bytes of memory it holds.
+    #[doc(hidden)]
+    pub fn heap_size(&self) -> usize {
+        let of_name = |name: &String| size_of::<String>() + name.len();
+        let names = self.extensions.iter().chain(&self.instruction_sets);
+        let entry_names = self.entry_points.iter().map(|entry| &entry.name);
+        size_of::<Self>()
+            + size_of_val(&*self.capabilities)
+            + size_of_val(&*self.entry_points)
+            + names.chain(entry_names).map(of_name).sum::<usize>()
+    }
+
     /// Whether it is for OpenCL rather than for Vulkan.
     pub fn is_kernel(&self) -> bool {
         self.capabilities.contains(&Capability::KERNEL) || self.memory_model == OPENCL_MEMORY_MODEL

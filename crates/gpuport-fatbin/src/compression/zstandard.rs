@@ -2,6 +2,10 @@
 
 use std::io::{self, BufRead, Read};
 
+/// `zstd --long=31` asks for a window of 2 GiB, which decoders refuse unless they are told. Only
+/// the part of it that is written to takes memory, and callers bound how much they decode.
+const MAX_WINDOW_LOG: u32 = 31;
+
 /// Decompresses the one zstd frame that a reader starts with.
 pub struct ZstdFrame<R: BufRead>(backend::Decoder<R>);
 
@@ -67,7 +71,9 @@ mod backend {
             context
                 .reset(ResetDirective::SessionOnly)
                 .map_err(|_| io::Error::other("cannot reset the decoder"))?;
-            read(&mut zstd::Decoder::with_context(stored, context).single_frame())
+            let mut decoder = zstd::Decoder::with_context(stored, context).single_frame();
+            decoder.window_log_max(super::MAX_WINDOW_LOG)?;
+            read(&mut decoder)
         };
 
         // Which fault zstd names depends on the buffers that earlier frames left in the context.
@@ -123,7 +129,9 @@ mod backend {
         stored: &[u8],
         read: impl Fn(&mut dyn Read) -> io::Result<Vec<u8>>,
     ) -> io::Result<Vec<u8>> {
-        read(&mut open(stored)?)
+        let decoder =
+            StreamingDecoder::new_with_max_window_size(stored, 1 << super::MAX_WINDOW_LOG);
+        read(&mut Decoder(decoder.map_err(io::Error::other)?))
     }
 }
 

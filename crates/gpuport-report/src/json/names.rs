@@ -67,7 +67,7 @@ known_variants!(ErrorKind:
 known_variants!(ImageKind: Cubin, Ptx, LtoIr, TileIr, Spirv, AmdCodeObject, LlvmBitcode, Unknown);
 known_variants!(KernelBody: Unknown, Works, Returns, Prints, Traps, Asserts);
 known_variants!(ModuleLoading: Lazy, Eager);
-known_variants!(Limit: ImageSize, DecodedSize, Nesting, Modules, Members, FalseStarts, PtxDepth);
+known_variants!(Limit: ImageSize, DecodedSize, Nesting, Modules, Members, FalseStarts, PtxDepth, Work, Memory);
 known_variants!(Outcome: Loads, Partial, Fails, Unknown, NotApplicable);
 known_variants!(ReasonCode:
     NoCompatibleImage, PtxTooNew, InvalidPtx, JitDisabled, DriverTooOld, DriverLacksGpu,

@@ -2,35 +2,72 @@
 
 use std::borrow::Cow;
 
+/// What GitHub Actions, Buildkite and Travis obey at the start of a line.
+const LINE_COMMANDS: [&str; 7] = [
+    "::",
+    "--- ",
+    "+++ ",
+    "~~~ ",
+    "^^^ ",
+    "travis_fold:",
+    "travis_time:",
+];
+
 /// Text that cannot steer a terminal, reorder a line, or be taken as a command by a CI runner.
 ///
 /// Escaping twice changes nothing more.
 pub(crate) fn terminal(text: &str) -> Cow<'_, str> {
-    // GitHub Actions obeys a line that starts with `::`, and `##[` anywhere; Azure obeys `##vso[`.
-    let starts_like_command = text.trim_start().starts_with("::");
-    if !starts_like_command && !text.contains("##") && !text.contains(is_control) {
+    let starts_like_command = LINE_COMMANDS
+        .iter()
+        .any(|command| text.trim_start().starts_with(command));
+    let may_be_harmful = !is_plain(text) && (text.contains("##") || text.contains(is_control));
+    if !may_be_harmful && !starts_like_command {
         return Cow::Borrowed(text);
     }
 
+    let indent = text.len() - text.trim_start().len();
     let mut escaped = String::with_capacity(text.len());
-    for character in text.chars() {
+    for (at, character) in text.char_indices() {
+        let is_first_of_command = starts_like_command && at == indent;
+        if is_first_of_command || is_second_hash_of_command(text, at) {
+            escaped.push('\\');
+        }
         if is_control(character) {
             escaped.extend(character.escape_default());
         } else {
             escaped.push(character);
         }
     }
-    escaped = escaped.replace("##[", r"#\#[");
-    escaped = escaped.replace("##vso[", r"#\#vso[");
-    if starts_like_command {
-        escaped = escaped.replacen("::", r"\::", 1);
-    }
     Cow::Owned(escaped)
 }
 
-/// Also Unicode's line separators, and the marks that change the direction of writing.
-fn is_control(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+/// Whether it is printable ASCII without `#`, as nearly all names are. Listings have a million, and
+/// a loop that does not end early is vectorised.
+pub(crate) fn is_plain(text: &str) -> bool {
+    let is_plain_byte = |byte: u8| matches!(byte, b' '..=b'~') && byte != b'#';
+    text.bytes()
+        .fold(true, |all, byte| all & is_plain_byte(byte))
+}
+
+/// Runners obey these anywhere in a line: `##[error]`, `##vso[task…]`, `##teamcity[…]`.
+fn is_second_hash_of_command(text: &str, at: usize) -> bool {
+    let (before, rest) = text.split_at(at);
+    let Some(name) = rest.strip_prefix('#') else {
+        return false;
+    };
+    let after_name = name.trim_start_matches(|letter: char| letter.is_ascii_alphabetic());
+    before.ends_with('#') && after_name.starts_with('[')
+}
+
+/// Also what changes the direction of writing, ends a line in Unicode, or cannot be seen.
+pub(crate) fn is_control(character: char) -> bool {
+    let changes_direction = matches!(
+        character,
+        '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{206f}'
+    );
+    let ends_line = matches!(character, '\u{2028}' | '\u{2029}');
+    let is_unseen = matches!(character, '\u{200b}' | '\u{2060}' | '\u{feff}');
+    character.is_control() || changes_direction || ends_line || is_unseen
 }
 
 /// As [`terminal`], cut to `most` characters of the original.
@@ -88,6 +125,7 @@ mod tests {
     #[test]
     fn controls_and_direction_marks_are_spelled_out() {
         assert_eq!(terminal("a\n\x1b\u{202e}"), r"a\n\u{1b}\u{202e}");
+        assert_eq!(terminal("\u{200f}\u{61c}"), r"\u{200f}\u{61c}");
     }
 
     #[test]
@@ -95,6 +133,8 @@ mod tests {
         assert_eq!(terminal("  ::error::x"), r"  \::error::x");
         assert_eq!(terminal("a ##[error]"), r"a #\#[error]");
         assert_eq!(terminal("##vso[task]"), r"#\#vso[task]");
+        assert_eq!(terminal("a##teamcity[b]"), r"a#\#teamcity[b]");
+        assert_eq!(terminal("+++ group"), r"\+++ group");
     }
 
     #[test]

@@ -2,7 +2,9 @@
 //!
 //! `object` reads these too, but only with random access, and a member of a wheel is a stream.
 
+use super::ar_index::Index;
 use super::members::{Archive, MAX_NAME_LENGTH, Sink, cut_member, exactly};
+use crate::read::work::Work;
 use crate::source::input::Input;
 use gpuport_core::{Error, ErrorKind};
 use object::archive::{Header, MAGIC, TERMINATOR};
@@ -16,19 +18,30 @@ pub(super) fn read(
     sink: &mut impl Sink,
 ) -> Result<(), Error> {
     let mut long_names = Vec::new();
+    let mut last_indexed = None;
     let mut offset = MAGIC.len() as u64;
     while let Some(mut entry) = Entry::read(input, offset)? {
+        // A member whose long name cannot be found is read all the same.
+        let name = entry
+            .take_name(input, &long_names)
+            .unwrap_or_else(|| format!("member at {offset}").into_bytes());
+
         if entry.name_field() == LONG_NAME_TABLE {
             archive.context.check_held(entry.size())?;
             long_names = input.get(entry.data.start, entry.size()).to_vec();
         }
+        // Microsoft's second index has the same name as the first, and another format.
+        if offset == MAGIC.len() as u64
+            && let Some(index) = Index::named(&name)
+        {
+            let data = input.get(entry.data.start, entry.size().min(MAX_INDEX_SIZE));
+            last_indexed = index.last_member(data);
+        }
 
         let mut is_handed_over = false;
-        if !entry.is_table() {
-            // A member whose long name cannot be found is read all the same.
-            let name = entry
-                .take_name(input, &long_names)
-                .unwrap_or_else(|| format!("member at {offset}").into_bytes());
+        if entry.is_table() {
+            archive.context.budget.count_work(Work::FALSE_START)?;
+        } else {
             let path = archive.admit(name.strip_suffix(b"/").unwrap_or(&name))?;
             if !archive.skips(&path) {
                 sink.member(&path, entry.contents(input));
@@ -38,16 +51,23 @@ pub(super) fn read(
 
         if !input.reaches(entry.data.end) {
             // A member that is cut short has reported that itself.
-            if !is_handed_over {
-                return Err(cut_member().at(offset));
+            if is_handed_over {
+                return Ok(());
             }
-            break;
+            return Err(cut_member().at(offset));
         }
         offset = entry.data.end.next_multiple_of(2);
+    }
+
+    if last_indexed.is_some_and(|last| last >= offset) {
+        let message = "the archive is cut short: its index names members that lie beyond its end";
+        return Err(Error::new(ErrorKind::Truncated, message).placed_at(offset));
     }
     Ok(())
 }
 
+/// The offsets come before the names, and this has room for those of four million symbols.
+const MAX_INDEX_SIZE: u64 = 32 << 20;
 const LONG_NAME_TABLE: &[u8] = b"//";
 const SYMBOL_TABLES: [&[u8]; 3] = [b"/", b"/SYM64/", b"/<ECSYMBOLS>/"];
 
@@ -100,6 +120,10 @@ impl Entry {
 
     /// The member's name. If that lies at the start of the data, the data then starts after it.
     fn take_name(&mut self, input: &mut Input<'_>, long_names: &[u8]) -> Option<Vec<u8>> {
+        if self.is_table() {
+            return Some(self.name_field().to_vec());
+        }
+
         // GNU and Microsoft write `/123` for the name at offset 123 of the table of long names.
         if let Some(digits) = self.name_field().strip_prefix(b"/") {
             let rest = long_names.get(usize::try_from(decimal(digits)?).ok()?..)?;

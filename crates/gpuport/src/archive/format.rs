@@ -1,5 +1,6 @@
 //! Tells archives and compressed files by their first bytes.
 
+use super::tar_header;
 use crate::source::codec::zstd_frame;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +12,7 @@ pub(crate) enum Format {
     Zstd,
     Xz,
     Bzip2,
+    Lz4,
     /// A format that may hold GPU code and that gpuport cannot open, in words.
     Unsupported(&'static str),
 }
@@ -22,6 +24,15 @@ const SIGNATURES: &[(&[u8], Format)] = &[
     (b"\x1f\x8b\x08", Format::Gzip),
     (&zstd_frame::MAGIC, Format::Zstd),
     (b"\xfd7zXZ\0", Format::Xz),
+    (b"\x04\x22\x4d\x18", Format::Lz4),
+    (
+        b"\x02\x21\x4c\x18",
+        Format::Unsupported("an LZ4 file in the legacy format"),
+    ),
+    (b"LZIP\x01", Format::Unsupported("an lzip file")),
+    (b"\x89LZO\0\r\n", Format::Unsupported("an lzop file")),
+    (b"MSCF\0\0\0\0", Format::Unsupported("a Windows cabinet")),
+    (b"xar!\0\x1c", Format::Unsupported("a xar archive")),
     (b"7z\xbc\xaf\x27\x1c", Format::Unsupported("a 7z archive")),
     (b"\xed\xab\xee\xdb", Format::Unsupported("an RPM package")),
     (b"Rar!\x1a\x07", Format::Unsupported("a RAR archive")),
@@ -51,7 +62,7 @@ impl Format {
             Some(Self::Unsupported("an LZMA file"))
         } else if is_squashfs(start) {
             Some(Self::Unsupported("a SquashFS image"))
-        } else if is_tar(start) {
+        } else if tar_header::is_header(start) {
             Some(Self::Tar)
         } else {
             None
@@ -94,12 +105,6 @@ fn is_lzma(start: &[u8]) -> bool {
 fn is_squashfs(start: &[u8]) -> bool {
     const MAJOR_VERSION_AT: usize = 28;
     start.starts_with(b"hsqs") && holds_at(start, MAJOR_VERSION_AT, &4_u16.to_le_bytes())
-}
-
-/// POSIX ends the magic word with a NUL, and GNU with a space.
-fn is_tar(start: &[u8]) -> bool {
-    const MAGIC_AT: usize = 257;
-    holds_at(start, MAGIC_AT, b"ustar\0") || holds_at(start, MAGIC_AT, b"ustar ")
 }
 
 fn holds_at(bytes: &[u8], offset: usize, expected: &[u8]) -> bool {

@@ -3,13 +3,17 @@
 #[cfg(feature = "archives")]
 use super::entry::Entry;
 use crate::read::context::Context;
+use crate::read::work::Work;
 use crate::source::adapters::ReadWith;
 use crate::source::input::Input;
 use gpuport_core::{Error, ErrorKind, member_path};
 use std::io::Read;
 
-/// A longer name is cut, as it would be repeated in the path of all that the member holds.
+/// A name is cut where its path would grow longer than this, as it is repeated in the path of all
+/// that the member holds.
 pub(super) const MAX_NAME_LENGTH: usize = 4096;
+/// This much of a name is kept however long the archive's own path is.
+const MIN_NAME_LENGTH: usize = 255;
 
 /// Takes the members of an archive.
 pub(crate) trait Sink: Send + Sync {
@@ -42,11 +46,16 @@ pub(crate) struct Archive<'a> {
 }
 
 impl Archive<'_> {
-    /// Counts a member against the limit, and gives its path.
+    /// Counts a member against the limits, and gives its path.
     pub(super) fn admit(self, name: &[u8]) -> Result<String, Error> {
+        let room = MAX_NAME_LENGTH.saturating_sub(self.path.len());
+        let kept = name.len().min(room.max(MIN_NAME_LENGTH));
+        let name = String::from_utf8_lossy(&name[..kept]);
+        let path = member_path::join(self.path, name.trim_start_matches("./"));
+
         self.context.budget.count_member()?;
-        let name = String::from_utf8_lossy(&name[..name.len().min(MAX_NAME_LENGTH)]);
-        Ok(member_path::join(self.path, name.trim_start_matches("./")))
+        self.context.budget.count_work(Work::member(&path))?;
+        Ok(path)
     }
 
     /// Whether the caller excluded this member. Ask once, since it is counted.

@@ -1,6 +1,7 @@
 //! Archives and compressed files. Members are handed to a [`Sink`] as streams; nothing is unpacked.
 
 mod ar;
+mod ar_index;
 pub(crate) mod entry;
 pub(crate) mod format;
 pub(crate) mod members;
@@ -8,6 +9,9 @@ pub(crate) mod members;
 mod recorder;
 #[cfg(feature = "archives")]
 mod tar;
+pub(crate) mod tar_header;
+#[cfg(feature = "archives")]
+mod tar_sparse;
 #[cfg(feature = "archives")]
 mod zip;
 
@@ -41,6 +45,8 @@ pub(crate) fn read(
         Format::Xz => decompress(archive, formats::xz(budget, input.cursor(0)), sink),
         #[cfg(feature = "archives")]
         Format::Bzip2 => decompress(archive, formats::bzip2(budget, input.cursor(0)), sink),
+        #[cfg(feature = "archives")]
+        Format::Lz4 => decompress(archive, formats::lz4(budget, input.cursor(0)), sink),
         Format::Unsupported(description) => Err(Error::new(
             ErrorKind::Unsupported,
             format!("{description}, which gpuport cannot open"),

@@ -1,8 +1,9 @@
 //! tar archives.
 
 use super::entry::Entry;
-use super::format::Format;
 use super::members::{Archive, MAX_NAME_LENGTH, Sink, exactly};
+use super::tar_header;
+use super::tar_sparse::Sparse;
 use crate::source::adapters::ReadWith;
 use crate::source::codec::metered::{decoding_error, metered};
 use crate::source::input::Input;
@@ -11,7 +12,7 @@ use std::cell::Cell;
 use std::io::{self, Read};
 use tar::EntryType;
 
-const BLOCK: u64 = 512;
+const BLOCK: u64 = tar_header::SIZE as u64;
 /// The `tar` crate holds long names and attributes in memory, however long they claim to be.
 const MAX_HEADER_BYTES: u64 = 16 << 20;
 
@@ -23,7 +24,7 @@ pub(super) fn read(
     sink: &mut impl Sink,
 ) -> Result<(), Error> {
     let mut first_fault = None;
-    let mut next_run = Some(0);
+    let mut next_run = Some(after_label(input));
     while let Some(start) = next_run {
         let mut cursor = input.cursor(start);
         let mut run = read_run(archive, &mut cursor, sink);
@@ -48,6 +49,15 @@ pub(super) fn read(
     first_fault.map_or(Ok(()), Err)
 }
 
+/// `tar --label` starts an archive with a header that has no size, which the `tar` crate refuses.
+fn after_label(input: &mut Input<'_>) -> u64 {
+    const LABEL: u8 = b'V';
+    let block = input.get(0, BLOCK);
+    let is_label = tar_header::is_sound(block)
+        && tar::Header::from_byte_slice(block).entry_type().as_byte() == LABEL;
+    if is_label { BLOCK } else { 0 }
+}
+
 /// The first header from `offset` on. Anything but zeros before it is a fault.
 fn next_header(
     input: &mut Input<'_>,
@@ -59,7 +69,7 @@ fn next_header(
         if block.is_empty() {
             return None;
         }
-        if Format::of(block) == Some(Format::Tar) {
+        if tar_header::is_header(block) {
             return Some(offset);
         }
         if first_fault.is_none() && block.iter().any(|&byte| byte != 0) {
@@ -77,34 +87,54 @@ fn read_run(archive: Archive<'_>, source: impl Read, sink: &mut impl Sink) -> Re
     let mut tar = tar::Archive::new(rationed(source, &allowance));
 
     for entry in tar.entries().map_err(damaged)? {
-        let entry = entry.map_err(damaged)?;
-        let path = archive.admit(&entry.path_bytes())?;
-        let size = entry.size();
-        let kind = entry.header().entry_type();
+        let mut entry = entry.map_err(damaged)?;
+        let sparse = Sparse::of(&mut entry);
+        let path = match sparse.as_ref().and_then(|sparse| sparse.name.as_ref()) {
+            Some(name) => archive.admit(name)?,
+            None => archive.admit(&entry.path_bytes())?,
+        };
         announce(&path, &entry, sink);
 
+        // What is not read of its data is passed over on the way to the next header.
+        let size = entry.size();
+        let kind = entry.header().entry_type();
         allowance.set(size.saturating_add(MAX_HEADER_BYTES));
-        let has_contents = kind.is_file() || kind.is_contiguous() || kind.is_gnu_sparse();
-        if !has_contents || archive.skips(&path) {
-            // Its data is passed over on the way to the next header.
+        if !has_contents(kind) || archive.skips(&path) {
             continue;
         }
 
-        let contents = exactly(entry, size);
-        if kind.is_gnu_sparse() {
-            // Its holes cost the archive nothing, so they count as decompressed data.
-            let contents = metered(archive.context.budget, "tar", contents);
-            sink.member(&path, Input::stream(contents));
+        // Holes cost the archive nothing, so they count as decompressed data.
+        let budget = archive.context.budget;
+        let data = exactly(entry, size);
+        if let Some(sparse) = sparse {
+            match sparse.expand(data) {
+                Ok(file) => sink.member(&path, Input::stream(metered(budget, "tar", file))),
+                Err(error) => sink.damage(&path, error),
+            }
+        } else if kind.is_gnu_sparse() {
+            sink.member(&path, Input::stream(metered(budget, "tar", data)));
         } else {
-            sink.member(&path, Input::stream(contents));
+            sink.member(&path, Input::stream(data));
+            allowance.set(MAX_HEADER_BYTES);
         }
-
-        // A file has been read through. The data of any other entry is skipped on the way to the
-        // next header.
-        let to_skip = if kind.is_file() { 0 } else { size };
-        allowance.set(to_skip.saturating_add(MAX_HEADER_BYTES));
     }
     Ok(())
+}
+
+/// POSIX has an entry of an unknown kind taken for a regular file.
+fn has_contents(kind: EntryType) -> bool {
+    const GNU_LISTING_OF_FOLDER: u8 = b'D';
+    let is_without_data = matches!(
+        kind,
+        EntryType::Directory
+            | EntryType::Symlink
+            | EntryType::Link
+            | EntryType::Char
+            | EntryType::Block
+            | EntryType::Fifo
+    );
+    let is_metadata = kind.is_pax_global_extensions() || kind.as_byte() == GNU_LISTING_OF_FOLDER;
+    !is_without_data && !is_metadata
 }
 
 fn announce(path: &str, entry: &tar::Entry<'_, impl Read>, sink: &mut impl Sink) {
@@ -204,5 +234,11 @@ mod tests {
         let read = |allowance| io::read_to_string(rationed(&b"abc"[..], &Cell::new(allowance)));
         assert!(read(3).is_ok());
         assert!(read(2).is_err());
+    }
+
+    #[test]
+    fn an_entry_of_an_unknown_kind_is_read_as_a_file() {
+        let read = read_parts(&[&entry(EntryType::new(b'Q'), "a", b"code"), &END_MARKER]);
+        assert_eq!(read.events, [member("a", b"code")]);
     }
 }

@@ -2,6 +2,7 @@
 
 use super::layer::is_blob;
 use crate::read::budget::Budget;
+use crate::read::memory;
 use crate::source::input::Input;
 use gpuport_core::member_path;
 
@@ -43,15 +44,21 @@ impl Document {
     pub(crate) fn read(budget: &Budget, path: &str, input: &mut Input<'_>) -> Option<Self> {
         let contents = match member_path::file_name(path) {
             OCI_MARKER => Contents::OciMarker,
-            DOCKER_MANIFEST => json::docker(input).unwrap_or(Contents::NotDocker),
-            OCI_INDEX => json::oci(input)?,
-            _ if is_blob(path) => json::oci(input)?,
+            DOCKER_MANIFEST => json::docker(budget, input).unwrap_or(Contents::NotDocker),
+            OCI_INDEX => json::oci(budget, input)?,
+            _ if is_blob(path) => json::oci(budget, input)?,
             _ => return None,
         };
 
         // The paths stay in memory until the input ends, as those of members do.
-        for _ in 0..contents.count_paths() {
+        budget.count_memory(memory::of_path(path)).ok()?;
+        for list in contents.lists() {
             budget.count_member().ok()?;
+            for listed in list {
+                budget.count_member().ok()?;
+                let memory = memory::of_text(path) + memory::of_path(listed);
+                budget.count_memory(memory).ok()?;
+            }
         }
         Some(Self {
             path: path.into(),
@@ -61,25 +68,26 @@ impl Document {
 }
 
 impl Contents {
-    fn count_paths(&self) -> usize {
+    fn lists(&self) -> &[Vec<String>] {
         match self {
-            Self::Docker(images) => images.len() + images.iter().map(Vec::len).sum::<usize>(),
-            Self::OciIndex(paths) | Self::OciManifest(paths) => paths.len(),
-            Self::NotDocker | Self::OciMarker => 0,
+            Self::Docker(images) => images,
+            Self::OciIndex(paths) | Self::OciManifest(paths) => std::slice::from_ref(paths),
+            Self::NotDocker | Self::OciMarker => &[],
         }
     }
 }
 
 #[cfg(feature = "archives")]
 mod json {
-    use super::{Contents, Input, MAX_SIZE};
+    use super::{Budget, Contents, Input, MAX_SIZE};
+    use crate::read::json;
     use serde_json::Value;
 
     /// Longer than any real name of a layer, and short enough to keep millions.
     const MAX_PATH_LENGTH: usize = 512;
 
-    pub(super) fn docker(input: &mut Input<'_>) -> Option<Contents> {
-        let json = parse(input, &["Layers"])?;
+    pub(super) fn docker(budget: &Budget, input: &mut Input<'_>) -> Option<Contents> {
+        let json = parse(budget, input, &["Layers"])?;
         let images: Option<_> = json.as_array()?.iter().map(docker_layers).collect();
         images.map(Contents::Docker)
     }
@@ -92,8 +100,8 @@ mod json {
         }
     }
 
-    pub(super) fn oci(input: &mut Input<'_>) -> Option<Contents> {
-        let json = parse(input, &["manifests", "layers"])?;
+    pub(super) fn oci(budget: &Budget, input: &mut Input<'_>) -> Option<Contents> {
+        let json = parse(budget, input, &["manifests", "layers"])?;
         if let Some(manifests) = json["manifests"].as_array() {
             let paths: Option<_> = manifests.iter().map(blob_path).collect();
             return paths.map(Contents::OciIndex);
@@ -109,13 +117,13 @@ mod json {
     }
 
     /// Other programs use the same file names, so only a file that holds one of `keys` is parsed.
-    fn parse(input: &mut Input<'_>, keys: &[&str]) -> Option<Value> {
+    fn parse(budget: &Budget, input: &mut Input<'_>, keys: &[&str]) -> Option<Value> {
         let bytes = input.get(0, MAX_SIZE);
         let holds = |key: &&str| memchr::memmem::find(bytes, key.as_bytes()).is_some();
         if !keys.iter().any(holds) {
             return None;
         }
-        serde_json::from_slice(bytes).ok()
+        json::parse(budget, bytes)
     }
 
     /// Signatures and attestations are listed as layers too, with other media types.
@@ -139,13 +147,13 @@ mod json {
 
 #[cfg(not(feature = "archives"))]
 mod json {
-    use super::{Contents, Input};
+    use super::{Budget, Contents, Input};
 
-    pub(super) fn docker(_: &mut Input<'_>) -> Option<Contents> {
+    pub(super) fn docker(_: &Budget, _: &mut Input<'_>) -> Option<Contents> {
         None
     }
 
-    pub(super) fn oci(_: &mut Input<'_>) -> Option<Contents> {
+    pub(super) fn oci(_: &Budget, _: &mut Input<'_>) -> Option<Contents> {
         None
     }
 }

@@ -4,6 +4,7 @@
 //! those of hard links.
 
 use crate::archive::entry::Entry;
+use crate::read::memory;
 use crate::source::input::Input;
 use crate::source::paths::{Link, SEPARATORS, folder_of, resolve};
 use gpuport_core::member_path;
@@ -76,6 +77,15 @@ impl Layer {
         // No bytes at all are what a failed download leaves.
         let is_zeros = !bytes.is_empty() && bytes.iter().all(|&byte| byte == 0);
         (is_short && is_zeros).then(|| Self::new(path))
+    }
+
+    /// What [adding](Self::add) an entry takes in memory.
+    pub(crate) fn memory_for(name: &str, entry: Entry<'_>) -> u64 {
+        let effect = size_of::<(Key, Effect)>() as u64;
+        match entry {
+            Entry::HardLink(_) => effect + memory::of_path(name),
+            Entry::Folder | Entry::File | Entry::SymbolicLink(_) => effect,
+        }
     }
 
     pub(crate) fn add(&mut self, name: &str, entry: Entry<'_>) {

@@ -34,7 +34,7 @@ pub(crate) struct HostBinary {
     pub(crate) linked: Vec<u64>,
     /// Whether its GPU code was moved to kpack archives.
     pub(crate) has_code_elsewhere: bool,
-    /// Set if the file is shorter than its tables say.
+    /// Set if the file is shorter than its tables say, or they are overwritten.
     pub(crate) damage: Option<Error>,
 }
 
@@ -55,6 +55,12 @@ impl HostBinary {
 
     pub(super) fn sort_sections(&mut self) {
         self.sections.sort_by_key(|(place, _)| place.start);
+    }
+
+    /// Whatever wiped out the tables may have wiped out GPU code, and nothing tells where that was.
+    pub(super) fn report_lost_tables(&mut self) {
+        let message = "the tables of this program or library are damaged, so code may be missing";
+        self.damage = Some(Error::new(ErrorKind::Damaged, message));
     }
 
     pub(super) fn check_length(&mut self, actual: u64, stated: u64) {

@@ -49,6 +49,11 @@ impl Dynamic {
         self.cost + (bytes / BYTES_PER_COUNT) as u64
     }
 
+    /// What its names take in memory, each with a symbol around it.
+    pub(crate) fn memory(&self, path: &str) -> u64 {
+        self.cost(path) * 2 * BYTES_PER_COUNT as u64
+    }
+
     /// `None` if the file at `path` has nothing to do with GPU libraries.
     pub(crate) fn into_linkage(self, path: &str, compiler: Option<CudaVersion>) -> Option<Linkage> {
         let has_imports = !self.needed.is_empty() || !self.unbound.is_empty();

@@ -129,7 +129,8 @@ mod tests {
     }
 
     fn manifest(path: &str, text: &str) -> Manifest {
-        Manifest::read(path, &mut Input::memory(text.as_bytes())).unwrap()
+        let budget = crate::read::budget::Budget::default();
+        Manifest::read(&budget, path, &mut Input::memory(text.as_bytes())).unwrap()
     }
 
     /// The name of the package that the file at `path` is given.

@@ -3,9 +3,8 @@
 use super::description::Description;
 use serde_json::Value;
 
-/// `None` unless the text is JSON with a name and a version.
-pub(super) fn index(text: &str) -> Option<Description> {
-    let json: Value = serde_json::from_str(text).ok()?;
+/// `None` unless it has a name and a version.
+pub(super) fn index(json: &Value) -> Option<Description> {
     let mut description = Description::named(json["name"].as_str()?, json["version"].as_str()?);
     if let Some(platform) = json["subdir"].as_str() {
         description.package.host = platform.parse().unwrap_or_default();
@@ -23,6 +22,10 @@ fn strings(array: &Value) -> impl Iterator<Item = &str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn index(text: &str) -> Option<Description> {
+        super::index(&text.parse().unwrap())
+    }
 
     #[test]
     fn an_installed_package_lists_its_files_and_dependencies() {

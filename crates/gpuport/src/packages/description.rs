@@ -1,5 +1,6 @@
 //! What metadata says about a package, whatever its format.
 
+use crate::read::memory;
 use gpuport_core::{Host, Package, catalog};
 
 /// One metadata file may give only a part of it.
@@ -16,6 +17,18 @@ impl Description {
         description.package.name = name.into();
         description.package.version = version.into();
         description
+    }
+
+    /// What it takes in memory, if it was read at `path`. Each of its files is later indexed under
+    /// a name that starts as that path does.
+    pub(super) fn memory(&self, path: &str) -> u64 {
+        let package = &self.package;
+        let names = [&package.name, &package.version];
+        let names = names.into_iter().chain(&package.gpu_dependencies);
+        let names = names.map(|name| memory::of_path(name));
+        let files = self.files.iter();
+        let files = files.map(|file| memory::of_text(path) + 2 * memory::of_text(file));
+        memory::of_path(path) + names.chain(files).sum::<u64>()
     }
 
     /// Takes in what another file of the same package says.

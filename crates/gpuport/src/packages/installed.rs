@@ -4,6 +4,7 @@
 //! none of them.
 
 use super::manifest::{MAX_SIZE, Manifest};
+use crate::read::budget::Budget;
 use crate::source::input::Input;
 use crate::source::paths::{below, portable, resolve};
 use gpuport_core::member_path;
@@ -195,7 +196,9 @@ fn may_list(list: &[u8], path: &str) -> bool {
 }
 
 fn parse(path: &Path, bytes: &[u8]) -> Option<Manifest> {
-    Manifest::read(&path.to_string_lossy(), &mut Input::memory(bytes))
+    let budget = Budget::default();
+    budget.allow_for_source(bytes.len() as u64);
+    Manifest::read(&budget, &path.to_string_lossy(), &mut Input::memory(bytes))
 }
 
 fn is_site(folder: &Path) -> bool {

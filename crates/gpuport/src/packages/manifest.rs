@@ -2,6 +2,11 @@
 
 use super::description::Description;
 use super::{debian, wheel};
+use crate::read::budget::Budget;
+#[cfg(feature = "archives")]
+use crate::read::json;
+use crate::read::memory;
+use crate::read::work::Work;
 use crate::source::input::Input;
 use crate::source::paths::SEPARATORS;
 use gpuport_core::member_path;
@@ -21,18 +26,29 @@ impl Manifest {
         Kind::of(path).is_some()
     }
 
-    /// `None` if this is no metadata file. The input is then left untouched.
-    pub(crate) fn read(path: &str, input: &mut Input<'_>) -> Option<Self> {
+    /// `None` if this is no metadata file, and the input is then left untouched. `None` too if the
+    /// budget does not allow for it.
+    pub(crate) fn read(budget: &Budget, path: &str, input: &mut Input<'_>) -> Option<Self> {
         let kind = Kind::of(path)?;
-        let text = String::from_utf8_lossy(input.get(0, MAX_SIZE));
+        let bytes = input.get(0, MAX_SIZE);
+        budget.record_work(Work::PARSED_BYTE.times(bytes.len() as u64));
+
+        // A `RECORD` of short rows grows a hundredfold, so its rows are counted before it is parsed.
+        if let Kind::WheelRecord { .. } = kind {
+            let rows = memchr::memchr2_iter(b'\n', b'\r', bytes).count() as u64;
+            budget.check_room_for(rows * memory::of_text("")).ok()?;
+        }
+
+        let text = String::from_utf8_lossy(bytes);
         let description = match kind {
             Kind::WheelMetadata => wheel::metadata(&text),
             Kind::WheelTags => wheel::tags(&text)?,
             Kind::WheelRecord { stem } => wheel::record(stem, &text),
             #[cfg(feature = "archives")]
-            Kind::Conda => super::conda::index(&text)?,
+            Kind::Conda => super::conda::index(&json::parse(budget, text.as_bytes())?)?,
             Kind::DebianControl => debian::control(&text),
         };
+        budget.count_memory(description.memory(path)).ok()?;
         Some(Self {
             path: path.into(),
             description,
@@ -125,7 +141,11 @@ mod tests {
     use super::*;
 
     fn read(path: &str, text: &str) -> Option<Manifest> {
-        Manifest::read(path, &mut Input::memory(text.as_bytes()))
+        Manifest::read(
+            &Budget::default(),
+            path,
+            &mut Input::memory(text.as_bytes()),
+        )
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use super::context::Context;
 use super::found::{ArchiveSize, Found};
+use super::memory;
 use crate::archive;
 #[cfg(feature = "archives")]
 use crate::archive::entry::Entry;
@@ -13,9 +14,9 @@ use crate::container::layer::Layer;
 use crate::container::layer::link_to_layer;
 use crate::host::search_path;
 use crate::packages::manifest::Manifest;
-use crate::scan;
+use crate::scan::{Carried, Scan};
 use crate::source::input::Input;
-use gpuport_core::Error;
+use gpuport_core::{Error, member_path};
 
 /// Reads one file or member, of whatever kind.
 pub(crate) fn read(context: Context<'_>, path: &str, mut input: Input<'_>) -> Found {
@@ -26,17 +27,40 @@ pub(crate) fn read(context: Context<'_>, path: &str, mut input: Input<'_>) -> Fo
 }
 
 fn read_plain(context: Context<'_>, path: &str, mut input: Input<'_>) -> Found {
-    let manifest = Manifest::read(path, &mut input);
-    let document = Document::read(context.budget, path, &mut input);
-    let empty_layer = Layer::empty(path, &mut input);
-    let library_folders = search_path::read(path, &mut input);
+    let metadata = read_metadata(context, path, &mut input);
+    if let Err(limit) = context.budget.check() {
+        return Found::unreadable(path, limit);
+    }
 
-    let mut found = scan::file(context, path, input);
-    found.library_folders = library_folders;
-    found.manifests.extend(manifest);
-    found.documents.extend(document);
-    found.layers.extend(empty_layer);
+    let mut scan = Scan::new(context, path, input);
+    let carried = match scan.search() {
+        Some(archive) => read_carried(context, archive, path, scan.input()),
+        None => Found::default(),
+    };
+
+    let mut found = scan.finish();
+    found.append(metadata);
+    context.budget.record_memory(found.memory());
+    found.append(carried);
     found
+}
+
+/// What the file says of packages, container images and search paths, if its name suggests any.
+fn read_metadata(context: Context<'_>, path: &str, input: &mut Input<'_>) -> Found {
+    let mut found = Found::default();
+    let budget = context.budget;
+    found.manifests.extend(Manifest::read(budget, path, input));
+    found.documents.extend(Document::read(budget, path, input));
+    found.layers.extend(Layer::empty(path, input));
+    found.library_folders = search_path::read(path, input);
+    found
+}
+
+/// Reads the archive that makes up the rest of an installer or a launcher.
+fn read_carried(context: Context<'_>, archive: Carried, path: &str, file: &mut Input<'_>) -> Found {
+    let path = member_path::join(path, &format!("archive at {}", archive.offset));
+    let rest = Input::stream(file.cursor(archive.offset));
+    read_archive(context, archive.format, &path, rest)
 }
 
 fn read_archive(context: Context<'_>, format: Format, path: &str, mut input: Input<'_>) -> Found {
@@ -61,9 +85,14 @@ fn read_archive(context: Context<'_>, format: Format, path: &str, mut input: Inp
 
     // If the source failed, what the archive complains of is only a consequence of that.
     if let Some(error) = remains.error.or(walked.err()) {
-        found.add_damage(path, error);
+        record_damage(context, &mut found, path, error);
     }
     found
+}
+
+fn record_damage(context: Context<'_>, found: &mut Found, path: &str, error: Error) {
+    context.budget.record_memory(memory::of_damage(path));
+    found.add_damage(path, error);
 }
 
 /// Adds what the members hold to `found`. An error is about the archive as a whole.
@@ -78,6 +107,7 @@ fn read_members(
     let mut members = Members::new(context, path);
     // A layer's manifest lies beside it, so the input itself is none.
     if format == Format::Tar && path != context.input {
+        context.budget.count_memory(memory::of_path(path))?;
         members.layer = Some(Layer::new(path));
     }
     let walked = archive::read(format, Archive { context, path }, input, &mut members);
@@ -114,17 +144,22 @@ impl Sink for Members<'_> {
 
     #[cfg(feature = "archives")]
     fn entry(&mut self, path: &str, entry: Entry<'_>) {
-        let top = self.archive.len() + gpuport_core::member_path::SEPARATOR.len();
+        let top = self.archive.len() + member_path::SEPARATOR.len();
         let (top, name) = path.split_at(top);
-        self.found.links.extend(link_to_layer(top, path, entry));
+        let budget = self.context.budget;
+        if let Some(link) = link_to_layer(top, path, entry) {
+            budget.record_memory(memory::of_path(&link.path) + memory::of_path(&link.target));
+            self.found.links.push(link);
+        }
         if let Some(layer) = &mut self.layer {
+            budget.record_memory(Layer::memory_for(name, entry));
             layer.add(name, entry);
         }
     }
 
     #[cfg(feature = "archives")]
     fn damage(&mut self, path: &str, error: Error) {
-        self.found.add_damage(path, error);
+        record_damage(self.context, &mut self.found, path, error);
     }
 
     #[cfg(feature = "archives")]

@@ -1,5 +1,6 @@
 //! What reading has turned up, before files are matched with their packages.
 
+use super::memory;
 use crate::container::document::Document;
 use crate::container::layer::Layer;
 use crate::host::search_path::ListedFolder;
@@ -60,6 +61,15 @@ impl Found {
         self.links.extend(other.links);
         #[cfg(feature = "offload")]
         self.kpack.append(other.kpack);
+    }
+
+    /// What its lists take in memory. Modules and metadata are counted as they are read.
+    pub(crate) fn memory(&self) -> u64 {
+        let files = self.files.iter().chain(&self.host_files);
+        let binaries = self.linked_runtimes.iter().map(|linked| &linked.path);
+        let lists = self.library_folders.iter().map(|listed| &listed.path);
+        let paths = binaries.chain(lists).map(|path| memory::of_path(path));
+        files.map(memory::of_file).chain(paths).sum()
     }
 
     /// The paths of all that has a say in the statement. One path may come several times.

@@ -10,7 +10,11 @@ pub(crate) mod exclude;
 #[cfg(test)]
 pub(crate) mod fixture;
 pub(crate) mod found;
+#[cfg(feature = "archives")]
+pub(crate) mod json;
+pub(crate) mod memory;
 pub(crate) mod options;
 pub(crate) mod progress;
 pub(crate) mod visitor;
+pub(crate) mod work;
 pub(crate) mod workers;

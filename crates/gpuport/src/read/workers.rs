@@ -9,7 +9,6 @@ const STACK_SIZE: usize = 8 << 20;
 
 pub(crate) struct Workers {
     /// 0 is one for each core, which rayon counts only when the pool starts.
-    #[cfg_attr(not(feature = "threads"), expect(dead_code))]
     jobs: usize,
     /// It holds `None` if the system would not start the threads.
     #[cfg(feature = "threads")]
@@ -24,6 +23,11 @@ impl Workers {
             #[cfg(feature = "threads")]
             pool: std::sync::OnceLock::new(),
         }
+    }
+
+    /// Whether work may be shared at all.
+    pub(crate) fn are_several(&self) -> bool {
+        cfg!(feature = "threads") && self.jobs != 1
     }
 
     /// The results are in the order of the items, whatever the number of threads.

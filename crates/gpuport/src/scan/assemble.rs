@@ -9,6 +9,7 @@ use crate::host::{Dynamic, HostBinary, Wanted};
 use crate::read::found::{Found, LinkedRuntime};
 use gpuport_core::catalog::is_gpu_library;
 use gpuport_core::{Container, File, Linkage, Module, Role, member_path};
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -32,6 +33,7 @@ pub(super) fn file(scanner: Scanner<'_, '_>) -> Found {
         None => HostBinary::default(),
     };
     let mut dynamic = std::mem::take(&mut binary.dynamic);
+    budget.record_memory(dynamic.memory(path));
     if let Err(limit) = budget.count_modules(dynamic.cost(path)) {
         gaps.add_once(limit);
         dynamic = Dynamic::default();
@@ -183,10 +185,11 @@ fn is_unit(module: &Module) -> bool {
 /// The file does not tell which unit went into which link, so each linked module has them all.
 fn link_units(modules: Vec<Module>, linked_offsets: &[u64]) -> Vec<Module> {
     let units = modules.iter().filter(|module| is_unit(module));
-    let units: Vec<u64> = units.map(Module::offset).collect();
+    let units: Arc<[u64]> = units.map(Module::offset).collect();
+    let linked_offsets: HashSet<u64> = linked_offsets.iter().copied().collect();
     let link = |module: Module| {
         if linked_offsets.contains(&module.offset()) {
-            module.with_units(units.clone())
+            module.with_shared_units(units.clone())
         } else {
             module
         }

@@ -6,6 +6,7 @@ use super::image::outline::Outliner;
 use super::image::reading::{Contents, Reading};
 use super::image::stored::Stored;
 use super::inventory::Inventory;
+use crate::read::memory;
 use crate::source::input::Input;
 use gpuport_core::{Container, Error, Image, Module, Role};
 
@@ -101,7 +102,9 @@ impl Draft {
     /// Adds an image that the caller has read.
     pub(super) fn add_read(&mut self, inventory: &Inventory<'_>, reading: Reading) {
         self.contents.merge(reading.contents);
-        match inventory.context.budget.count_modules(1) {
+        let budget = inventory.context.budget;
+        budget.record_memory(memory::of_image(&reading.image));
+        match budget.count_modules(1) {
             Ok(()) => self.images.push(reading.image),
             Err(_) => self.has_gap = true,
         }
@@ -175,7 +178,9 @@ impl Draft {
             module = module.with_name(name);
         }
 
-        let is_over_limit = inventory.context.budget.count_modules(1).is_err();
+        let budget = inventory.context.budget;
+        budget.record_memory(memory::of_module(&module, inventory.path));
+        let is_over_limit = budget.count_modules(1).is_err();
         if self.has_gap || is_over_limit {
             module = module.with_gap();
         }

@@ -34,6 +34,15 @@ impl Gaps {
         }
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The gaps in the order in which they were found.
+    pub(super) fn into_list(self) -> Vec<Error> {
+        self.0
+    }
+
     pub(super) fn offsets(&self) -> impl Iterator<Item = u64> {
         self.0.iter().filter_map(Error::offset)
     }

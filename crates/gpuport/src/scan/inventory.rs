@@ -3,11 +3,10 @@
 use super::gaps::Gaps;
 use super::image::job::{Job, Place};
 use crate::read::context::Context;
+use crate::read::memory;
+use crate::read::work::Work;
 use crate::source::input::Input;
-use gpuport_core::{Error, Module};
-
-/// Looking at this many bytes for nothing costs as much as one magic number that starts nothing.
-const BYTES_PER_FALSE_START: u64 = 64;
+use gpuport_core::{Error, Image, Module};
 
 pub(super) struct Inventory<'a> {
     pub(super) context: Context<'a>,
@@ -45,11 +44,24 @@ impl<'a> Inventory<'a> {
         }
     }
 
+    /// Takes in what was found in the part of the file that follows.
+    pub(super) fn append(&mut self, later: Inventory<'_>) {
+        let earlier_modules = self.modules.len();
+        self.modules.extend(later.modules);
+        for gap in later.gaps.into_list() {
+            self.gaps.add(gap);
+        }
+        for Deferred { module, job } in later.deferred {
+            let module = earlier_modules + module;
+            self.deferred.push(Deferred { module, job });
+        }
+    }
+
     /// Counts bytes that were parsed and proved to be nothing. The search goes on just after the
     /// magic number, so without this a file could have the same bytes parsed again and again.
     pub(super) fn count_wasted(&self, bytes: u64) {
-        let false_starts = bytes / BYTES_PER_FALSE_START;
-        self.context.budget.count_false_starts(false_starts);
+        let work = Work::PARSED_BYTE.times(bytes);
+        self.context.budget.record_work(work);
     }
 
     pub(super) fn place(&self, module_offset: u64) -> Place<'a> {
@@ -68,7 +80,9 @@ impl<'a> Inventory<'a> {
             .map(deferred, |Deferred { module, job }| {
                 let place = self.place(self.modules[module].offset());
                 let outlined = &self.modules[module].images()[job.index];
-                let result = job.run(self.context, place, outlined, &mut Input::memory(file));
+                let result = job
+                    .run(self.context, place, outlined, &mut Input::memory(file))
+                    .and_then(|image| self.keep(image));
                 (Deferred { module, job }, result)
             });
 
@@ -79,6 +93,12 @@ impl<'a> Inventory<'a> {
                 Err(error) => add_gap(module, &mut self.gaps, error),
             }
         }
+    }
+
+    /// Counts an image that is to replace its outline.
+    fn keep(&self, image: Image) -> Result<Image, Error> {
+        self.context.budget.count_memory(memory::of_image(&image))?;
+        Ok(image)
     }
 }
 

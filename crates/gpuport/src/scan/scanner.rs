@@ -1,10 +1,12 @@
 //! The state of one pass over a file, which every probe works on.
 
+use super::carried::{Carried, Carrier};
 use super::inventory::Inventory;
 use crate::host::{self, Kind, ReleaseSearch};
 #[cfg(feature = "offload")]
 use crate::kpack::parts as kpack;
 use crate::read::context::Context;
+use crate::read::work::Work;
 use crate::source::input::Input;
 use gpuport_core::{Error, ErrorKind, Limit};
 use std::ops::Range;
@@ -20,6 +22,9 @@ pub(super) struct Scanner<'c, 'i> {
     pub(super) inventory: Inventory<'c>,
     /// What kind of program or library the file is, if it is one.
     pub(super) host: Option<Kind>,
+    carrier: Carrier,
+    /// Once this is set the search is over, as the rest of the file is that archive.
+    pub(super) carried: Option<Carried>,
     /// What probes have accounted for, in file order, each range with the zeros that follow it.
     pub(super) covered: Vec<Range<u64>>,
     pub(super) compiler: ReleaseSearch,
@@ -43,6 +48,8 @@ impl<'c, 'i> Scanner<'c, 'i> {
         let host = Kind::prepare(&mut input);
         Self {
             host,
+            carrier: Carrier::of(host, &mut input),
+            carried: None,
             compiler: match host {
                 Some(_) => ReleaseSearch::for_file(path),
                 None => ReleaseSearch::NoCompiler,
@@ -65,6 +72,16 @@ impl<'c, 'i> Scanner<'c, 'i> {
     /// The most bytes that one image may have.
     pub(super) fn largest_image(&self) -> u64 {
         self.context().options.limits.get(Limit::ImageSize)
+    }
+
+    /// Notes the archive that starts at `offset`, if one does and the file may carry it there.
+    pub(super) fn look_for_archive(&mut self, offset: u64) {
+        self.carried = self.carrier.archive_at(&mut self.input, offset);
+        if self.carried.is_some() && matches!(self.carrier, Carrier::UnknownData) {
+            let message = "this seems to be a tar archive with a damaged start";
+            let error = Error::new(ErrorKind::Damaged, message);
+            self.inventory.gaps.add(error.at(0));
+        }
     }
 
     /// Has a stream keep what may be the name of a runtime library, wherever it lies.
@@ -97,18 +114,22 @@ impl<'c, 'i> Scanner<'c, 'i> {
     }
 
     /// The length of an image that does not state it. `find_end` is shown ever more bytes from
-    /// `at`, until it finds the end in them.
+    /// `at`, until it finds the end in them. Looking at one byte costs it `per_byte`.
+    ///
+    /// A look that reaches far beyond the end is counted, or each of many starts could have the
+    /// whole rest of the file looked at.
     pub(super) fn measure(
         &mut self,
         at: u64,
-        find_end: impl Fn(&[u8], Shown) -> Option<usize>,
+        per_byte: Work,
+        mut find_end: impl FnMut(&[u8], Shown) -> Option<usize>,
     ) -> Result<u64, Error> {
-        const FIRST_LOOK: u64 = 64 << 10;
+        const FIRST_LOOK: u64 = 1 << 10;
         const GROWTH: u64 = 4;
         let context = self.context();
         let just_too_large = self.largest_image().saturating_add(1);
 
-        let mut length = FIRST_LOOK;
+        let mut length = FIRST_LOOK.min(just_too_large);
         loop {
             let bytes = self.input.get(at, length);
             let at_hand = bytes.len() as u64;
@@ -117,7 +138,15 @@ impl<'c, 'i> Scanner<'c, 'i> {
             } else {
                 Shown::Part
             };
-            if let Some(end) = find_end(bytes, shown) {
+            let end = find_end(bytes, shown);
+
+            let is_last_look = end.is_some() || shown == Shown::All || length == just_too_large;
+            if is_last_look {
+                let in_proportion = FIRST_LOOK.max(end.unwrap_or(0) as u64 * GROWTH);
+                let wasted = at_hand.saturating_sub(in_proportion);
+                context.budget.record_work(per_byte.times(wasted));
+            }
+            if let Some(end) = end {
                 return Ok(end as u64);
             }
 
@@ -138,7 +167,7 @@ mod tests {
 
     fn length_to_nul(fixture: &Fixture, file: &[u8]) -> Result<u64, ErrorKind> {
         let mut scanner = Scanner::new(fixture.context(), "input", Input::stream(file));
-        let measured = scanner.measure(0, |bytes, _| memchr::memchr(0, bytes));
+        let measured = scanner.measure(0, Work::SCANNED_BYTE, |bytes, _| memchr::memchr(0, bytes));
         measured.map_err(|error| error.kind())
     }
 
@@ -162,5 +191,19 @@ mod tests {
         let fixture = Fixture::limited(Limit::ImageSize, 100_000);
         let measured = length_to_nul(&fixture, &long_string());
         assert_eq!(measured, Err(ErrorKind::Limit));
+    }
+
+    #[test]
+    fn a_look_far_beyond_the_end_is_counted() {
+        let spends_the_budget = |end| {
+            let fixture = Fixture::limited(Limit::Work, 0);
+            let file = long_string();
+            let mut scanner = Scanner::new(fixture.context(), "input", Input::memory(&file));
+            let at_last = |_: &[u8], shown| (shown == Shown::All).then_some(end);
+            scanner.measure(0, Work::SCANNED_BYTE, at_last).unwrap();
+            fixture.context().budget.is_spent()
+        };
+        assert!(spends_the_budget(10));
+        assert!(!spends_the_budget(200_000));
     }
 }

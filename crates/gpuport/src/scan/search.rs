@@ -5,12 +5,13 @@ use super::formats::offload::{binary, bundle, compressed, kpack};
 #[cfg(feature = "spirv")]
 use super::formats::spirv;
 #[cfg(feature = "cuda")]
-use super::formats::{cubin, elf, fatbin, ptx};
+use super::formats::{cubin, elf, fatbin, ptx, ptx_string};
 use super::scanner::Scanner;
+use crate::archive::tar_header;
 use crate::host::{RECORDS_SECTION, RUNTIME_NAMES, ReleaseSearch};
-#[cfg(feature = "cuda")]
 use crate::source::codec::zstd_frame;
 use aho_corasick::{AhoCorasick, MatchKind, packed};
+use std::ops::Range;
 use std::sync::LazyLock;
 
 /// How much is searched at a time.
@@ -35,10 +36,9 @@ static PROBES: &[Probe] = &[
     probe(&gpuport_fatbin::MAGIC, fatbin::probe),
     #[cfg(feature = "cuda")]
     probe(elf::MAGIC, elf::probe),
+    probe(&zstd_frame::MAGIC, cubin_or_archive),
     #[cfg(feature = "cuda")]
-    probe(&zstd_frame::MAGIC, cubin::probe_zstd_frame),
-    #[cfg(feature = "cuda")]
-    probe(ptx::FIRST_DIRECTIVE, ptx::probe),
+    probe(ptx_string::FIRST_DIRECTIVE, ptx_string::probe),
     #[cfg(feature = "spirv")]
     probe(&spirv::MAGIC.to_le_bytes(), spirv::probe),
     #[cfg(feature = "spirv")]
@@ -54,7 +54,33 @@ static PROBES: &[Probe] = &[
     probe(RUNTIME_NAMES[1].as_bytes(), runtime_name),
     probe(RUNTIME_NAMES[2].as_bytes(), runtime_name),
     probe(RUNTIME_NAMES[3].as_bytes(), runtime_name),
+    // The search is fastest with no magic number under four bytes, so gzip's is given with flags.
+    probe(b"\x1f\x8b\x08\x00", archive::<0>),
+    probe(b"\x1f\x8b\x08\x08", archive::<0>),
+    probe(b"PK\x03\x04", archive::<0>),
+    probe(b"\xfd7zXZ", archive::<0>),
+    probe(b"\x04\x22\x4d\x18", archive::<0>),
+    probe(b"7z\xbc\xaf", archive::<0>),
+    probe(b"Rar!", archive::<0>),
+    probe(b"hsqs", archive::<0>),
+    // The first block of bzip2, after a header that has the level in it.
+    probe(b"1AY&SY", archive::<4>),
+    probe(tar_header::MAGIC, archive::<{ tar_header::MAGIC_AT }>),
 ];
+
+/// For an archive whose magic number lies this far after its start.
+fn archive<const MAGIC_AT: usize>(scanner: &mut Scanner<'_, '_>, at: u64) -> Option<u64> {
+    scanner.look_for_archive(at.checked_sub(MAGIC_AT as u64)?);
+    None
+}
+
+fn cubin_or_archive(scanner: &mut Scanner<'_, '_>, at: u64) -> Option<u64> {
+    #[cfg(feature = "cuda")]
+    if let Some(end) = cubin::probe_zstd_frame(scanner, at) {
+        return Some(end);
+    }
+    archive::<0>(scanner, at)
+}
 
 fn section_name(scanner: &mut Scanner<'_, '_>, at: u64) -> Option<u64> {
     scanner.keep_section_names(at);
@@ -66,27 +92,44 @@ fn runtime_name(scanner: &mut Scanner<'_, '_>, at: u64) -> Option<u64> {
     None
 }
 
-pub(super) fn run(scanner: &mut Scanner<'_, '_>) {
-    // These formats do not state their length, so a file that starts as one is that and no more.
+/// Reads the file as one of the formats that do not state their length, if it starts as one. It is
+/// then that and no more.
+#[cfg_attr(
+    not(any(feature = "cuda", feature = "spirv")),
+    expect(unused_variables)
+)]
+pub(super) fn try_read_whole(scanner: &mut Scanner<'_, '_>) -> bool {
     #[cfg(feature = "cuda")]
     if ptx::is_file(&mut scanner.input) {
-        return ptx::read_file(scanner);
+        ptx::read_file(scanner);
+        return true;
     }
     #[cfg(feature = "spirv")]
     if spirv::try_read_file(scanner) {
-        return;
+        return true;
     }
     #[cfg(feature = "offload")]
     if kpack::try_read_archive(scanner) {
-        return;
+        return true;
     }
-    probe_each_magic(scanner);
+    false
 }
 
-fn probe_each_magic(scanner: &mut Scanner<'_, '_>) {
+/// How the search of a range went.
+pub(super) struct Searched {
+    /// The first magic number that made any difference.
+    pub(super) first_find: Option<u64>,
+    /// Where the search goes on, which is beyond the range if a module reaches out of it. `None`
+    /// if it is over, at an archive or at a limit.
+    pub(super) next: Option<u64>,
+}
+
+/// Probes each magic number that starts in the range.
+pub(super) fn run(scanner: &mut Scanner<'_, '_>, range: Range<u64>) -> Searched {
     let budget = scanner.context().budget;
-    let mut at = 0;
-    while let Some(hit) = next_hit(scanner, at) {
+    let mut first_find = None;
+    let mut at = range.start;
+    while let Some(hit) = next_hit(scanner, at..range.end) {
         let end = (hit.probe.read)(scanner, hit.offset);
 
         // The search always advances, and never goes back to what the input has given up.
@@ -97,13 +140,24 @@ fn probe_each_magic(scanner: &mut Scanner<'_, '_>) {
                 at += scanner.input.count_zeros(at, MAX_PADDING);
                 scanner.covered.push(hit.offset..at);
             }
-            None => budget.count_false_starts(1),
+            None => budget.count_false_start(),
         }
 
+        let mut is_over = scanner.carried.is_some();
         if let Err(limit) = budget.check() {
-            return scanner.inventory.gaps.add_stop(limit, hit.offset);
+            scanner.inventory.gaps.add_stop(limit, hit.offset);
+            is_over = true;
+        }
+        if is_over || at > hit.offset + 1 || !scanner.inventory.gaps.is_empty() {
+            first_find.get_or_insert(hit.offset);
+        }
+        if is_over {
+            let next = None;
+            return Searched { first_find, next };
         }
     }
+    let next = Some(at.max(range.end));
+    Searched { first_find, next }
 }
 
 /// A magic number in the file.
@@ -112,24 +166,26 @@ struct Hit {
     probe: &'static Probe,
 }
 
-fn next_hit(scanner: &mut Scanner<'_, '_>, mut at: u64) -> Option<Hit> {
-    loop {
-        let window = scanner.input.get(at, WINDOW);
+fn next_hit(scanner: &mut Scanner<'_, '_>, range: Range<u64>) -> Option<Hit> {
+    let mut at = range.start;
+    while at < range.end {
+        let wanted = WINDOW.min((range.end - at).saturating_add(OVERLAP));
+        let window = scanner.input.get(at, wanted);
         let found = find_magic(window);
         let searched = found.map_or(window.len(), |found| found.start());
         scanner.compiler.look_in(&window[..searched]);
 
         if let Some(found) = found {
-            return Some(Hit {
-                offset: at + found.start() as u64,
-                probe: &PROBES[found.pattern().as_usize()],
-            });
+            let offset = at + found.start() as u64;
+            let probe = &PROBES[found.pattern().as_usize()];
+            return range.contains(&offset).then_some(Hit { offset, probe });
         }
         if (window.len() as u64) < WINDOW {
-            return None;
+            break;
         }
         at += WINDOW - OVERLAP;
     }
+    None
 }
 
 /// The first magic number, found with SIMD where the processor has it.
@@ -166,7 +222,7 @@ mod tests {
             let file = [&vec![0xaa; offset], probe.magic].concat();
             let mut scanner = Scanner::new(fixture.context(), "input", Input::memory(&file));
 
-            let hit = next_hit(&mut scanner, 0).unwrap();
+            let hit = next_hit(&mut scanner, 0..u64::MAX).unwrap();
             assert_eq!(hit.offset, offset as u64);
             assert_eq!(hit.probe.magic, probe.magic);
         }

@@ -1,18 +1,23 @@
 //! Whole scans: how deeply each format is read, in memory and as a stream.
 
 use crate::read::fixture::{Fixture, corpus_file};
+use crate::read::found::Found;
 use crate::read::options::Options;
 use crate::source::codec::zstd_frame::tests::frame_of;
 use crate::source::input::Input;
 use gpuport_core::{Depth, DriverError, Environment, File, Image, Limit, Statement};
 
+fn scan_once(fixture: &Fixture, input: Input<'_>) -> Found {
+    let mut scan = super::Scan::new(fixture.context(), "input", input);
+    scan.search();
+    scan.finish()
+}
+
 /// Scans both in memory and as a stream, which must agree.
 fn scan(options: &Options, bytes: &[u8]) -> File {
     let [in_memory, streamed] = [Input::memory(bytes), Input::stream(bytes)].map(|input| {
         let fixture = Fixture::with_options(options.clone());
-        super::file(fixture.context(), "input", input)
-            .files
-            .remove(0)
+        scan_once(&fixture, input).files.remove(0)
     });
     assert_eq!(in_memory, streamed);
     in_memory
@@ -99,7 +104,7 @@ fn small_ptx_that_calls_an_undefined_function_fails_without_a_deep_read() {
 fn an_image_beyond_the_limit_on_modules_is_left_out() {
     let bytes = corpus_file("field/ptx-only-80.fatbin");
     let fixture = Fixture::limited(Limit::Modules, 0);
-    let found = super::file(fixture.context(), "input", Input::memory(&bytes));
+    let found = scan_once(&fixture, Input::memory(&bytes));
     assert_eq!(found.files[0].images().count(), 0);
     assert_eq!(found.files[0].gaps().len(), 1);
 }

@@ -13,7 +13,14 @@ const CODE: &str = "field/lz4.fatbin";
 const THE_ARCHIVE: &str = "";
 
 /// Made by tar, zip and dpkg-deb; see `corpus/build.sh`.
-const PLAIN_ARCHIVES: [&str; 5] = ["k.tar.gz", "k.tar.xz", "k.tar.zst", "k.tar.bz2", "k.zip"];
+const PLAIN_ARCHIVES: [&str; 6] = [
+    "k.tar.gz",
+    "k.tar.lz4",
+    "k.tar.xz",
+    "k.tar.zst",
+    "k.tar.bz2",
+    "k.zip",
+];
 const ZIP64_ARCHIVE: &str = "k64.zip";
 const PACKAGES: [&str; 2] = ["k.deb", "k.conda"];
 
@@ -61,6 +68,29 @@ fn archives_of_other_tools_give_the_module_that_was_put_in() {
         assert_holds_the_code(name, None);
     }
     assert_holds_the_code(ZIP64_ARCHIVE, None);
+}
+
+#[test]
+fn old_and_labelled_tar_files_give_it_too() {
+    assert_holds_the_code("v7.tar.gz", None);
+    assert_holds_the_code("labelled.tar.gz", None);
+}
+
+#[test]
+fn a_sparse_member_has_its_name_and_its_holes() {
+    let statement = read("archives/sparse.tar.gz");
+    assert_eq!(members(&statement), ["lib/k.fatbin"]);
+    let offsets = statement.files()[0]
+        .modules()
+        .iter()
+        .map(|module| module.offset());
+    assert_eq!(Vec::from_iter(offsets), [0, 1 << 20]);
+}
+
+#[test]
+fn a_sparse_member_of_an_old_format_is_a_gap() {
+    let statement = read("archives/old-sparse.tar.gz");
+    assert_gap(&statement, "lib/k.fatbin", ErrorKind::Unsupported, "sparse");
 }
 
 #[test]

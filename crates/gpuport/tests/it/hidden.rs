@@ -132,3 +132,42 @@ fn two_shared_arrays_that_are_too_large_only_together() {
 fn more_constant_memory_than_a_gpu_has() {
     assert_does_not_load(&ptx(".const .b8 table[70000];"));
 }
+
+#[test]
+fn code_that_was_overwritten_with_zeros_along_with_the_section_table() {
+    let mut program = bytes("driver/programs/both-sm80");
+    let last_module = read_bytes(&program).files()[0]
+        .modules()
+        .last()
+        .unwrap()
+        .offset();
+    program[last_module as usize..].fill(0);
+    assert_does_not_load(&program);
+}
+
+#[test]
+fn a_member_that_was_cut_from_a_static_library() {
+    let library = bytes("hosts/embed.lib");
+    let statement = read_bytes(&library);
+    assert!(!statement.has_gaps());
+
+    // The header of the last member ends with this mark, as each does.
+    let mark = library.windows(2).rposition(|pair| pair == b"`\n").unwrap();
+    let cut = &library[..mark + 2 - size_of::<object::archive::Header>()];
+    assert!(read_bytes(cut).has_gaps());
+}
+
+#[test]
+fn a_cubin_in_a_zstd_frame_with_the_longest_window() {
+    const WINDOW_OF_2_GIB: u8 = (31 - 10) << 3;
+    const LAST_RAW_BLOCK: u32 = 1;
+    let cubin = bytes("driver/files/cubin-sm_90-cuda12.4.cubin");
+    let block_header = (cubin.len() as u32) << 3 | LAST_RAW_BLOCK;
+    let frame = [
+        b"\x28\xb5\x2f\xfd\0",
+        &[WINDOW_OF_2_GIB][..],
+        &block_header.to_le_bytes()[..3],
+        &cubin,
+    ];
+    assert_does_not_load(&[vec![1], good(), frame.concat()].concat());
+}

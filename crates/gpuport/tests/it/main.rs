@@ -2,6 +2,7 @@
 
 mod amd;
 mod archives;
+mod carried;
 mod catalog;
 mod containers;
 mod damage;

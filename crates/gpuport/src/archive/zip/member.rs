@@ -5,9 +5,7 @@ use crate::archive::members::Sink;
 use crate::read::budget::Budget;
 use crate::source::adapters::ReadWith;
 use crate::source::codec::formats::{self, Decoded};
-use crate::source::codec::metered::metered;
 use crate::source::input::Input;
-use flate2::bufread::DeflateDecoder;
 use gpuport_core::{Error, ErrorKind};
 use std::io::{BufRead, Read};
 
@@ -56,10 +54,7 @@ impl Member {
         }
         match self.method {
             method::STORED => Ok(Box::new(data)),
-            method::DEFLATE => {
-                let decoder = DeflateDecoder::new(data);
-                Ok(Box::new(metered(budget, "deflate", decoder)))
-            }
+            method::DEFLATE => formats::deflate(budget, data),
             method::BZIP2 => formats::bzip2(budget, data),
             method::ZSTD => formats::zstd(budget, data),
             method::XZ => formats::xz(budget, data),

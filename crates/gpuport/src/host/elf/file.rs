@@ -1,6 +1,7 @@
 //! The header, the segments and the sections of an ELF file, and what follows directly from them.
 
 use crate::host::binary::file_range;
+use crate::host::dynamic::MAX_GPU_LIBRARIES;
 use crate::host::kept::Kept;
 use crate::host::runtime;
 use gpuport_core::{Cpu, Host, Os, Runtime};
@@ -69,6 +70,43 @@ impl<'a, Elf: FileHeader> ElfFile<'a, Elf> {
         length
     }
 
+    /// Whether its header names tables that hold something else, as the zeros of a download that
+    /// was never finished. A table that was stripped, or that a stream did not keep, is not lost.
+    pub(super) fn has_lost_its_tables(&self) -> bool {
+        match self.header.section_headers(self.endian, self.data) {
+            Ok([]) if self.end_of_section_table().is_none() => self.has_blank_dynamic_segment(),
+            Ok(headers) => self.has_lost_section_names(headers),
+            Err(_) => false,
+        }
+    }
+
+    fn has_lost_section_names(&self, headers: &[Elf::SectionHeader]) -> bool {
+        let Ok(index) = self.header.section_strings_index(self.endian, self.data) else {
+            // A file need not name its sections.
+            let is_blank = |each: &Elf::SectionHeader| each.sh_type(self.endian) == elf::SHT_NULL;
+            return self.header.e_shnum(self.endian) != 1 && headers.iter().all(is_blank);
+        };
+        let Some(names) = headers.get(index.0) else {
+            return true;
+        };
+        if names.sh_type(self.endian) != elf::SHT_STRTAB {
+            return true;
+        }
+        let names = names.data(self.endian, self.data).unwrap_or_default();
+        names.len() > 1 && names.iter().all(|&byte| byte == 0)
+    }
+
+    fn has_blank_dynamic_segment(&self) -> bool {
+        let first = self.dynamic_entries().first();
+        first.is_some_and(|entry| entry.d_tag(self.endian) == elf::DT_NULL)
+    }
+
+    fn dynamic_entries(&self) -> &'a [Elf::Dyn] {
+        let mut segments = self.segments.iter();
+        let entries = segments.find_map(|segment| segment.dynamic(self.endian, self.data).ok()?);
+        entries.unwrap_or_default()
+    }
+
     /// The GPU runtimes among the libraries that it needs.
     pub(super) fn runtimes(&self) -> Vec<Runtime> {
         let strings_address = self.dynamic_values(elf::DT_STRTAB).next();
@@ -77,6 +115,7 @@ impl<'a, Elf: FileHeader> ElfFile<'a, Elf> {
         };
         self.dynamic_values(elf::DT_NEEDED)
             .filter_map(|name| runtime::named_at(self.data, strings.checked_add(name)?))
+            .take(MAX_GPU_LIBRARIES)
             .collect()
     }
 
@@ -149,10 +188,7 @@ impl<'a, Elf: FileHeader> ElfFile<'a, Elf> {
 
     /// The values of the dynamic segment's entries that have this tag.
     pub(super) fn dynamic_values(&self, tag: elf::DynamicTag) -> impl Iterator<Item = u64> {
-        let mut segments = self.segments.iter();
-        let entries = segments.find_map(|segment| segment.dynamic(self.endian, self.data).ok()?);
-        entries
-            .unwrap_or_default()
+        self.dynamic_entries()
             .iter()
             .take(MAX_DYNAMIC_ENTRIES)
             .filter(move |entry| entry.d_tag(self.endian) == tag)

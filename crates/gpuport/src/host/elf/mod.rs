@@ -21,16 +21,29 @@ pub(super) fn describe(data: Kept<'_>, wanted: &Wanted) -> Option<HostBinary> {
         .or_else(|| describe_as::<FileHeader32<Endianness>>(data, wanted))
 }
 
-fn describe_as<Elf: FileHeader>(data: Kept<'_>, wanted: &Wanted) -> Option<HostBinary> {
-    let file = ElfFile::<Elf>::parse(data)?;
+/// Only the platform and the sections. A 32-bit file is too old to hold much GPU code.
+pub(super) fn outline(data: Kept<'_>) -> Option<HostBinary> {
+    let file = ElfFile::<FileHeader64<Endianness>>::parse(data)?;
+    Some(outline_of(&file))
+}
 
+fn outline_of<Elf: FileHeader>(file: &ElfFile<'_, Elf>) -> HostBinary {
     let mut binary = HostBinary::new(file.host());
-    binary.check_length(data.file_length(), file.stated_length());
+    if file.has_lost_its_tables() {
+        binary.report_lost_tables();
+    }
+    binary.check_length(file.data.file_length(), file.stated_length());
     for section in file.sections.iter() {
         if let (Some(place), Some(name)) = (file.place_of(section), file.name_of(section)) {
             binary.add_section(place, name);
         }
     }
+    binary
+}
+
+fn describe_as<Elf: FileHeader>(data: Kept<'_>, wanted: &Wanted) -> Option<HostBinary> {
+    let file = ElfFile::<Elf>::parse(data)?;
+    let mut binary = outline_of(&file);
     binary.runtimes = file.runtimes();
     binary.dynamic = dynamic::read(&file, wanted);
 

@@ -25,6 +25,8 @@ const KEPT_SYMBOLS: u64 = 64 << 20;
 pub(in crate::host) struct Plan {
     /// The offset of the section table.
     pub(in crate::host) section_table: u64,
+    /// Where the section table and the segments end.
+    pub(in crate::host) end: u64,
     pub(in crate::host) needed: Vec<Range<u64>>,
 }
 
@@ -61,8 +63,14 @@ impl Plan {
                 most_kept = KEPT_OF_ADDED_SEGMENT;
             }
         }
+
+        let table_size = u64::from(header.e_shnum(endian)) * u64::from(header.e_shentsize(endian));
+        let ends = segments
+            .iter()
+            .map(|each| file_range(each.file_range(endian)).end);
         Some(Self {
             section_table,
+            end: ends.fold(section_table.saturating_add(table_size), u64::max),
             needed,
         })
     }

@@ -3,7 +3,7 @@
 use super::dynamic::{self, Directory};
 use super::machine;
 use crate::host::binary::{HostBinary, Wanted, file_range};
-use crate::host::dynamic::{Dynamic, Library};
+use crate::host::dynamic::{Dynamic, Library, MAX_GPU_LIBRARIES};
 use crate::host::kept::{HEAD_SIZE, Kept};
 use crate::host::{registration, runtime};
 use gpuport_core::Runtime;
@@ -44,14 +44,30 @@ pub(in crate::host) fn plan(head: &[u8]) -> Option<Vec<Range<u64>>> {
     Some(needed)
 }
 
-pub(in crate::host) fn describe(file: Kept<'_>, wanted: &Wanted) -> Option<HostBinary> {
+/// Where its last section ends.
+pub(in crate::host) fn end(head: &[u8]) -> Option<u64> {
+    Some(Headers::parse(head)?.stated_length())
+}
+
+/// Only the platform and the sections.
+pub(in crate::host) fn outline(file: Kept<'_>) -> Option<HostBinary> {
     let headers = Headers::parse(file.bytes_from(0))?;
 
     let mut binary = HostBinary::new(machine::host(headers.machine));
+    let is_blank = |section| object::bytes_of(section).iter().all(|&byte| byte == 0);
+    if headers.sections.iter().any(is_blank) {
+        binary.report_lost_tables();
+    }
     binary.check_length(file.file_length(), headers.stated_length());
     for section in headers.sections.iter() {
         binary.add_section(place_of(section), section.raw_name());
     }
+    Some(binary)
+}
+
+pub(in crate::host) fn describe(file: Kept<'_>, wanted: &Wanted) -> Option<HostBinary> {
+    let headers = Headers::parse(file.bytes_from(0))?;
+    let mut binary = outline(file)?;
     binary.runtimes = imported_runtimes(file, &headers);
     binary.dynamic = read_dynamic(file, &headers, wanted);
     if wanted.links {
@@ -106,6 +122,7 @@ fn imported_runtimes(file: Kept<'_>, headers: &Headers<'_>) -> Vec<Runtime> {
     (0..MAX_IMPORTED_LIBRARIES)
         .map_while(name_offset)
         .filter_map(|name| runtime::named_at(file, name))
+        .take(MAX_GPU_LIBRARIES)
         .collect()
 }
 

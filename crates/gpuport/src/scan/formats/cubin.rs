@@ -1,13 +1,15 @@
 //! Cubins that no container holds, as they are or as bare zstd frames.
 
+use crate::read::work::Work;
 use crate::scan::draft::Draft;
 use crate::scan::image::stored::Stored;
 use crate::scan::scanner::Scanner;
-use crate::source::codec::zstd_frame::{self, Descriptor};
+use crate::source::codec::zstd_frame::{self, Descriptor, MAX_BLOCK_SIZE};
 use gpuport_core::{
     Compression, Container, CubinRequirement, Depth, Error, Image, Requirement, Suffix,
 };
 use gpuport_cubin::{Cubin, Header};
+use gpuport_fatbin::compression;
 
 /// Enough for the ELF header, and for the section names that tell CUDA 12 from 13.
 pub(super) const HEAD: usize = 512;
@@ -17,6 +19,10 @@ const ELF_HEADER_SIZE: u64 = 64;
 const MAX_WASTED: u64 = 1 << 20;
 /// After a damaged cubin, the search goes on just after its magic number.
 const MAGIC_SIZE: u64 = 4;
+/// An ELF header and the headers of three sections. No cubin has less.
+const SMALLEST_CUBIN: u64 = 256;
+/// Reading the tables of a zstd frame, with a decoder that is at hand.
+const WORK_PER_FRAME: Work = Work::microseconds(3);
 
 /// Reads the cubin at `at`, and gives the offset after it.
 pub(super) fn read_uncompressed(
@@ -33,10 +39,13 @@ pub(super) fn read_uncompressed(
 }
 
 pub(in crate::scan) fn probe_zstd_frame(scanner: &mut Scanner<'_, '_>, at: u64) -> Option<u64> {
+    // Databases hold millions of small frames, so most are ruled out before a decoder is started.
     let frame_header = scanner.input.get(at, zstd_frame::MAX_HEADER_SIZE);
-    // This rules out many chance matches before a decoder is started.
-    Descriptor::of(frame_header)?;
     let content_size = zstd_frame::content_size(frame_header);
+    let is_too_small = content_size.is_some_and(|size| size < SMALLEST_CUBIN);
+    if Descriptor::of(frame_header)?.needs_dictionary() || is_too_small {
+        return None;
+    }
 
     let mut stored = Stored {
         offset: at,
@@ -44,8 +53,7 @@ pub(in crate::scan) fn probe_zstd_frame(scanner: &mut Scanner<'_, '_>, at: u64) 
         compression: Compression::Zstd,
         size: u64::MAX,
     };
-    let context = scanner.context();
-    let start = stored.start(context, &mut scanner.input, HEAD).ok()?;
+    let start = start_of_frame(scanner, at, content_size)?;
     if !Header::is_start(&start) {
         return None;
     }
@@ -53,11 +61,40 @@ pub(in crate::scan) fn probe_zstd_frame(scanner: &mut Scanner<'_, '_>, at: u64) 
 
     // The frame's own figure is preferred, as it may hold padding after the cubin.
     stored.size = content_size.unwrap_or(header.as_ref().map_or(0, Header::size));
-    match scanner.measure(at, |bytes, _| zstd_frame::stored_length(bytes)) {
+    let find_end = |bytes: &[u8], _| zstd_frame::stored_length(bytes);
+    match scanner.measure(at, Work::SCANNED_BYTE, find_end) {
         Ok(length) => stored.length = length,
         Err(error) => header = Err(error),
     }
     Some(record(scanner, header, stored))
+}
+
+/// The first bytes that a frame holds. They cost its whole first block, which counts as overhead.
+fn start_of_frame(
+    scanner: &mut Scanner<'_, '_>,
+    at: u64,
+    content_size: Option<u64>,
+) -> Option<Vec<u8>> {
+    let budget = scanner.context().budget;
+    let block_size = content_size.unwrap_or(u64::MAX).min(MAX_BLOCK_SIZE);
+    // Where the frame does not state its size, only decoding the block tells what that cost.
+    let wanted = match content_size {
+        Some(_) => HEAD,
+        None => block_size as usize,
+    };
+
+    let enough = compression::stored_bytes_for(Compression::Zstd, wanted);
+    let frame = scanner.input.get(at, enough as u64);
+    let start = compression::decode_start(Compression::Zstd, frame, wanted)
+        .or_else(|_| compression::decode_start(Compression::Zstd, frame, HEAD));
+
+    let decoded = match &start {
+        Ok(start) if content_size.is_none() && start.len() != HEAD => start.len() as u64,
+        _ => block_size,
+    };
+    budget.record_work(WORK_PER_FRAME);
+    budget.record_work(Work::SCANNED_BYTE.times(decoded));
+    Some(start.ok()?.into_owned())
 }
 
 /// Records the cubin or the damage to it, and gives where the search goes on.

@@ -14,6 +14,8 @@ pub(super) mod offload;
 #[cfg(feature = "cuda")]
 pub(super) mod ptx;
 #[cfg(feature = "cuda")]
+pub(super) mod ptx_string;
+#[cfg(feature = "cuda")]
 mod shares;
 #[cfg(feature = "spirv")]
 pub(super) mod spirv;

@@ -1,5 +1,6 @@
 //! SPIR-V modules, as files and within other data.
 
+use crate::read::work::Work;
 use crate::scan::draft::Draft;
 use crate::scan::image::stored::Stored;
 use crate::scan::scanner::{Scanner, Shown};
@@ -52,7 +53,7 @@ pub(in crate::scan) fn probe(scanner: &mut Scanner<'_, '_>, at: u64) -> Option<u
     if !Module::is_start(scanner.input.get(at, HEAD)) {
         return None;
     }
-    let length = match scanner.measure(at, find_end) {
+    let length = match scanner.measure(at, Work::SCANNED_BYTE, find_end) {
         Ok(length) => length,
         Err(error) => {
             scanner.inventory.gaps.add(error);

@@ -20,15 +20,17 @@ pub(crate) fn metered<'a>(
     })
 }
 
+pub(super) fn cut_short(format: &str) -> Error {
+    let message = format!("the {format} data is cut short");
+    Error::new(ErrorKind::Truncated, message)
+}
+
 /// Decoders word their errors in many ways. An error of our own, from the reader beneath the
 /// decoder, passes through as it is.
 pub(crate) fn decoding_error(format: &str, error: io::Error) -> Error {
     match error.downcast::<Error>() {
         Ok(own) => own,
-        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Error::new(
-            ErrorKind::Truncated,
-            format!("the {format} data is cut short"),
-        ),
+        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => cut_short(format),
         Err(error) => Error::new(
             ErrorKind::Damaged,
             format!("damaged {format} data: {error}"),

@@ -1,5 +1,7 @@
 //! Decompression of streams, within a file's budget.
 
+#[cfg(any(feature = "archives", feature = "offload"))]
+pub(crate) mod cost;
 #[cfg(feature = "archives")]
 pub(crate) mod formats;
 #[cfg(any(feature = "archives", feature = "offload"))]

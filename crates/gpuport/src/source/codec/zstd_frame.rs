@@ -32,6 +32,11 @@ impl Descriptor {
         Some(descriptor)
     }
 
+    /// Whether only a reader that has the writer's dictionary can decode the frame.
+    pub(crate) fn needs_dictionary(self) -> bool {
+        self.has(Self::DICTIONARY_ID_FLAG)
+    }
+
     fn has(self, bit: u8) -> bool {
         self.0 & bit != 0
     }

@@ -1,17 +1,18 @@
 //! Writing images out, decompressed.
 
 mod names;
+mod staging;
 
 use crate::origin::Origin;
-use crate::read::visitor::{Payload, Visitor};
 use crate::reader::Reader;
 use crate::tools::filter::Filter;
-use gpuport_core::{Error, ErrorKind, Image, ImageKind, Statement};
+use gpuport_core::{Error, ErrorKind, Statement};
 use names::Names;
-use std::fs::{self, File};
-use std::io::{self, Write};
+use staging::{Staged, Staging};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
+use std::{fs, io};
+use tempfile::TempPath;
 
 /// One image that was to be written.
 #[derive(Clone, Debug)]
@@ -37,6 +38,8 @@ pub struct Extractor {
     folder: PathBuf,
     filter: Filter,
     overwrite: bool,
+    /// The real paths of what is never overwritten.
+    inputs: Vec<PathBuf>,
     /// Shared by all calls of [`extract`](Self::extract), since they write into one folder.
     names: Mutex<Names>,
 }
@@ -50,11 +53,19 @@ impl Extractor {
             folder: folder.to_owned(),
             filter,
             overwrite: false,
+            inputs: Vec::new(),
             names: Mutex::default(),
         })
     }
 
-    /// Replaces files that were there before.
+    /// Names the files and folders that other calls will read, so that no call overwrites them.
+    #[must_use]
+    pub fn with_inputs(self, paths: &[PathBuf]) -> Self {
+        let inputs = paths.iter().flat_map(fs::canonicalize).collect();
+        Self { inputs, ..self }
+    }
+
+    /// Replaces files that were there before, unless they are part of the input.
     #[must_use]
     pub fn with_overwrite(self, overwrite: bool) -> Self {
         Self { overwrite, ..self }
@@ -62,48 +73,61 @@ impl Extractor {
 
     /// Reads an input, and writes the images that the filter takes. Obfuscated ones are left out.
     ///
-    /// The list has the images of this input alone, ordered by path, offset and index.
+    /// Each file appears whole or not at all. The list has the images of this input alone, ordered by path, offset and index.
     pub fn extract(
         &self,
         reader: &Reader,
         origin: Origin<'_>,
     ) -> Result<(Statement, Vec<Extracted>), Error> {
+        let mut inputs = self.inputs.clone();
+        if let Origin::Path(path) = origin {
+            inputs.extend(path.canonicalize());
+        }
+
         let reader = reader.clone().with_kernels(self.filter.needs_kernels());
-        let extraction = Extraction {
-            extractor: self,
-            extracted: Mutex::default(),
-        };
-        let statement = origin.read(&reader, Some(&extraction))?;
-        Ok((statement, extraction.finish()))
-    }
+        let mut staging = Staging::new(&self.filter, &self.folder);
+        let statement = origin.read(&reader, Some(&staging))?;
 
-    fn extract_image(&self, payload: &Payload<'_>) -> Extracted {
-        let output = self.folder.join(self.assign_name(payload));
-        let result = self.write(&output, without_padding(payload));
-        Extracted {
-            path: payload.path.to_owned(),
-            offset: payload.module_offset,
-            image: payload.index,
-            output,
-            result,
-        }
-    }
-
-    fn assign_name(&self, payload: &Payload<'_>) -> String {
         let mut names = self.names.lock().unwrap_or_else(PoisonError::into_inner);
-        names.assign(payload)
+        let mut extracted = Vec::new();
+        for image in staging.take_in_order() {
+            let output = self.folder.join(names.assign(&image.name));
+            let result = self.publish(&image, &output, &inputs);
+            extracted.push(Extracted {
+                path: image.path,
+                offset: image.offset,
+                image: image.index,
+                output,
+                result: result.map(|()| image.size),
+            });
+        }
+        Ok((statement, extracted))
     }
 
-    fn write(&self, output: &Path, bytes: &[u8]) -> Result<u64, Error> {
-        // What is there is removed and never opened, because it could be a link out of the folder.
-        if self.overwrite && output.symlink_metadata().is_ok() {
-            fs::remove_file(output)?;
+    /// Moves an image to its name. A link there is replaced and never followed, since it could lead
+    /// out of the folder.
+    fn publish(&self, image: &Staged, output: &Path, inputs: &[PathBuf]) -> Result<(), Error> {
+        let file = TempPath::try_from_path(image.file.clone()?)?;
+        if !self.overwrite {
+            let moved = file.persist_noclobber(output);
+            return moved.map_err(|failure| creation_error(failure.error));
         }
 
-        let mut file = File::create_new(output).map_err(creation_error)?;
-        file.write_all(bytes)?;
-        Ok(bytes.len() as u64)
+        if is_within(output, inputs) {
+            if fs::read(output).ok() == image.contents() {
+                return Ok(());
+            }
+            let message = "the file is part of the input, and was not overwritten";
+            return Err(Error::new(ErrorKind::Io, message));
+        }
+        file.persist(output).map_err(|failure| failure.error.into())
     }
+}
+
+/// Whether the file exists, and is one of these real paths or lies under one.
+fn is_within(file: &Path, inputs: &[PathBuf]) -> bool {
+    let real = file.canonicalize();
+    real.is_ok_and(|real| inputs.iter().any(|input| real.starts_with(input)))
 }
 
 fn creation_error(error: io::Error) -> Error {
@@ -116,54 +140,9 @@ fn creation_error(error: io::Error) -> Error {
     }
 }
 
-/// An image's bytes as other tools take them: ptxas refuses the NULs that pad PTX.
-fn without_padding<'a>(payload: &Payload<'a>) -> &'a [u8] {
-    let mut bytes = payload.bytes;
-    if payload.image.kind() == ImageKind::Ptx {
-        while let [text @ .., 0] = bytes {
-            bytes = text;
-        }
-    }
-    bytes
-}
-
-/// One call of [`Extractor::extract`], with the results that are its own.
-struct Extraction<'a> {
-    extractor: &'a Extractor,
-    /// In the order in which the reader's threads finished them.
-    extracted: Mutex<Vec<Extracted>>,
-}
-
-impl Extraction<'_> {
-    fn finish(self) -> Vec<Extracted> {
-        let extracted = self.extracted.into_inner();
-        let mut extracted = extracted.unwrap_or_else(PoisonError::into_inner);
-        extracted.sort_by(|a, b| (&a.path, a.offset, a.image).cmp(&(&b.path, b.offset, b.image)));
-        extracted
-    }
-}
-
-impl Visitor for Extraction<'_> {
-    fn wants(&self, image: &Image) -> bool {
-        self.extractor.filter.takes_target_and_kind(image)
-    }
-
-    fn visit(&self, payload: Payload<'_>) {
-        if !self.extractor.filter.takes(payload.image) {
-            return;
-        }
-        let extracted = self.extractor.extract_image(&payload);
-        self.extracted
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .push(extracted);
-    }
-}
-
 #[cfg(all(test, feature = "cuda"))]
 mod tests {
     use super::*;
-    use crate::tools::fixtures::{cubin, ptx};
     use tempfile::TempDir;
 
     const PTX: &str = ".version 8.0\n.target sm_80\n.entry fill() { ret; }\n";
@@ -191,22 +170,6 @@ mod tests {
         assert_eq!(extracted.result, Ok(PTX.len() as u64));
         assert_eq!(extracted.output.parent(), Some(folder.path()));
         assert_eq!(fs::read_to_string(extracted.output).unwrap(), PTX);
-    }
-
-    #[test]
-    fn only_ptx_loses_its_trailing_nuls() {
-        let written = |image: &Image| {
-            let payload = Payload {
-                path: "k",
-                module_offset: 0,
-                index: 0,
-                image,
-                bytes: b"code\0\0",
-            };
-            without_padding(&payload).to_vec()
-        };
-        assert_eq!(written(&ptx("sm_80", "8.0")), b"code");
-        assert_eq!(written(&cubin("sm_80")), b"code\0\0");
     }
 
     #[test]
@@ -259,5 +222,17 @@ mod tests {
         extract_ptx(&extractor);
         assert_eq!(extract_ptx(&extractor).len(), 1);
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+    }
+
+    #[test]
+    fn an_input_is_never_overwritten() {
+        let folder = TempDir::new().unwrap();
+        let output = output_in(&folder);
+        fs::write(&output, "mine").unwrap();
+
+        let extractor = extractor(&folder).with_overwrite(true);
+        let extracted = extract_ptx(&extractor.with_inputs(&[folder.path().into()]));
+        assert!(extracted[0].result.is_err());
+        assert_eq!(fs::read_to_string(output).unwrap(), "mine");
     }
 }

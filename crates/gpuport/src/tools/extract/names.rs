@@ -6,38 +6,47 @@
 use crate::read::visitor::Payload;
 use gpuport_core::{ImageKind, member_path};
 use siphasher::sip::SipHasher13;
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 /// How much of an input's name is kept, so that the whole fits any file system's limit.
 const MAX_PART_LENGTH: usize = 80;
 
+/// The name that an image has unless another has taken it.
+pub(super) struct Name {
+    stem: String,
+    /// The target and the kind: `sm_90.cubin`.
+    ending: String,
+}
+
+impl Name {
+    pub(super) fn of(payload: &Payload<'_>) -> Self {
+        let extension = extension(payload.image.kind());
+        let ending = match payload.image.target() {
+            Some(target) => format!("{}.{extension}", sanitize(&target.to_string())),
+            None => extension.to_owned(),
+        };
+        let stem = stem(payload);
+        Self { stem, ending }
+    }
+}
+
 /// Gives out the names of the files in one folder.
 #[derive(Debug, Default)]
 pub(super) struct Names {
-    /// The stems given out so far, in lower case because some file systems ignore case.
-    taken: HashSet<String>,
+    /// How often each stem was given out, in lower case because some file systems ignore case.
+    uses: HashMap<String, usize>,
 }
 
 impl Names {
-    /// A name for this image that has not been given out before.
-    pub(super) fn assign(&mut self, payload: &Payload<'_>) -> String {
-        let stem = self.claim(stem(payload));
-        let extension = extension(payload.image.kind());
-        match payload.image.target() {
-            Some(target) => format!("{stem}.{}.{extension}", sanitize(&target.to_string())),
-            None => format!("{stem}.{extension}"),
-        }
-    }
-
-    /// Numbers a stem that is taken already, as when an archive holds one path twice.
-    fn claim(&mut self, stem: String) -> String {
-        if self.taken.insert(stem.to_ascii_lowercase()) {
-            return stem;
-        }
-        // The set grows with every name, so no number comes up twice.
-        let numbered = format!("{stem}-{}", self.taken.len());
-        self.taken.insert(numbered.to_ascii_lowercase());
-        numbered
+    /// Numbers a name that was given out before, as when an archive holds one path twice.
+    pub(super) fn assign(&mut self, Name { stem, ending }: &Name) -> String {
+        let uses = self.uses.entry(stem.to_ascii_lowercase()).or_default();
+        let name = match *uses {
+            0 => format!("{stem}.{ending}"),
+            earlier => format!("{stem}-{earlier}.{ending}"),
+        };
+        *uses += 1;
+        name
     }
 }
 
@@ -105,7 +114,7 @@ mod tests {
     }
 
     fn name_of_cubin_in(path: &str) -> String {
-        Names::default().assign(&first_image(path, &cubin("sm_70")))
+        Names::default().assign(&Name::of(&first_image(path, &cubin("sm_70"))))
     }
 
     #[test]
@@ -128,7 +137,7 @@ mod tests {
             ..first_image("corpus/driver/programs/both-sm90", &image)
         };
         assert_eq!(
-            Names::default().assign(&payload),
+            Names::default().assign(&Name::of(&payload)),
             "both-sm90_efcfbfbe_00003478_0.sm_90.cubin"
         );
     }
@@ -142,7 +151,7 @@ mod tests {
             ..first_image("corpus/offload/hip.bundle", &image)
         };
         assert_eq!(
-            Names::default().assign(&payload),
+            Names::default().assign(&Name::of(&payload)),
             "hip.bundle_3eec41f0_00000000_1.gfx90a_xnack+.hsaco"
         );
     }
@@ -151,7 +160,7 @@ mod tests {
     fn an_image_without_a_target_has_only_its_extension() {
         let image = Image::new(Requirement::AmdSpirv, 100);
         assert_eq!(
-            Names::default().assign(&first_image("corpus/field/half.spv", &image)),
+            Names::default().assign(&Name::of(&first_image("corpus/field/half.spv", &image))),
             "half.spv_f3d14d1d_00000000_0.spv"
         );
     }
@@ -190,15 +199,15 @@ mod tests {
         let payload = first_image("twice.zip!/k.so", &image);
         let mut names = Names::default();
         assert_eq!(
-            names.assign(&payload),
+            names.assign(&Name::of(&payload)),
             "k.so_d6ad97f5_00000000_0.sm_70.cubin"
         );
         assert_eq!(
-            names.assign(&payload),
+            names.assign(&Name::of(&payload)),
             "k.so_d6ad97f5_00000000_0-1.sm_70.cubin"
         );
         assert_eq!(
-            names.assign(&payload),
+            names.assign(&Name::of(&payload)),
             "k.so_d6ad97f5_00000000_0-2.sm_70.cubin"
         );
     }

@@ -63,7 +63,7 @@ fn size_at(input: &mut Input<'_>, at: u64) -> Option<u64> {
 /// The entries that hold GPU code. A damaged table is a gap, and has none.
 fn read_table(scanner: &mut Scanner<'_, '_>, draft: &mut Draft, at: u64, size: u64) -> Vec<Entry> {
     let table = gpuport_offload::binary_entries(scanner.input.get(at, size.min(MAX_TABLES)));
-    match table.and_then(entries::for_devices) {
+    match entries::for_devices(scanner.context().budget, table) {
         Ok(entries) => entries,
         Err(error) => {
             draft.add_gap(&mut scanner.inventory, error.at(at));

@@ -11,7 +11,7 @@ const HEADER_SIZE: u64 = 32;
 pub(in crate::scan) fn probe(scanner: &mut Scanner<'_, '_>, at: u64) -> Option<u64> {
     let mut draft = Draft::new(Container::OffloadBundle, at);
     let table = gpuport_offload::bundle_entries(scanner.input.get(at, MAX_TABLES));
-    let entries = match table.and_then(entries::for_devices) {
+    let entries = match entries::for_devices(scanner.context().budget, table) {
         Ok(entries) => entries,
         // The magic string also starts the names of sections, which may end the file.
         Err(error) if at != 0 && error.kind() != ErrorKind::Damaged => return None,

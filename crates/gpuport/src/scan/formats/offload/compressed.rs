@@ -1,13 +1,14 @@
 //! Clang's compressed offload bundles: one stream that decodes to a plain bundle.
 
 use super::entries::{self, Listed, MAX_TABLES, Share};
+use crate::read::budget::Budget;
 use crate::scan::draft::Draft;
 use crate::scan::formats::shares::shares;
 use crate::scan::inventory::Inventory;
 use crate::scan::scanner::Scanner;
+use crate::source::codec::cost::DecoderCost;
 use crate::source::codec::metered::{decoding_error, metered};
 use crate::source::codec::zstd_decoder::ZstdDecoder;
-use crate::source::codec::zstd_frame;
 use crate::source::input::Input;
 use gpuport_core::{Compression, Container, Error, ErrorKind, Image};
 use gpuport_offload::{COMPRESSED_BUNDLE_MAGIC, CompressedBundle, Entry};
@@ -62,13 +63,11 @@ fn read_stream(
     offset: u64,
 ) -> Result<(), Error> {
     let budget = inventory.context.budget;
-    let decoder = decoder(header.compression, stream)?;
-    // A decoder costs about one block to start, however little it then gives.
-    budget.count_decoded(zstd_frame::MAX_BLOCK_SIZE)?;
+    let decoder = decoder(budget, header.compression, stream)?;
     let mut plain = Input::stream(metered(budget, "bundle", decoder));
 
     let table = gpuport_offload::bundle_entries(plain.get(0, MAX_TABLES));
-    let table = table.and_then(entries::for_devices);
+    let table = entries::for_devices(budget, table);
     let entries = table.as_deref().unwrap_or_default();
     let sizes = entries.iter().map(Entry::size);
     let stored_sizes = shares(header.stored_size.unwrap_or(0), sizes);
@@ -95,9 +94,17 @@ fn read_stream(
 }
 
 fn decoder<'a>(
+    budget: &'a Budget,
     method: Compression,
     stream: impl BufRead + 'a,
 ) -> Result<Box<dyn Read + 'a>, Error> {
+    let cost = match method {
+        Compression::Zlib => DecoderCost::DEFLATE,
+        _ => DecoderCost::ZSTD,
+    };
+    budget.count_work(cost.start)?;
+    let stream = cost.input(budget, stream);
+
     if method == Compression::Zlib {
         return Ok(Box::new(flate2::bufread::ZlibDecoder::new(stream)));
     }

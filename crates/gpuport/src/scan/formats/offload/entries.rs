@@ -1,6 +1,8 @@
 //! What the offload containers share: checking their tables, and adding their images.
 
 use super::identify::identify;
+use crate::read::budget::Budget;
+use crate::read::work::Work;
 use crate::scan::draft::Draft;
 use crate::scan::image::stored::Stored;
 use crate::scan::inventory::Inventory;
@@ -11,11 +13,24 @@ use gpuport_offload::{Entry, Label};
 
 /// The tables of a container come first, and fit in this.
 pub(super) const MAX_TABLES: u64 = 1 << 20;
+const WORK_PER_ENTRY: Work = Work::microseconds(2);
+/// The damage may lie after thousands of sound entries.
+const WORK_ON_DAMAGED_TABLE: Work = Work::microseconds(1000);
 
 /// The entries that hold GPU code, in file order.
 ///
 /// Overlapping ones are refused: they could not be streamed, and no tool writes them.
-pub(super) fn for_devices(mut entries: Vec<Entry>) -> Result<Vec<Entry>, Error> {
+pub(super) fn for_devices(
+    budget: &Budget,
+    table: Result<Vec<Entry>, Error>,
+) -> Result<Vec<Entry>, Error> {
+    budget.record_work(match &table {
+        Ok(entries) => WORK_PER_ENTRY.times(entries.len() as u64),
+        Err(error) if error.kind() == ErrorKind::WrongFormat => Work::FALSE_START,
+        Err(_) => WORK_ON_DAMAGED_TABLE,
+    });
+
+    let mut entries = table?;
     entries.retain(|entry| !entry.label().is_host() && entry.size() > 0);
     entries.sort_by_key(Entry::offset);
     if !entries.is_sorted_by(|first, second| end(first) <= second.offset()) {
@@ -137,12 +152,14 @@ mod tests {
 
     #[test]
     fn the_hosts_entry_is_left_out() {
-        assert_eq!(for_devices(table()).unwrap().len(), table().len() - 1);
+        let entries = for_devices(&Budget::default(), Ok(table())).unwrap();
+        assert_eq!(entries.len(), table().len() - 1);
     }
 
     #[test]
     fn overlapping_entries_are_refused() {
-        let error = for_devices([table(), table()].concat()).unwrap_err();
+        let twice = [table(), table()].concat();
+        let error = for_devices(&Budget::default(), Ok(twice)).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Damaged);
     }
 }
