@@ -1,268 +1,335 @@
 //! What each function of a shader uses by itself, without following its calls.
 
-use crate::atomics::AtomicFeature;
-use crate::definitions::Number;
 use crate::globals::Globals;
+use crate::id_map::IdMap;
 use crate::instruction::{Instruction, Instructions};
-use crate::opcode::{self, OpcodeSet};
-use crate::operands::{
-    AnyValue, AtomicWithResult, OpAtomicStore, OpControlBarrier, OpCopyMemory, OpFunction,
-    OpFunctionCall, OpMemoryBarrier, OpStore, PointerUse,
-};
+use crate::observations::Observations;
+use crate::opcode;
+use crate::operands::{AnyOperation, OpCopyMemory, OpEmitMeshTasks, OpFunction, OpFunctionCall};
+use crate::operations::{self, Operations};
+use crate::room::Room;
+use crate::uses::Uses;
 use crate::words::Words;
-use foldhash::HashMap;
-use gpuport_core::{Extent, Usage};
-use rspirv::spirv::{MemoryModel, Op, Scope};
-use std::collections::BTreeSet;
-use std::ops::RangeInclusive;
+use gpuport_core::Error;
+use rspirv::spirv::{Op, StorageClass};
+use std::ops::Range;
 
-/// The instructions that have the operands of a [`PointerUse`].
-const POINTER_USES: OpcodeSet = OpcodeSet::of(&[
-    Op::Load,
-    Op::AccessChain,
-    Op::InBoundsAccessChain,
-    Op::PtrAccessChain,
-    Op::ArrayLength,
-    Op::ImageTexelPointer,
-    Op::CopyObject,
-]);
-const ATOMICS: RangeInclusive<Op> = Op::AtomicLoad..=Op::AtomicXor;
-const SUBGROUP_OPERATIONS: RangeInclusive<Op> =
-    Op::GroupNonUniformElect..=Op::GroupNonUniformQuadSwap;
-
-/// How many of the variables that a function used last are searched before one is added.
-const RECENT_VARIABLES: usize = 8;
-
-/// What some code uses.
-#[derive(Default)]
-pub(crate) struct Uses {
-    /// The ids of global variables.
-    pub(crate) variables: Vec<u32>,
-    pub(crate) usages: BTreeSet<Usage>,
-    pub(crate) atomic_features: BTreeSet<AtomicFeature>,
-}
-
-impl Uses {
-    pub(crate) fn add_all(&mut self, other: &Self) {
-        self.variables.extend(&other.variables);
-        self.usages.extend(&other.usages);
-        self.atomic_features.extend(&other.atomic_features);
-    }
-
-    pub(crate) fn drop_repeated_variables(&mut self) {
-        self.variables.sort_unstable();
-        self.variables.dedup();
-    }
-}
-
-/// One function.
-#[derive(Default)]
-pub(crate) struct Body {
+/// All of a module's functions.
+pub(crate) struct Bodies {
+    pub(crate) functions: IdMap<Body>,
+    /// The ids of the functions that each calls, one function after another.
     pub(crate) callees: Vec<u32>,
+    /// The same for the global variables that each uses, by their positions in the table of them.
+    pub(crate) variables: Vec<u32>,
+    /// For each variable that is a block of built-in outputs, a bit for each member that is used.
+    /// Compilers declare such a block whole, whatever the shader writes.
+    pub(crate) used_members: IdMap<u32>,
+}
+
+/// One function. The ranges are of the lists in [`Bodies`].
+pub(crate) struct Body {
+    pub(crate) callees: Range<usize>,
+    pub(crate) variables: Range<usize>,
     pub(crate) uses: Uses,
 }
 
-/// Reads the body of every function, by the function's id.
+/// What the walk does with an opcode.
+#[derive(Clone, Copy)]
+struct Treatment {
+    /// The index of the operand that may be a global variable. Where none may, it is that of the
+    /// first, which is then a type or a label: a look-up costs less than a branch around it.
+    pointer_at: u8,
+    is_looked_into: bool,
+}
+
+/// A treatment for each opcode of SPIR-V 1.3. The last one is for all later opcodes.
+#[derive(Clone, Copy)]
+struct Treatments([Treatment; Self::LAST + 1]);
+
+impl Treatments {
+    const LAST: usize = Op::GroupNonUniformQuadSwap as usize + 1;
+
+    const USUAL: Self = {
+        let plain = Treatment {
+            pointer_at: 0,
+            is_looked_into: false,
+        };
+        let mut all = Self([plain; Self::LAST + 1]);
+        all.0[Self::LAST].is_looked_into = true;
+
+        all.take_pointer(Op::ImageTexelPointer, Op::Load);
+        all.take_pointer(Op::AccessChain, Op::ArrayLength);
+        all.take_pointer(Op::CopyObject, Op::CopyObject);
+        all.take_pointer(Op::AtomicLoad, Op::AtomicLoad);
+        all.take_pointer(Op::AtomicExchange, Op::AtomicXor);
+
+        all.look_into(Op::FunctionEnd, Op::FunctionCall);
+        all.look_into(Op::ImageTexelPointer, Op::ImageTexelPointer);
+        all.look_into(Op::CopyMemory, Op::CopyMemorySized);
+        all.look_into(Op::ImageSampleImplicitLod, Op::ImageWrite);
+        all.look_into(Op::BitFieldInsert, Op::BitCount);
+        all.look_into(Op::EmitStreamVertex, Op::AtomicXor);
+        all.look_into(Op::ImageSparseSampleImplicitLod, Op::ImageSparseDrefGather);
+        all.look_into(Op::ImageSparseRead, Op::ImageSparseRead);
+        all.look_into(Op::GroupNonUniformElect, Op::GroupNonUniformQuadSwap);
+        all
+    };
+
+    /// Common instructions are looked into only where the declarations make that necessary.
+    fn for_module(globals: &Globals<'_>) -> Self {
+        let mut all = Self::USUAL;
+        if globals.declared.interpolation_functions {
+            all.look_into(Op::ExtInst, Op::ExtInst);
+        }
+        if globals.declared.wait_queues {
+            all.look_into(Op::LoopMerge, Op::LoopMerge);
+        }
+        if globals.declared.variable_pointers {
+            all.look_into(Op::Select, Op::Select);
+            all.look_into(Op::Phi, Op::Phi);
+        }
+        if globals.has_built_in_block {
+            all.look_into(Op::AccessChain, Op::InBoundsAccessChain);
+        }
+        all
+    }
+
+    /// For the opcodes from `first` to `last`, which have a pointer after their result.
+    const fn take_pointer(&mut self, first: Op, last: Op) {
+        let mut opcode = first as usize;
+        while opcode <= last as usize {
+            self.0[opcode].pointer_at = 2;
+            opcode += 1;
+        }
+    }
+
+    const fn look_into(&mut self, first: Op, last: Op) {
+        let mut opcode = first as usize;
+        while opcode <= last as usize {
+            self.0[opcode].is_looked_into = true;
+            opcode += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn of(&self, opcode: u16) -> Treatment {
+        self.0[usize::from(opcode).min(Self::LAST)]
+    }
+}
+
+/// Reads the body of every function. What concerns the whole module is added to `found`.
 pub(crate) fn read_all(
     module: Words<'_>,
     globals: &Globals<'_>,
-    memory_model: u32,
-) -> HashMap<u32, Body> {
-    let reader = BodyReader {
+    found: &mut Observations,
+    room: &mut Room,
+) -> Result<Bodies, Error> {
+    let variable_count = globals.variables.values().len();
+    let mut reader = BodyReader {
         globals,
-        has_vulkan_memory_model: memory_model == MemoryModel::Vulkan as u32,
+        found,
+        bodies: Bodies {
+            functions: IdMap::new(module, 1),
+            callees: Vec::new(),
+            variables: Vec::with_capacity(variable_count),
+            used_members: IdMap::new(module, 0),
+        },
+        last_users: vec![0; variable_count + 1],
+        current: 0,
     };
-    let mut bodies = HashMap::default();
+    let treatments = Treatments::for_module(globals);
+
     let mut instructions = Instructions::starting_at(module, globals.end);
     while let Some(start) = instructions.find(|each| each.opcode() == opcode::FUNCTION) {
-        let body = reader.read(&mut instructions);
-        bodies.insert(OpFunction::of(start).result, body);
+        room.take(1)?;
+        let body = reader.read(&mut instructions, &treatments);
+        let id = OpFunction::of(start).result;
+        reader.bodies.functions.insert(id, body);
     }
-    bodies
+    Ok(reader.bodies)
 }
 
 struct BodyReader<'a> {
     globals: &'a Globals<'a>,
-    has_vulkan_memory_model: bool,
+    found: &'a mut Observations,
+    bodies: Bodies,
+    /// By the slot of each global variable, the number of the last function that used it. Slot 0
+    /// is that of all other ids, and always has the current number.
+    last_users: Vec<u32>,
+    /// The number of the function at hand, from 1.
+    current: u32,
 }
 
 impl BodyReader<'_> {
     /// Takes instructions up to the end of the function.
     #[inline(always)]
-    fn read(&self, instructions: &mut Instructions<'_>) -> Body {
-        let mut body = Body::default();
-        body.uses.variables = Vec::with_capacity(2 * RECENT_VARIABLES);
+    fn read(&mut self, instructions: &mut Instructions<'_>, treatments: &Treatments) -> Body {
+        self.current += 1;
+        self.last_users[0] = self.current;
+        let first_callee = self.bodies.callees.len();
+        let first_variable = self.bodies.variables.len();
+        let mut uses = Uses::default();
 
         for instruction in instructions {
-            let opcode = instruction.opcode();
-            if POINTER_USES.contains(opcode) {
-                self.add_if_global(PointerUse::of(instruction).pointer, &mut body.uses);
-            } else if opcode == opcode::STORE {
-                self.add_if_global(OpStore::of(instruction).pointer, &mut body.uses);
-            } else if opcode == opcode::FUNCTION_END {
-                break;
-            } else if may_be_of_interest(opcode) {
-                self.add_uncommon(instruction, &mut body);
-            }
-        }
-
-        // Repeats would count against the bound on following calls.
-        body.uses.drop_repeated_variables();
-        body
-    }
-
-    /// Records `id` if it is a global variable. The cheapest tests come first.
-    #[inline(always)]
-    fn add_if_global(&self, id: u32, uses: &mut Uses) {
-        let definitions = self.globals.definitions;
-        let Some(position) = definitions.position(id) else {
-            return;
-        };
-        if position >= self.globals.end {
-            return;
-        }
-        // A function mostly returns to the few variables that it has just used.
-        let mut recent = uses.variables.iter().rev().take(RECENT_VARIABLES);
-        if recent.any(|&variable| variable == id) {
-            return;
-        }
-        if definitions.get_if(id, Op::Variable).is_some() {
-            uses.variables.push(id);
-        }
-    }
-
-    fn add_uncommon(&self, instruction: Instruction<'_>, body: &mut Body) {
-        let Some(opcode) = instruction.known_opcode() else {
-            return;
-        };
-        let uses = &mut body.uses;
-        match opcode {
-            Op::FunctionCall => {
-                body.callees.push(OpFunctionCall::of(instruction).function);
-                for argument in instruction.operands_from(OpFunctionCall::REST) {
-                    self.add_if_global(argument, uses);
+            let treatment = treatments.of(instruction.opcode());
+            self.add_if_global(instruction.operand(treatment.pointer_at.into()));
+            if treatment.is_looked_into {
+                if instruction.opcode() == opcode::FUNCTION_END {
+                    break;
                 }
+                self.look_into(instruction, &mut uses);
             }
-            Op::CopyMemory => {
-                let copy = OpCopyMemory::of(instruction);
-                self.add_if_global(copy.target, uses);
-                self.add_if_global(copy.source, uses);
-            }
-            Op::ControlBarrier => {
-                self.add_scope(OpControlBarrier::of(instruction).memory_scope, uses);
-            }
-            Op::MemoryBarrier => {
-                self.add_scope(OpMemoryBarrier::of(instruction).memory_scope, uses);
-            }
-            Op::AtomicStore => {
-                let store = OpAtomicStore::of(instruction);
-                self.add_scope(store.memory_scope, uses);
-                self.add_atomic(opcode, store.pointer, uses);
-            }
-            _ if is_atomic(opcode) => {
-                let atomic = AtomicWithResult::of(instruction);
-                self.add_scope(atomic.memory_scope, uses);
-                self.add_atomic(opcode, atomic.pointer, uses);
-            }
-            _ if SUBGROUP_OPERATIONS.contains(&opcode) => {
-                self.add_subgroup_operation(opcode, AnyValue::of(instruction).result_type, uses);
-            }
-            _ => {}
+        }
+
+        Body {
+            callees: first_callee..self.bodies.callees.len(),
+            variables: first_variable..self.bodies.variables.len(),
+            uses,
         }
     }
 
-    /// `scope` is the id of a constant.
-    fn add_scope(&self, scope: u32, uses: &mut Uses) {
-        const DEVICE: Extent = Extent::Fixed(Scope::Device as u64);
-
-        if self.has_vulkan_memory_model && self.globals.constants.value(scope) == DEVICE {
-            uses.usages.insert(Usage::DeviceScope);
+    /// Records `id` if it is a global variable that this function has not used before.
+    #[inline(always)]
+    fn add_if_global(&mut self, id: u32) {
+        let slot = self.globals.variables.slot(id);
+        if self.last_users[slot] != self.current {
+            self.last_users[slot] = self.current;
+            self.bodies.variables.push(slot as u32 - 1);
         }
     }
 
-    fn add_atomic(&self, opcode: Op, pointer: u32, uses: &mut Uses) {
-        self.add_if_global(pointer, uses);
-
-        // A vector is not a number, and atomics on vectors have a capability of their own.
-        let definitions = self.globals.definitions;
-        if let Some(pointer) = definitions.pointer(pointer)
-            && let Some(number) = definitions.number(pointer.pointee_type)
-            && let Some(feature) = AtomicFeature::needed_by(opcode, pointer.storage_class, number)
-        {
-            uses.atomic_features.insert(feature);
+    #[inline(never)]
+    fn look_into(&mut self, instruction: Instruction<'_>, uses: &mut Uses) {
+        match instruction.known_opcode() {
+            Some(Op::FunctionCall) => {
+                let callee = OpFunctionCall::of(instruction).function;
+                self.bodies.callees.push(callee);
+                self.add_globals_among(instruction);
+            }
+            Some(Op::Select | Op::Phi) => self.add_globals_among(instruction),
+            Some(Op::CopyMemory | Op::CopyMemorySized) => {
+                self.add_if_global(OpCopyMemory::of(instruction).source);
+            }
+            Some(Op::AccessChain | Op::InBoundsAccessChain) => self.add_member_use(instruction),
+            opcode => {
+                if let Some(pointer) = opcode.and_then(|it| extension_pointer(it, instruction)) {
+                    self.add_if_global(pointer);
+                }
+                let mut operations = Operations {
+                    globals: self.globals,
+                    uses,
+                    found: self.found,
+                };
+                operations.add(instruction);
+            }
         }
     }
 
-    fn add_subgroup_operation(&self, opcode: Op, result_type: u32, uses: &mut Uses) {
-        uses.usages.insert(Usage::Subgroup);
-        if let Op::GroupNonUniformQuadBroadcast | Op::GroupNonUniformQuadSwap = opcode {
-            uses.usages.insert(Usage::Quad);
+    /// For an instruction whose operands are all ids.
+    fn add_globals_among(&mut self, instruction: Instruction<'_>) {
+        for id in instruction.operands() {
+            self.add_if_global(id);
+        }
+    }
+
+    fn add_member_use(&mut self, instruction: Instruction<'_>) {
+        let globals = self.globals;
+        let chain = AnyOperation::of(instruction);
+        let Some(variable) = globals.variables.get(chain.first) else {
+            return;
+        };
+        if variable.class != StorageClass::Output {
+            return;
         }
 
-        let definitions = self.globals.definitions;
-        let component = definitions.number(definitions.component_type(result_type));
-        if let Some(Number::Int { bits: 8 | 16 | 64 } | Number::Float { bits: 16 }) = component {
-            uses.usages.insert(Usage::SubgroupExtendedTypes);
-        }
+        // The first index of a block for each vertex is that of the vertex.
+        let is_array = globals.type_of(variable.type_id).innermost.is_some();
+        let index = if is_array { chain.third } else { chain.second };
+        let members = match globals.constants.value(index).value() {
+            Some(member) => 1_u32.unbounded_shl(member as u32),
+            None => u32::MAX,
+        };
+        let known = self.bodies.used_members.get(chain.first).unwrap_or(&0);
+        self.bodies
+            .used_members
+            .insert(chain.first, known | members);
     }
 }
 
-/// Rules out arithmetic and control flow, which are most of a function, before the costly `match`
-/// in [`BodyReader::add_uncommon`].
-#[inline(always)]
-fn may_be_of_interest(opcode: u16) -> bool {
-    const TAKING_POINTERS: OpcodeSet = OpcodeSet::of(&[Op::CopyMemory, Op::FunctionCall]);
-    const FIRST_BARRIER: u16 = Op::ControlBarrier as u16;
-    const CONTROL_FLOW: RangeInclusive<u16> = Op::Phi as u16..=Op::Unreachable as u16;
-
-    TAKING_POINTERS.contains(opcode) || (opcode >= FIRST_BARRIER && !CONTROL_FLOW.contains(&opcode))
-}
-
-fn is_atomic(opcode: Op) -> bool {
-    let is_on_floats = matches!(
-        opcode,
-        Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT
-    );
-    is_on_floats || ATOMICS.contains(&opcode)
+/// The operand of an extension's instruction that can be a global variable, unless it is the first.
+fn extension_pointer(opcode: Op, instruction: Instruction<'_>) -> Option<u32> {
+    let operation = AnyOperation::of(instruction);
+    match opcode {
+        Op::CooperativeMatrixLoadKHR
+        | Op::CooperativeMatrixLoadNV
+        | Op::CooperativeMatrixLoadTensorNV
+        | Op::CooperativeVectorLoadNV
+        | Op::RawAccessChainNV => Some(operation.first),
+        Op::CooperativeVectorMatrixMulNV | Op::CooperativeVectorMatrixMulAddNV => {
+            Some(operation.third)
+        }
+        Op::UntypedImageTexelPointerEXT => Some(operation.second),
+        Op::EmitMeshTasksEXT => Some(OpEmitMeshTasks::of(instruction).payload),
+        _ if operations::is_untyped_access(opcode) => Some(operation.second),
+        _ if operations::is_atomic(opcode) && opcode != Op::AtomicStore => Some(operation.first),
+        _ => None,
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::assembler::{Assembler, Code, RESULT};
+    use crate::atomics::AtomicFeature;
+    use crate::declared::Declared;
     use crate::outline::Outline;
-    use rspirv::spirv::{ExecutionModel, StorageClass};
+    use crate::read_globals;
+    use gpuport_core::Usage;
+    use rspirv::spirv::{ExecutionModel, Scope};
 
-    fn uses_under(memory_model: MemoryModel, module: &Assembler, code: &Code<'_>) -> Uses {
+    fn read(declared: Declared, module: &Assembler, code: &Code<'_>) -> Bodies {
         let mut module = module.clone();
-        let function = module.entry_point(ExecutionModel::GLCompute, code);
+        module.entry_point(ExecutionModel::GLCompute, code);
         let bytes = module.bytes();
         let words = Words::new(&bytes);
         let outline = Outline::read(words).unwrap();
-        let globals = Globals::read(words, &outline.definitions);
-        let mut bodies = read_all(words, &globals, memory_model as u32);
-        bodies.remove(&function).unwrap().uses
+        let mut it = read_globals::read(words, &outline.definitions, declared).unwrap();
+        read_all(words, &it.globals, &mut it.found, &mut it.room).unwrap()
     }
 
-    fn uses(module: &Assembler, code: &Code<'_>) -> Uses {
-        uses_under(MemoryModel::GLSL450, module, code)
+    /// Those of the last function.
+    fn uses(bodies: &Bodies) -> &Uses {
+        &bodies.functions.values().last().unwrap().uses
+    }
+
+    fn usages(declared: Declared, module: &Assembler, code: &Code<'_>) -> Vec<Usage> {
+        uses(&read(declared, module, code))
+            .usages
+            .iter()
+            .copied()
+            .collect()
+    }
+
+    /// The positions of the variables that the code uses.
+    fn variables(module: &Assembler, code: &Code<'_>) -> Vec<u32> {
+        read(Declared::default(), module, code).variables
     }
 
     #[test]
     fn each_way_to_use_a_variable_is_seen() {
         let mut module = Assembler::shader();
         let int = module.int(32);
-        let variables = [(); 5].map(|()| module.variable(StorageClass::Private, int));
-        let [loaded, stored, target, source, passed] = variables;
+        let ids = [(); 5].map(|()| module.variable(StorageClass::Private, int));
+        let [loaded, stored, target, source, passed] = ids;
         let callee = module.function(&[]);
         let code: &Code<'_> = &[
             (Op::Load, &[int, RESULT, loaded]),
             (Op::Store, &[stored, RESULT]),
             (Op::CopyMemory, &[target, source]),
-            (Op::FunctionCall, &[int, RESULT, callee, passed]),
+            (Op::FunctionCall, &[int, RESULT, callee, passed, loaded]),
         ];
 
-        assert_eq!(uses(&module, code).variables, variables);
+        assert_eq!(variables(&module, code), [0, 1, 2, 3, 4]);
     }
 
     #[test]
@@ -276,7 +343,7 @@ mod tests {
             (Op::CopyObject, &[0, RESULT, constant]),
         ];
 
-        assert_eq!(uses(&module, code).variables, []);
+        assert_eq!(variables(&module, code), []);
     }
 
     #[test]
@@ -286,9 +353,12 @@ mod tests {
         let device = module.constant(Scope::Device as u32);
         let code: &Code<'_> = &[(Op::ControlBarrier, &[subgroup, device, 0])];
 
-        let usages = |model| Vec::from_iter(uses_under(model, &module, code).usages);
-        assert_eq!(usages(MemoryModel::Vulkan), [Usage::DeviceScope]);
-        assert_eq!(usages(MemoryModel::GLSL450), []);
+        let vulkan = Declared {
+            vulkan_memory_model: true,
+            ..Declared::default()
+        };
+        assert_eq!(usages(vulkan, &module, code), [Usage::DeviceScope]);
+        assert_eq!(usages(Declared::default(), &module, code), []);
     }
 
     #[test]
@@ -298,7 +368,11 @@ mod tests {
         let half = module.float(16);
         let halves = module.add_type(Op::TypeVector, &[half, 4]);
         let usages = |opcode, result_type| {
-            Vec::from_iter(uses(&module, &[(opcode, &[result_type, RESULT])]).usages)
+            usages(
+                Declared::default(),
+                &module,
+                &[(opcode, &[result_type, RESULT])],
+            )
         };
 
         assert_eq!(usages(Op::GroupNonUniformFAdd, float), [Usage::Subgroup]);
@@ -320,14 +394,18 @@ mod tests {
         let halves = module.add_type(Op::TypeVector, &[half, 2]);
         let counter = module.variable(StorageClass::Workgroup, long);
         let pair = module.variable(StorageClass::Workgroup, halves);
+        let zero = module.add_value(Op::ConstantNull, long, &[]);
         let code: &Code<'_> = &[
-            (Op::AtomicStore, &[counter]),
+            (Op::AtomicStore, &[counter, 0, 0, zero]),
             (Op::AtomicFAddEXT, &[halves, RESULT, pair]),
         ];
 
-        let uses = uses(&module, code);
-        let features = Vec::from_iter(uses.atomic_features.iter().map(AtomicFeature::name));
-        assert_eq!(features, ["shaderSharedInt64Atomics"]);
-        assert_eq!(uses.variables, [counter, pair]);
+        let bodies = read(Declared::default(), &module, code);
+        let features = uses(&bodies)
+            .atomic_features
+            .iter()
+            .map(AtomicFeature::name);
+        assert_eq!(Vec::from_iter(features), ["shaderSharedInt64Atomics"]);
+        assert_eq!(bodies.variables, [0, 1]);
     }
 }

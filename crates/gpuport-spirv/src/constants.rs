@@ -1,64 +1,82 @@
 //! The values of scalar constants, and the defaults of specialization constants.
 
 use crate::definitions::Definitions;
+use crate::id_map::IdMap;
 use crate::instruction::Instruction;
-use crate::operands::{AnyValue, OpConstant, OpConstantComposite, OpSpecConstantOp};
-use foldhash::HashMap;
+use crate::operands::{OpConstant, OpConstantComposite, OpSpecConstantOp};
+use crate::words::Words;
 use gpuport_core::Extent;
 use rspirv::spirv::Op;
 
-pub(crate) struct Constants {
-    values: HashMap<u32, Extent>,
+/// Most constants are never asked for, so a plain one is read from its definition when it is.
+pub(crate) struct Constants<'a> {
+    definitions: &'a Definitions<'a>,
+    /// The value of each `OpSpecConstantOp`.
+    expressions: IdMap<Extent>,
 }
 
-impl Constants {
-    pub(crate) fn with_capacity(capacity: usize) -> Self {
+impl<'a> Constants<'a> {
+    pub(crate) fn new(module: Words<'a>, definitions: &'a Definitions<'a>) -> Self {
+        const USUAL_EXPRESSIONS: usize = 32;
+
         Self {
-            values: HashMap::with_capacity_and_hasher(capacity, Default::default()),
+            definitions,
+            expressions: IdMap::new(module, USUAL_EXPRESSIONS),
         }
     }
 
+    /// [`Extent::Unknown`] for anything but a scalar constant.
     pub(crate) fn value(&self, id: u32) -> Extent {
-        self.values.get(&id).copied().unwrap_or(Extent::Unknown)
-    }
-
-    /// Records the value of the constant that `instruction` defines.
-    #[inline]
-    pub(crate) fn insert(&mut self, instruction: Instruction<'_>, value: Extent) {
-        self.values.insert(AnyValue::of(instruction).result, value);
-    }
-
-    /// One item of a constant vector, array or struct.
-    pub(crate) fn constituent(&self, composite: Instruction<'_>, index: u32) -> Extent {
-        if !composite.is(Op::ConstantComposite) && !composite.is(Op::SpecConstantComposite) {
+        let Some(definition) = self.definitions.get(id) else {
             return Extent::Unknown;
+        };
+        match definition.known_opcode() {
+            Some(Op::Constant) => Extent::Fixed(literal(definition)),
+            Some(Op::ConstantTrue) => Extent::Fixed(1),
+            Some(Op::ConstantFalse | Op::ConstantNull) => Extent::Fixed(0),
+            Some(Op::SpecConstant) => Extent::Default(literal(definition)),
+            Some(Op::SpecConstantTrue) => Extent::Default(1),
+            Some(Op::SpecConstantFalse) => Extent::Default(0),
+            _ => self.expressions.get(id).copied().unwrap_or(Extent::Unknown),
         }
-        let operand = OpConstantComposite::REST.saturating_add(index as usize);
-        self.value(composite.operand(operand))
     }
 
-    /// The value of an `OpSpecConstantOp` when nothing is specialized.
-    ///
-    /// Arithmetic is done only on 32-bit integers and booleans, so it needs the result's size.
-    pub(crate) fn evaluate(
-        &self,
-        expression: &OpSpecConstantOp,
-        result_bytes: Extent,
-        definitions: &Definitions<'_>,
-    ) -> Extent {
-        if expression.operation == Op::CompositeExtract as u32 {
-            return match definitions.get(expression.first) {
-                Some(composite) => self.constituent(composite, expression.second),
-                None => Extent::Unknown,
-            };
-        }
-        if result_bytes != Extent::Fixed(4) {
-            return Extent::Unknown;
-        }
-        match self.compute(expression) {
-            Some(value) => Extent::Default(value.into()),
+    /// The id of one item of a constant vector, array or struct.
+    pub(crate) fn constituent(&self, composite: u32, index: u32) -> Option<u32> {
+        let definition = self.definitions.get(composite)?;
+        let index = match definition.known_opcode()? {
+            Op::ConstantComposite | Op::SpecConstantComposite => index as usize,
+            Op::ConstantCompositeReplicateEXT | Op::SpecConstantCompositeReplicateEXT => 0,
+            // Each item of a null is null too.
+            Op::ConstantNull => return Some(composite),
+            _ => return None,
+        };
+        let operand = OpConstantComposite::REST.saturating_add(index);
+        definition.operands_from(operand).next()
+    }
+
+    /// The value of one item of a constant vector.
+    pub(crate) fn component(&self, vector: u32, index: u32) -> Extent {
+        match self.constituent(vector, index) {
+            Some(id) => self.value(id),
             None => Extent::Unknown,
         }
+    }
+
+    /// Records the value of an `OpSpecConstantOp` when nothing is specialized.
+    ///
+    /// Arithmetic is done only on 32-bit integers and booleans, so it needs the result's size.
+    pub(crate) fn evaluate(&mut self, expression: &OpSpecConstantOp, result_bytes: Extent) {
+        let value = if expression.operation == Op::CompositeExtract as u32 {
+            self.component(expression.first, expression.second)
+        } else if result_bytes == Extent::Fixed(4)
+            && let Some(value) = self.compute(expression)
+        {
+            Extent::Default(value.into())
+        } else {
+            Extent::Unknown
+        };
+        self.expressions.insert(expression.result, value);
     }
 
     fn compute(&self, expression: &OpSpecConstantOp) -> Option<u32> {
@@ -79,9 +97,14 @@ impl Constants {
     }
 }
 
+/// Another number, which is as certain as the one that it is worked out from.
+pub(crate) fn derive(from: Extent, operation: impl FnOnce(u64) -> u64) -> Extent {
+    from.combine(Extent::Fixed(0), |value, _| operation(value))
+}
+
 /// The number in an `OpConstant` or an `OpSpecConstant`.
 #[inline]
-pub(crate) fn literal(instruction: Instruction<'_>) -> u64 {
+fn literal(instruction: Instruction<'_>) -> u64 {
     let constant = OpConstant::of(instruction);
     u64::from(constant.high_word) << 32 | u64::from(constant.low_word)
 }

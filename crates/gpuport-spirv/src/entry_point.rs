@@ -1,113 +1,117 @@
 //! An entry point's sizes and usages, from its execution modes and the variables that it reaches.
 
 use crate::atomics::AtomicFeature;
-use crate::body::Uses;
+use crate::float_controls;
 use crate::globals::Globals;
-use crate::operands::{OpExecutionMode, OpVariable};
-use gpuport_core::{EntryPoint, Extent, Stage, Usage};
-use rspirv::spirv::{Decoration, ExecutionMode, ExecutionModel, StorageClass};
-use std::collections::BTreeSet;
-
-/// Fills in `entry`, given all that its function and the callees use.
-pub(crate) fn describe(entry: &mut EntryPoint, function: u32, uses: Uses, globals: &Globals<'_>) {
-    let mut description = Description {
-        entry,
-        usages: uses.usages,
-        globals,
-    };
-    for &variable in &uses.variables {
-        description.add_variable(variable);
-    }
-    for mode in globals.execution_modes(function) {
-        description.add_execution_mode(mode);
-    }
-    description.apply_built_in_workgroup_size();
-    if globals.has_cooperative_matrix {
-        description.usages.insert(Usage::CooperativeMatrix);
-    }
-
-    let usages = description.usages;
-    let atomic_features = uses.atomic_features.iter().map(AtomicFeature::name);
-    entry.usages.extend(usages);
-    entry.atomic_features.extend(atomic_features);
-}
+use crate::observations::Observations;
+use crate::operands::OpExecutionMode;
+use crate::types::Class;
+use crate::uses::Uses;
+use crate::variables::Variable;
+use gpuport_core::{DescriptorKind, EntryPoint, Extent, Observed, Stage, Usage};
+use rspirv::spirv::{ExecutionMode, ExecutionModel, StorageClass};
 
 /// An entry point while it is being filled in.
-struct Description<'a> {
+pub(crate) struct Description<'a> {
     entry: &'a mut EntryPoint,
-    usages: BTreeSet<Usage>,
+    /// Of its function and all of the callees.
+    uses: Uses,
     globals: &'a Globals<'a>,
+    pub(crate) found: Observations,
+    payload: Extent,
+    emits_points: bool,
 }
 
-impl Description<'_> {
-    fn add_variable(&mut self, variable: u32) {
-        let globals = self.globals;
-        let Some(pointer) = globals.definitions.pointer(variable) else {
-            return;
-        };
-        let type_id = pointer.pointee_type;
+impl<'a> Description<'a> {
+    pub(crate) fn new(entry: &'a mut EntryPoint, uses: Uses, globals: &'a Globals<'a>) -> Self {
+        Self {
+            entry,
+            uses,
+            globals,
+            found: Observations::default(),
+            payload: Extent::Fixed(0),
+            emits_points: false,
+        }
+    }
 
-        if let Some(set) = globals.decorations.get(variable, Decoration::DescriptorSet) {
+    pub(crate) fn add_variable(&mut self, variable: &Variable) {
+        let held = self.globals.type_of(variable.type_id);
+        let bytes = held.layout.bytes;
+        let entry = &mut *self.entry;
+
+        if let Some(set) = variable.decorated.descriptor_set {
             let sets = Extent::Fixed(u64::from(set) + 1);
-            self.entry.descriptor_sets = self.entry.descriptor_sets.combine(sets, u64::max);
+            entry.descriptor_sets = entry.descriptor_sets.combine(sets, u64::max);
+        }
+        entry.descriptors.extend(variable.descriptor);
+        if variable.is_writable_storage(held) {
+            self.uses.usages.insert(Usage::WritableStorage);
+        }
+        let is_attachment = held.class == Class::Opaque(DescriptorKind::InputAttachment);
+        if is_attachment && !variable.decorated.has_attachment_index {
+            self.found.note(Observed::AttachmentWithoutIndex);
         }
 
-        match pointer.storage_class {
-            StorageClass::Workgroup => self.add_workgroup_variable(variable, type_id),
+        match variable.class {
+            StorageClass::Workgroup => {
+                // Blocks with an explicit layout all alias one another.
+                let is_block = held.class == Class::Block;
+                let join = if is_block {
+                    u64::max
+                } else {
+                    u64::saturating_add
+                };
+                entry.shared_memory = entry.shared_memory.combine(bytes, join);
+                if variable.has_initializer {
+                    self.uses.usages.insert(Usage::WorkgroupInitializer);
+                }
+            }
             StorageClass::PushConstant => {
-                let bytes = globals.layout(type_id).bytes;
-                self.entry.push_constants = self.entry.push_constants.combine(bytes, u64::max);
+                entry.push_constants = entry.push_constants.combine(bytes, u64::max);
+                entry.push_constant_offset = held.first_offset;
             }
-            StorageClass::StorageBuffer | StorageClass::UniformConstant => {
-                self.add_resource(variable, type_id);
-            }
-            // This is how storage buffers were declared before SPIR-V 1.3.
-            StorageClass::Uniform if globals.is_buffer_block(type_id) => {
-                self.add_resource(variable, type_id);
+            StorageClass::TaskPayloadWorkgroupEXT => {
+                self.payload = self.payload.combine(bytes, u64::saturating_add);
             }
             _ => {}
         }
     }
 
-    fn add_workgroup_variable(&mut self, variable: u32, type_id: u32) {
-        let bytes = self.globals.layout(type_id).bytes;
-        let so_far = self.entry.shared_memory;
-        // Blocks with an explicit layout all alias one another.
-        self.entry.shared_memory = if self.globals.decorations.has(type_id, Decoration::Block) {
-            so_far.combine(bytes, u64::max)
-        } else {
-            so_far.combine(bytes, u64::saturating_add)
-        };
-
-        if let Some(definition) = self.globals.definitions.get(variable)
-            && OpVariable::of(definition).initializer != 0
-        {
-            self.usages.insert(Usage::WorkgroupInitializer);
+    pub(crate) fn add_execution_modes(&mut self, modes: &[OpExecutionMode]) {
+        for it in modes {
+            if let Some(mode) = ExecutionMode::from_u32(it.mode) {
+                self.add_execution_mode(mode, it);
+            }
         }
+        float_controls::observe_modes(modes, self.globals, &mut self.found);
+        self.apply_built_in_workgroup_size();
     }
 
-    fn add_resource(&mut self, variable: u32, type_id: u32) {
-        let decorations = &self.globals.decorations;
-        if self.globals.is_writable(type_id) && !decorations.has(variable, Decoration::NonWritable)
-        {
-            self.usages.insert(Usage::WritableStorage);
-        }
-    }
-
-    fn add_execution_mode(&mut self, mode: &OpExecutionMode) {
-        let axes = [mode.x, mode.y, mode.z];
+    fn add_execution_mode(&mut self, mode: ExecutionMode, it: &OpExecutionMode) {
+        let axes = [it.x, it.y, it.z];
+        let fixed = |size: u32| Extent::Fixed(size.into());
         let [vertices, primitives] = &mut self.entry.mesh_outputs;
-        match ExecutionMode::from_u32(mode.mode) {
-            Some(ExecutionMode::LocalSize) => {
-                self.entry.workgroup_size = Some(axes.map(|size| Extent::Fixed(size.into())));
-            }
-            Some(ExecutionMode::LocalSizeId) => {
+        match mode {
+            ExecutionMode::LocalSize => self.entry.workgroup_size = Some(axes.map(fixed)),
+            ExecutionMode::LocalSizeId => {
                 self.entry.workgroup_size = Some(axes.map(|id| self.globals.constants.value(id)));
-                self.usages.insert(Usage::LocalSizeId);
+                self.uses.usages.insert(Usage::LocalSizeId);
             }
-            Some(ExecutionMode::OutputVertices) => *vertices = mode.x,
-            Some(ExecutionMode::OutputPrimitivesEXT) => *primitives = mode.x,
-            _ => {}
+            ExecutionMode::OutputVertices => *vertices = it.x,
+            ExecutionMode::OutputPrimitivesEXT => *primitives = it.x,
+            ExecutionMode::OutputPoints => self.emits_points = true,
+            ExecutionMode::Invocations => self
+                .found
+                .measure(Observed::GeometryInvocations, fixed(it.x)),
+            ExecutionMode::TileShadingRateQCOM => {
+                self.found.measure(Observed::TileRateX, fixed(it.x));
+                self.found.measure(Observed::TileRateY, fixed(it.y));
+            }
+            _ => {
+                if let Some(what) = observation_of(mode) {
+                    self.found.note(what);
+                }
+            }
         }
     }
 
@@ -115,13 +119,81 @@ impl Description<'_> {
     fn apply_built_in_workgroup_size(&mut self) {
         let globals = self.globals;
         if has_workgroups(self.entry.stage)
-            && let Some(id) = globals.decorations.workgroup_size()
-            && let Some(vector) = globals.definitions.get(id)
+            && let Some(vector) = globals.workgroup_size
         {
-            let size = [0, 1, 2].map(|axis| globals.constants.constituent(vector, axis));
+            let size = [0, 1, 2].map(|axis| globals.constants.component(vector, axis));
             self.entry.workgroup_size = Some(size);
         }
     }
+
+    /// Takes in what the module has anywhere. Its types are taken to be for this entry point only
+    /// if there is no other.
+    pub(crate) fn add_module(&mut self, module: &Observations, is_only_entry_point: bool) {
+        if module.has(Observed::MatrixKhr) || module.has(Observed::MatrixNv) {
+            self.uses.usages.insert(Usage::CooperativeMatrix);
+        }
+        for kind in [
+            Observed::MatrixKhr,
+            Observed::MatrixNv,
+            Observed::CooperativeVector,
+        ] {
+            if is_only_entry_point && module.has(kind) {
+                self.found.note(kind);
+            }
+        }
+        if self.globals.declared.tile_shading {
+            self.found.note(Observed::TileShading);
+        }
+
+        let bytes = self.entry.shared_memory;
+        if module.has(Observed::WorkgroupMatrix) {
+            self.found
+                .measure(Observed::SharedMemoryWithMatrices, bytes);
+        }
+        if module.has(Observed::SplitBarrier) {
+            self.found
+                .measure(Observed::SharedMemoryWithSplitBarriers, bytes);
+        }
+    }
+
+    pub(crate) fn finish(mut self) {
+        for &what in &self.uses.operations {
+            self.found.note(what);
+        }
+        self.found.measure(Observed::Payload, self.payload);
+        if self.emits_points && !self.found.has(Observed::PointSize) {
+            self.found.note(Observed::PointsWithoutSize);
+        }
+        if !self.emits_points && self.uses.streams.count_ones() > 1 {
+            self.found.note(Observed::StreamsOfLinesOrTriangles);
+        }
+
+        let atomic_features = self.uses.atomic_features.iter().map(AtomicFeature::name);
+        self.entry.atomic_features.extend(atomic_features);
+        self.entry.usages.extend(self.uses.usages);
+        self.entry.observations = self.found.into_vec();
+    }
+}
+
+/// For the modes that need something of a device, whatever their arguments.
+fn observation_of(mode: ExecutionMode) -> Option<Observed> {
+    let what = match mode {
+        ExecutionMode::Isolines => Observed::Isolines,
+        ExecutionMode::PointMode => Observed::PointMode,
+        ExecutionMode::SubgroupUniformControlFlowKHR => Observed::UniformControlFlow,
+        ExecutionMode::DerivativeGroupLinearKHR | ExecutionMode::DerivativeGroupQuadsKHR => {
+            Observed::DerivativeGroups
+        }
+        ExecutionMode::EarlyAndLateFragmentTestsAMD => Observed::EarlyAndLateFragmentTests,
+        ExecutionMode::StencilRefUnchangedFrontAMD => Observed::StencilRefUnchangedFront,
+        ExecutionMode::StencilRefUnchangedBackAMD => Observed::StencilRefUnchangedBack,
+        ExecutionMode::StencilRefGreaterFrontAMD => Observed::StencilRefGreaterFront,
+        ExecutionMode::StencilRefGreaterBackAMD => Observed::StencilRefGreaterBack,
+        ExecutionMode::StencilRefLessFrontAMD => Observed::StencilRefLessFront,
+        ExecutionMode::StencilRefLessBackAMD => Observed::StencilRefLessBack,
+        _ => return None,
+    };
+    Some(what)
 }
 
 fn has_workgroups(stage: Stage) -> bool {
@@ -141,10 +213,9 @@ fn has_workgroups(stage: Stage) -> bool {
 mod tests {
     use super::*;
     use crate::assembler::Assembler;
-    use crate::outline::Outline;
-    use crate::words::Words;
+    use crate::module::Module;
     use gpuport_core::Extent::{Default, Fixed};
-    use rspirv::spirv::{BuiltIn, Op};
+    use rspirv::spirv::{BuiltIn, Decoration, Op};
 
     /// Describes an entry point that uses `variables` and has these execution modes.
     fn entry(
@@ -154,20 +225,14 @@ mod tests {
         modes: &[(ExecutionMode, &[u32])],
     ) -> EntryPoint {
         let mut module = module.clone();
-        let function = module.entry_point(model, &[]);
+        let stores = Vec::from_iter(variables.chunks(1).map(|variable| (Op::Store, variable)));
+        let function = module.entry_point(model, &stores);
         for &(mode, arguments) in modes {
             module.execution_mode(function, mode, arguments);
         }
         let bytes = module.bytes();
-        let words = Words::new(&bytes);
-        let mut outline = Outline::read(words).unwrap();
-
-        let mut entry = outline.requirement.entry_points.remove(0);
-        let mut uses = Uses::default();
-        uses.variables.extend(variables);
-        let globals = Globals::read(words, &outline.definitions);
-        describe(&mut entry, function, uses, &globals);
-        entry
+        let requirement = Module::parse(&bytes).unwrap().requirement();
+        requirement.unwrap().entry_points.remove(0)
     }
 
     fn using(module: &Assembler, variables: &[u32]) -> EntryPoint {
@@ -199,6 +264,19 @@ mod tests {
 
         let usages = using(&module, &[variable]).usages;
         assert_eq!(usages, [Usage::WorkgroupInitializer]);
+    }
+
+    #[test]
+    fn push_constants_start_at_their_first_member() {
+        let mut module = Assembler::shader();
+        let int = module.int(32);
+        let block = module.add_type(Op::TypeStruct, &[int]);
+        module.decorate_member(block, 0, Decoration::Offset, &[64]);
+        let variable = module.variable(StorageClass::PushConstant, block);
+
+        let entry = using(&module, &[variable]);
+        assert_eq!(entry.push_constant_offset, 64);
+        assert_eq!(entry.push_constants, Fixed(68));
     }
 
     #[test]

@@ -78,7 +78,10 @@ impl<'a> Instruction<'a> {
     }
 
     #[inline]
-    pub(crate) fn operands_from(&self, first: usize) -> impl Iterator<Item = u32> + use<'a> {
+    pub(crate) fn operands_from(
+        &self,
+        first: usize,
+    ) -> impl Iterator<Item = u32> + Clone + use<'a> {
         let operands = self.operands;
         (first..operands.len()).filter_map(move |index| operands.get(index))
     }

@@ -25,10 +25,10 @@ impl Layout {
         alignment: 1,
     };
 
-    pub(crate) fn scalar(bytes: u32) -> Self {
+    pub(crate) const fn scalar(bytes: u32) -> Self {
         Self {
-            bytes: Extent::Fixed(bytes.into()),
-            alignment: bytes.max(1).into(),
+            bytes: Extent::Fixed(bytes as u64),
+            alignment: if bytes == 0 { 1 } else { bytes as u64 },
         }
     }
 

@@ -14,7 +14,6 @@ pub(crate) const FUNCTION: u16 = Op::Function as u16;
 pub(crate) const FUNCTION_CALL: u16 = Op::FunctionCall as u16;
 pub(crate) const FUNCTION_END: u16 = Op::FunctionEnd as u16;
 pub(crate) const MEMORY_MODEL: u16 = Op::MemoryModel as u16;
-pub(crate) const STORE: u16 = Op::Store as u16;
 pub(crate) const VARIABLE: u16 = Op::Variable as u16;
 
 /// A set of opcodes under 128. Testing one costs far less than the indirect jump of a `match`.
@@ -39,6 +38,8 @@ impl OpcodeSet {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    const STORE: u16 = Op::Store as u16;
 
     #[test]
     fn a_set_holds_only_its_members() {

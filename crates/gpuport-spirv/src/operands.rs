@@ -45,7 +45,10 @@ operands! {
 // Annotations.
 operands! {
     struct OpDecorate { target, decoration, value }
+    /// Also `OpMemberDecorateIdEXT`.
     struct OpMemberDecorate { structure, member, decoration, value }
+    /// Also `OpGroupMemberDecorate`. The rest are the targets.
+    struct OpGroupDecorate { group }
 }
 
 // Types.
@@ -54,27 +57,33 @@ operands! {
     struct AnyType { result }
     /// `OpTypeInt` and `OpTypeFloat`.
     struct NumberType { _result, bits }
-    struct OpTypeVector { _result, component_type, component_count }
-    struct OpTypeMatrix { _result, column_type, column_count }
+    struct OpTypeVector { _result, component_type }
+    /// The rest is an encoding, unless it is an IEEE float.
+    struct OpTypeFloat { _result, bits }
+    /// A vector, a matrix, a sampled image, or another type that is made of one other.
+    struct CompositeType { _result, part_type, count }
+    /// The last three are the ids of constants.
+    struct OpTypeCooperativeMatrix { _result, _component_type, scope, rows, columns }
     /// Also `OpTypeRuntimeArray`, which has no length. The length is the id of a constant.
     struct OpTypeArray { result, element_type, length }
     /// The rest are the types of the members.
     struct OpTypeStruct { result }
-    struct OpTypeImage { result, _sampled_type, dim, _depth, _arrayed, _multisampled, sampled }
+    struct OpTypeImage { _result, _sampled_type, dim, _depth, _arrayed, _ms, sampled, format }
     struct OpTypePointer { _result, storage_class, pointee_type }
 }
 
 // Constants and variables.
 operands! {
     /// Any instruction that gives a value.
-    struct AnyValue { result_type, result }
+    struct AnyValue { result_type }
     /// Also `OpSpecConstant`. Only a 64-bit constant has the high word.
     struct OpConstant { _result_type, _result, low_word, high_word }
     /// Also `OpSpecConstantComposite`. The rest are the ids of the constituents.
     struct OpConstantComposite { _result_type, _result }
     /// The operation is an opcode, and the three that follow it are its operands.
-    struct OpSpecConstantOp { result_type, _result, operation, first, second, third }
-    struct OpVariable { _result_type, _result, _storage_class, initializer }
+    struct OpSpecConstantOp { result_type, result, operation, first, second, third }
+    struct OpVariable { result_type, result, storage_class, initializer }
+    struct OpUntypedVariable { _result_type, _result, _storage_class, data_type, initializer }
 }
 
 // Within functions.
@@ -82,13 +91,34 @@ operands! {
     struct OpFunction { _result_type, result }
     /// The rest are the arguments.
     struct OpFunctionCall { _result_type, _result, function }
-    /// `OpLoad`, the access chains, and others whose first input can be a pointer.
-    struct PointerUse { _result_type, _result, pointer }
-    struct OpStore { pointer }
-    struct OpCopyMemory { target, source }
+    /// Any instruction that gives a value, with its first three inputs.
+    struct AnyOperation { result_type, _result, first, second, third }
+    struct OpExtInst { _result_type, _result, set, instruction, first, second }
+    /// Also `OpCopyMemorySized`.
+    struct OpCopyMemory { _target, source }
+    /// The access chains of untyped pointers, and `OpUntypedArrayLengthKHR`.
+    struct UntypedAccess { _result_type, _result, base_type, base }
+    struct OpLoopMerge { _merge_block, _continue_target, control }
     struct OpControlBarrier { _execution_scope, memory_scope }
     struct OpMemoryBarrier { memory_scope }
-    struct OpAtomicStore { pointer, memory_scope }
+    struct OpAtomicStore { pointer, memory_scope, _semantics, value }
     /// Any atomic instruction that gives a value.
-    struct AtomicWithResult { _result_type, _result, pointer, memory_scope }
+    struct AtomicWithResult { result_type, _result, pointer, memory_scope }
+    /// A subgroup operation. Only a broadcast has a source, and only a rotation a cluster size.
+    struct GroupOperation { result_type, _result, _scope, _value, source, cluster_size }
+    /// `OpEmitStreamVertex` and `OpEndStreamPrimitive`.
+    struct StreamOperation { stream }
+}
+
+// Within functions, from extensions.
+operands! {
+    struct OpEmitMeshTasks { x, y, z, payload }
+    struct OpImageBoxFilter { _result_type, _result, texture, _coordinates, box_size }
+    /// Any of the instructions that match a block of one image with a block of another.
+    struct BlockMatch { _result_type, _result, target, _at, reference, _reference_at, block_size }
+    struct OpReduceSum { _pointer, _offset, vector }
+    struct OpOuterProduct { _pointer, _offset, _a, _b, _layout, interpretation }
+    struct OpTensorWrite { _tensor, _coordinates, object }
+    /// `OpHitObjectSetShaderBindingTableRecordIndexEXT`.
+    struct OpSetRecordIndex { _hit_object, index }
 }
