@@ -1,10 +1,10 @@
 //! From an id to the instruction that defines it.
 
 use crate::instruction::Instruction;
-use crate::operands::{NumberType, OpTypeVector};
+use crate::operands::{AnyValue, NumberType, OpTypePointer, OpTypeVector};
 use crate::words::{Header, Words};
 use foldhash::HashMap;
-use rspirv::spirv::Op;
+use rspirv::spirv::{Op, StorageClass};
 
 /// The position of an id that nothing defines. The header is there, so no instruction can be.
 const UNDEFINED: u32 = 0;
@@ -16,6 +16,12 @@ pub(crate) struct Definitions<'a> {
     dense: Vec<u32>,
     /// The ids that are too large for `dense`.
     sparse: HashMap<u32, u32>,
+}
+
+/// The type of a pointer value.
+pub(crate) struct Pointer {
+    pub(crate) storage_class: StorageClass,
+    pub(crate) pointee_type: u32,
 }
 
 /// An integer or floating-point type.
@@ -81,6 +87,16 @@ impl<'a> Definitions<'a> {
     #[inline]
     pub(crate) fn get_if(&self, id: u32, opcode: Op) -> Option<Instruction<'a>> {
         self.get(id).filter(|definition| definition.is(opcode))
+    }
+
+    /// The type of a value, if it is a typed pointer.
+    pub(crate) fn pointer(&self, value: u32) -> Option<Pointer> {
+        let value = AnyValue::of(self.get(value)?);
+        let pointer = OpTypePointer::of(self.get_if(value.result_type, Op::TypePointer)?);
+        Some(Pointer {
+            storage_class: StorageClass::from_u32(pointer.storage_class)?,
+            pointee_type: pointer.pointee_type,
+        })
     }
 
     pub(crate) fn number(&self, type_id: u32) -> Option<Number> {

@@ -7,7 +7,7 @@ use crate::instruction::Instruction;
 use crate::observations::Observations;
 use crate::operands::{OpEntryPoint, OpTypeArray};
 use crate::slots::Slots;
-use crate::types::Class;
+use crate::types::Scalars;
 use crate::variables::Variable;
 use gpuport_core::{Extent, Observed, Stage};
 use rspirv::spirv::{BuiltIn, ExecutionModel, Op, StorageClass};
@@ -192,7 +192,7 @@ impl<'a> Reader<'a> {
                 .min(u64::BITS.into());
             let taken = !u64::MAX.unbounded_shl(count as u32);
             self.output_locations |= taken.unbounded_shl(location);
-            self.has_vector_output |= held.class == Class::Vector;
+            self.has_vector_output |= held.scalars.has(Scalars::IN_VECTOR);
             self.add_mesh_output(held.slots, item);
         }
     }

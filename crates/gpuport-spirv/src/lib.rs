@@ -24,6 +24,7 @@
 mod assembler;
 mod atomics;
 mod body;
+mod call_walk;
 mod calls;
 mod constants;
 mod declared;

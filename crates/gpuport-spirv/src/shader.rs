@@ -1,14 +1,19 @@
-//! Follows the calls from each entry point of a shader, to find all that it uses.
+//! Runs the passes over a shader, and describes each entry point from what they find.
 
 use crate::body::{self, Bodies};
+use crate::call_walk::CallWalk;
 use crate::declared::{self, Declared};
 use crate::entry_point::Description;
+use crate::globals::Globals;
+use crate::instruction::Instruction;
 use crate::interface;
+use crate::observations::Observations;
+use crate::operands::OpEntryPoint;
 use crate::outline::Outline;
 use crate::read_globals::{self, Findings};
-use crate::uses::Uses;
 use crate::words::{Words, error_at};
-use gpuport_core::{Error, ErrorKind, Observed};
+use gpuport_core::{EntryPoint, Error, ErrorKind, Observed};
+use rspirv::spirv::StorageClass;
 
 /// Entry points share functions, so without a bound following calls could take quadratic time.
 const MAX_STEPS_PER_WORD: usize = 64;
@@ -32,40 +37,22 @@ pub(crate) fn describe_entry_points(
     } = read_globals::read(module, &outline.definitions, declared)?;
     let bodies = body::read_all(module, &globals, &mut found, &mut room)?;
 
-    let variables = globals.variables.values();
-    let mut walk = CallWalk::new(&bodies, variables.len());
-    let most_steps = module
-        .len()
-        .saturating_mul(MAX_STEPS_PER_WORD)
-        .min(MAX_STEPS);
-    let is_only_entry_point = requirement.entry_points.len() == 1;
-
-    let entries = requirement.entry_points.iter_mut();
-    for (position, (entry, &function)) in entries.zip(&outline.entry_functions).enumerate() {
-        let stage = entry.stage;
-        let modes = globals.execution_modes_of(function);
-        let mut description = Description::new(entry, walk.follow_calls(function), &globals);
-        for &variable in &walk.variables {
-            description.add_variable(&variables[variable as usize]);
-        }
-        description.add_execution_modes(modes);
-        description.add_module(&found, is_only_entry_point);
-        if let Some(&declaration) = globals.entry_points.get(position) {
-            let mut interface = interface::Reader::new(stage, &globals, &bodies.used_members);
-            for id in interface::listed_by(declaration) {
-                let is_used = globals
-                    .variables
-                    .position(id)
-                    .is_some_and(|it| walk.uses(it));
-                walk.steps += interface.add_variable(id, is_used);
-                check_steps(walk.steps, most_steps)?;
-            }
-            interface.finish(&mut description.found);
-        }
-        description.finish();
-
-        walk.steps += modes.len() + STEPS_PER_DESCRIPTOR * entry.descriptors.len();
-        check_steps(walk.steps, most_steps)?;
+    let mut describer = Describer {
+        globals: &globals,
+        bodies: &bodies,
+        module_has: &found,
+        walk: CallWalk::new(&bodies, globals.variables.values().len()),
+        steps_left: module
+            .len()
+            .saturating_mul(MAX_STEPS_PER_WORD)
+            .min(MAX_STEPS),
+    };
+    for (entry, &declaration) in requirement
+        .entry_points
+        .iter_mut()
+        .zip(&globals.entry_points)
+    {
+        describer.describe(entry, declaration)?;
     }
 
     if declared.descriptor_heap {
@@ -80,77 +67,59 @@ pub(crate) fn describe_entry_points(
     Ok(())
 }
 
-fn check_steps(steps: usize, most: usize) -> Result<(), Error> {
-    if steps > most {
-        let message = "too many SPIR-V entry points share the same functions and variables";
-        return Err(error_at(0, ErrorKind::Limit, message));
-    }
-    Ok(())
-}
-
-/// Finds all that a function and its callees use. Its tables serve one entry point after another.
-struct CallWalk<'a> {
+struct Describer<'a> {
+    globals: &'a Globals<'a>,
     bodies: &'a Bodies,
-    /// The number of the entry point at hand, from 1.
-    current: u32,
-    /// For each function, and then for each variable, the last entry point that reached it.
-    function_marks: Vec<u32>,
-    variable_marks: Vec<u32>,
-    /// The positions of the variables that the entry point at hand uses.
-    variables: Vec<u32>,
-    /// How much work all of the walks have been.
-    steps: usize,
+    module_has: &'a Observations,
+    walk: CallWalk<'a>,
+    steps_left: usize,
 }
 
-impl<'a> CallWalk<'a> {
-    fn new(bodies: &'a Bodies, variable_count: usize) -> Self {
-        Self {
-            bodies,
-            current: 0,
-            function_marks: vec![0; bodies.functions.values().len()],
-            variable_marks: vec![0; variable_count],
-            variables: Vec::with_capacity(variable_count),
-            steps: 0,
-        }
-    }
+impl Describer<'_> {
+    /// `declaration` is the `OpEntryPoint` of `entry`.
+    fn describe(
+        &mut self,
+        entry: &mut EntryPoint,
+        declaration: Instruction<'_>,
+    ) -> Result<(), Error> {
+        let globals = self.globals;
+        let variables = globals.variables.values();
+        let function = OpEntryPoint::of(declaration).function;
+        let modes = globals.execution_modes_of(function);
+        let reached = self.walk.follow_calls(function);
+        self.spend(reached.steps + modes.len())?;
 
-    fn follow_calls(&mut self, start: u32) -> Uses {
-        let bodies = self.bodies;
-        self.current += 1;
-        self.variables.clear();
-        let mut uses = Uses::default();
-        let mut pending = vec![start];
-
-        while let Some(function) = pending.pop() {
-            let Some(position) = bodies.functions.position(function) else {
+        let mut interface = interface::Reader::new(entry.stage, globals, &self.bodies.used_members);
+        for id in interface::listed_by(declaration) {
+            let Some(position) = globals.variables.position(id) else {
                 continue;
             };
-            if !mark(&mut self.function_marks[position], self.current) {
-                continue;
+            // A payload is passed between the stages whether or not this one touches it.
+            if variables[position].class == StorageClass::TaskPayloadWorkgroupEXT {
+                self.walk.add_variable(position as u32);
             }
-
-            let body = &bodies.functions.values()[position];
-            pending.extend(&bodies.callees[body.callees.clone()]);
-            for &variable in &bodies.variables[body.variables.clone()] {
-                if mark(&mut self.variable_marks[variable as usize], self.current) {
-                    self.variables.push(variable);
-                }
-            }
-            uses.add_all(&body.uses);
-            self.steps += 1 + body.callees.len() + body.variables.len() + body.uses.len();
+            self.spend(interface.add_variable(id, self.walk.uses(position)))?;
         }
-        uses
+
+        let mut description = Description::new(entry, reached.uses, globals);
+        for &position in self.walk.variables() {
+            description.add_variable(&variables[position as usize]);
+        }
+        description.add_execution_modes(modes);
+        description.add_module(self.module_has, globals.entry_points.len() == 1);
+        interface.finish(&mut description.found);
+        description.finish();
+        self.spend(STEPS_PER_DESCRIPTOR * entry.descriptors.len())
     }
 
-    /// Whether the entry point at hand uses the variable at this position.
-    fn uses(&self, variable: usize) -> bool {
-        self.variable_marks[variable] == self.current
+    fn spend(&mut self, steps: usize) -> Result<(), Error> {
+        let Some(left) = self.steps_left.checked_sub(steps) else {
+            let message = "too many SPIR-V entry points share the same functions and variables";
+            return Err(error_at(0, ErrorKind::Limit, message));
+        };
+        self.steps_left = left;
+        Ok(())
     }
-}
-
-/// Says whether the mark is new.
-fn mark(last: &mut u32, current: u32) -> bool {
-    std::mem::replace(last, current) != current
 }
 
 #[cfg(test)]

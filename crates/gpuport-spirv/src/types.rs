@@ -22,6 +22,8 @@ impl Scalars {
     pub(crate) const FLOAT_16: Self = Self(8);
     pub(crate) const FLOAT_32: Self = Self(16);
     pub(crate) const FLOAT_64: Self = Self(32);
+    /// Some of them are the components of a vector.
+    pub(crate) const IN_VECTOR: Self = Self(64);
 
     pub(crate) fn int(bits: u32) -> Self {
         match bits {
@@ -72,8 +74,6 @@ impl BitOr for Scalars {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Class {
     Other,
-    Vector,
-    Struct,
     /// A struct that is decorated `Block`.
     Block,
     /// This is how storage buffers were declared before SPIR-V 1.3.
@@ -174,8 +174,8 @@ impl Type {
             layout: Layout::vector_of(self.layout, count),
             placement: self.placement.vector_of(count),
             slots: self.slots.vector_of(count),
-            scalars: self.scalars,
-            ..Self::of_class(Class::Vector)
+            scalars: self.scalars | Scalars::IN_VECTOR,
+            ..Self::UNKNOWN
         }
     }
 
@@ -225,7 +225,7 @@ impl Type {
         whole: &Decorated,
         members: impl Iterator<Item = Member<'a>> + Clone,
     ) -> Self {
-        let mut it = Self::of_class(Class::Struct);
+        let mut it = Self::UNKNOWN;
         if whole.is_block {
             it.class = Class::Block;
         } else if whole.is_buffer_block {

@@ -27,3 +27,4 @@ mod real;
 mod rules;
 mod sizes;
 mod support;
+mod vulkan_rules;

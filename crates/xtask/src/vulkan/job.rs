@@ -9,7 +9,11 @@ pub(super) fn describe(module: &SpirvRequirement) -> String {
     for entry in &module.entry_points {
         if let Some(stage) = stage_flag(entry.stage) {
             job += &bindings(module, entry);
-            let push_bytes = entry.push_constants.value().unwrap_or(0).next_multiple_of(4);
+            let push_bytes = entry
+                .push_constants
+                .value()
+                .unwrap_or(0)
+                .next_multiple_of(4);
             job += &format!("pipeline {stage} {push_bytes} {}\n", entry.name);
         }
     }
