@@ -34,6 +34,7 @@ pub use catalog::facts::Catalog;
 pub use catalog::gpu::Gpu;
 pub use error::{Error, ErrorKind};
 pub use judge::code::{DriverError, ReasonCode};
+pub use judge::enabling::Enabling;
 pub use judge::environment::{Environment, PtxJit};
 pub use judge::host::compiler::{Compiler, CompilerKind};
 pub use judge::host::needs::HostNeeds;
@@ -48,7 +49,9 @@ pub use judge::packages::findings::{AffectedFile, LeftOut, Problem};
 pub use judge::packages::judge::PackageJudge;
 pub use judge::packages::policy::Policy;
 pub use judge::packages::status::{Basis, LeftOutCode, PackageStatus};
+pub use judge::provision::Provision;
 pub use judge::reason::Reason;
+pub use judge::shader_needs::ShaderNeeds;
 pub use judge::support::Support;
 pub use judge::verdict::{FileVerdict, JudgedModule, Verdict};
 pub use limit::Limit;
@@ -78,6 +81,7 @@ pub use model::requirement::{AmdRequirement, BundleId, ImageKind, Requirement};
 pub use model::spirv::{Capability, EntryPoint, SpirvRequirement, Stage, Usage};
 pub use model::spirv_fault::SpirvFault;
 pub use model::statement::Statement;
+pub use model::struct_member::StructMember;
 pub use model::target::{Api, Target};
 pub use model::version::{
     CudaVersion, OpenClVersion, PtxVersion, RocmVersion, SpirvVersion, Toolkit, VulkanVersion,

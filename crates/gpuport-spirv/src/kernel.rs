@@ -2,13 +2,14 @@
 
 use crate::calls::{Calls, Reached};
 use crate::definitions::{Definitions, Number};
+use crate::grammar::{Defines, Grammar, Section};
 use crate::instruction::{Instruction, Instructions};
 use crate::opcode::{self, OpcodeSet};
 use crate::operands::operands;
 use crate::outline::Outline;
 use crate::words::Words;
 use foldhash::HashSet;
-use gpuport_core::{KernelUse, SpirvFault};
+use gpuport_core::{Capability, KernelUse, SpirvFault};
 use rspirv::spirv::{
     Decoration, Dim, ImageOperands, LinkageType, MemorySemantics, Op, Scope, StorageClass,
 };
@@ -16,7 +17,8 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 operands! {
-    struct OpTypeInt { _result, _bits, signedness }
+    /// Also `OpTypeFloat`, as far as the bits.
+    struct OpTypeInt { _result, bits, signedness }
     struct OpTypeImage { _result, _sampled_type, dim, depth, _arrayed, multisampled }
     /// For linkage, the rest are a name and then the type of linkage.
     struct OpDecorate { target, decoration }
@@ -32,12 +34,14 @@ operands! {
     struct OpMemoryBarrier { memory_scope, semantics }
     struct OpAtomicStore { pointer, memory_scope, semantics }
     struct AtomicWithResult { _result_type, _result, pointer, memory_scope, semantics }
+    struct OpGroupAsyncCopy { _result_type, _result, _scope, _target, _source, count, stride }
     struct GroupOperation { result_type, _result, execution_scope }
 }
 
 /// The opcodes under 128 that [`Reader::add`] acts on.
 const OF_INTEREST: OpcodeSet = OpcodeSet::of(&[
     Op::TypeInt,
+    Op::TypeFloat,
     Op::TypeImage,
     Op::Decorate,
     Op::Variable,
@@ -49,6 +53,7 @@ const OF_INTEREST: OpcodeSet = OpcodeSet::of(&[
     Op::ImageQuerySizeLod,
     Op::ImageQueryLevels,
 ]);
+const FLOAT16: Capability = Capability(rspirv::spirv::Capability::Float16 as u32);
 const CONTROL_FLOW: RangeInclusive<u16> = Op::Phi as u16..=Op::LifetimeStop as u16;
 const ATOMICS: RangeInclusive<Op> = Op::AtomicLoad..=Op::AtomicXor;
 const COLLECTIVES: RangeInclusive<Op> = Op::GroupAll..=Op::GroupSMax;
@@ -64,6 +69,11 @@ pub(crate) fn describe(module: Words<'_>, outline: &mut Outline<'_>) {
         }
     }
 
+    let declares_halves = outline.requirement.capabilities.contains(&FLOAT16);
+    if reader.has_half_type && !declares_halves && has_half_values(module, &outline.definitions) {
+        reader.uses.insert(KernelUse::HalfValue);
+    }
+
     let reached = reader.calls.follow_from(&outline.entry_functions);
     let requirement = &mut outline.requirement;
     requirement.kernel_uses = reader.uses.iter().copied().collect();
@@ -74,10 +84,24 @@ pub(crate) fn describe(module: Words<'_>, outline: &mut Outline<'_>) {
     }
 }
 
+/// `Float16Buffer` allows only pointers to halves, but compilers declare no more for arithmetic.
+fn has_half_values(module: Words<'_>, definitions: &Definitions<'_>) -> bool {
+    let grammar = Grammar::get();
+    Instructions::of(module).any(|instruction| {
+        let shape = grammar.shape(instruction.opcode());
+        if shape.defines != Defines::IdAt(1) || shape.home == Some(Section::Globals) {
+            return false;
+        }
+        let component = definitions.component_type(AnyValue::of(instruction).result_type);
+        definitions.number(component) == Some(Number::Float { bits: 16 })
+    })
+}
+
 struct Reader<'a> {
     definitions: &'a Definitions<'a>,
     uses: BTreeSet<KernelUse>,
     fault: Option<SpirvFault>,
+    has_half_type: bool,
     /// The decorations that give an id the linkage `Import`.
     imports: Vec<Instruction<'a>>,
     /// These are imported too, and the driver supplies them.
@@ -91,6 +115,7 @@ impl<'a> Reader<'a> {
             definitions,
             uses: BTreeSet::new(),
             fault: None,
+            has_half_type: false,
             imports: Vec::new(),
             built_ins: HashSet::default(),
             calls: Calls::default(),
@@ -116,6 +141,7 @@ impl<'a> Reader<'a> {
             Op::TypeInt if OpTypeInt::of(instruction).signedness != 0 => {
                 self.fault.get_or_insert(SpirvFault::SignedInteger);
             }
+            Op::TypeFloat => self.has_half_type |= OpTypeInt::of(instruction).bits == 16,
             Op::TypeImage => self.add_image_type(OpTypeImage::of(instruction)),
             Op::ImageRead | Op::ImageSampleExplicitLod => {
                 let read = OpImageRead::of(instruction);
@@ -153,6 +179,10 @@ impl<'a> Reader<'a> {
                 let atomic = AtomicWithResult::of(instruction);
                 self.add_atomic(atomic.memory_scope, atomic.semantics);
                 self.add_atomic_type(opcode, atomic.pointer);
+            }
+            Op::GroupAsyncCopy => self.add_async_copy(OpGroupAsyncCopy::of(instruction)),
+            Op::GroupNonUniformElect => {
+                self.uses.insert(KernelUse::SubgroupElect);
             }
             _ if COLLECTIVES.contains(&opcode) => {
                 self.add_collective(GroupOperation::of(instruction));
@@ -275,6 +305,14 @@ impl<'a> Reader<'a> {
             _ => return,
         };
         self.uses.insert(addition);
+    }
+
+    /// Both must be as wide as an address, so they cannot differ.
+    fn add_async_copy(&mut self, copy: OpGroupAsyncCopy) {
+        let bits = |value| Some(OpTypeInt::of(self.type_of(value, Op::TypeInt)?).bits);
+        if bits(copy.count) != bits(copy.stride) {
+            self.fault.get_or_insert(SpirvFault::AsyncCopyWidths);
+        }
     }
 
     fn add_collective(&mut self, operation: GroupOperation) {

@@ -1,10 +1,12 @@
 // Creates shader modules and their pipelines under the validation layer, for `vulkan-check`.
 //
-// Usage: create_pipelines all|none JOB...
+// Usage: create_pipelines ENABLED JOB...
+// ENABLED is `all`, or an API version and then extensions and features, with commas between them:
+//   1.2,VK_KHR_ray_query,VkPhysicalDeviceFeatures.shaderInt64
 // A job is a text file with these lines. Its module is the file JOB.spv.
 //   binding SET BINDING TYPE COUNT    a descriptor of the next pipeline
 //   pipeline STAGE PUSH_BYTES NAME    an entry point, and its VkShaderStageFlagBits
-// Prints `JOB<tab>RULE<tab>MESSAGE` for each error. chained_features.h is written by the caller.
+// Prints `JOB<tab>RULE<tab>MESSAGE` for each error. The caller writes feature_list.h.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,13 +44,13 @@ static void must(VkResult result, const char *what) {
   exit(1);
 }
 
-static VkPhysicalDevice open_lavapipe(void) {
+static VkPhysicalDevice open_lavapipe(uint32_t api_version) {
   const char *layer = "VK_LAYER_KHRONOS_validation";
-  const char *debug = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
-  VkApplicationInfo application = {TYPE(APPLICATION_INFO), .apiVersion = VK_API_VERSION_1_4};
+  const char *extensions[] = {"VK_EXT_debug_utils", "VK_KHR_get_physical_device_properties2"};
+  VkApplicationInfo application = {TYPE(APPLICATION_INFO), .apiVersion = api_version};
   VkInstanceCreateInfo info = {TYPE(INSTANCE_CREATE_INFO), .pApplicationInfo = &application,
                                .enabledLayerCount = 1, .ppEnabledLayerNames = &layer,
-                               .enabledExtensionCount = 1, .ppEnabledExtensionNames = &debug};
+                               .enabledExtensionCount = 2, .ppEnabledExtensionNames = extensions};
   VkInstance instance;
   must(vkCreateInstance(&info, NULL, &instance), "vkCreateInstance");
 
@@ -78,7 +80,21 @@ static void create_device(VkPhysicalDevice physical, const void *features, uint3
   must(vkCreateDevice(physical, &info, NULL, &device), "vkCreateDevice");
 }
 
-static void enable_all(VkPhysicalDevice physical) {
+// The struct of this type in a chain. It is added if the chain lacks it.
+static void *in_chain(void *chain, VkStructureType type, size_t size) {
+  VkBaseOutStructure *link = chain;
+  while (link->sType != type) {
+    if (!link->pNext) {
+      link->pNext = calloc(1, size);
+      link->pNext->sType = type;
+    }
+    link = link->pNext;
+  }
+  return link;
+}
+
+static void enable_all(void) {
+  VkPhysicalDevice physical = open_lavapipe(VK_API_VERSION_1_4);
   static VkExtensionProperties extensions[MAX_EXTENSIONS];
   static const char *names[MAX_EXTENSIONS];
   uint32_t count = MAX_EXTENSIONS;
@@ -86,24 +102,29 @@ static void enable_all(VkPhysicalDevice physical) {
   for (uint32_t i = 0; i < count; i++) names[i] = extensions[i].extensionName;
 
   VkPhysicalDeviceFeatures2 features = {TYPE(PHYSICAL_DEVICE_FEATURES_2)};
-#define CHAIN(Type, structure_type)              \
-  static Type chained_##Type = {structure_type}; \
-  chained_##Type.pNext = features.pNext;         \
-  features.pNext = &chained_##Type;
-#include "chained_features.h"
+#define REPORTED(Type, type) in_chain(&features, type, sizeof(Type));
+#define FEATURE(name, Type, type, member)
+#include "feature_list.h"
+#undef REPORTED
+#undef FEATURE
   vkGetPhysicalDeviceFeatures2(physical, &features);
   create_device(physical, &features, count, names);
 }
 
-// Enables only what this program needs to make a pipeline of one stage. No shader can use it.
-static void enable_none(VkPhysicalDevice physical) {
-  const char *names[] = {"VK_KHR_pipeline_library", "VK_EXT_graphics_pipeline_library"};
-  VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT libraries = {
-      TYPE(PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT), .graphicsPipelineLibrary = 1};
-  VkPhysicalDeviceVulkan13Features features = {
-      TYPE(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES), .pNext = &libraries, .dynamicRendering = 1,
-      .pipelineCreationCacheControl = 1};
-  create_device(physical, &features, 2, names);
+// What a pipeline of one stage needs is not enabled, so the layer has errors about that too.
+static void enable_only(char *list) {
+  uint32_t minor = atoi(strtok(list, ",") + strlen("1."));
+  VkPhysicalDeviceFeatures2 features = {TYPE(PHYSICAL_DEVICE_FEATURES_2)};
+  static const char *names[MAX_EXTENSIONS];
+  uint32_t count = 0;
+  for (char *word; (word = strtok(NULL, ","));) {
+    if (strncmp(word, "VK_", strlen("VK_")) == 0) names[count++] = word;
+#define REPORTED(Type, type)
+#define FEATURE(name, Type, type, member) \
+  if (strcmp(word, name) == 0) ((Type *)in_chain(&features, type, sizeof(Type)))->member = VK_TRUE;
+#include "feature_list.h"
+  }
+  create_device(open_lavapipe(VK_MAKE_API_VERSION(0, 1, minor, 0)), &features, count, names);
 }
 
 static VkPipelineLayout create_layout(VkShaderStageFlags stage, uint32_t push_bytes) {
@@ -233,11 +254,12 @@ static void run_job(void) {
 }
 
 int main(int argc, char **argv) {
-  VkPhysicalDevice physical = open_lavapipe();
+  // An error in creating the device goes to the first job, so that a wrong set does not pass.
   if (strcmp(argv[1], "all") == 0) {
-    enable_all(physical);
+    enable_all();
   } else {
-    enable_none(physical);
+    job = argv[2];
+    enable_only(argv[1]);
   }
 
   // An invalid module can crash the layer or the driver, so each job has a process of its own.

@@ -110,6 +110,8 @@ enum Task {
         /// The commit that the grammar is from, to be recorded in the tables
         commit: String,
     },
+    /// Derive the names of Vulkan's extensions and of its structs about devices from vk.xml
+    VulkanNames,
     /// Derive the built-in profiles; run it again after `vulkan-tables`
     VulkanProfiles {
         /// A folder of VP_*.json files, from KhronosGroup/Vulkan-Profiles
@@ -151,6 +153,7 @@ fn main() -> anyhow::Result<()> {
         Task::WalkHeaders { file } => compare::walk_headers(&file),
         Task::Load => cuda_driver::serve(),
         Task::VulkanTables { grammar, commit } => vulkan::tables::generate(&grammar, &commit),
+        Task::VulkanNames => vulkan::names::generate(),
         Task::VulkanProfiles { folder, commit } => vulkan::profiles::generate(&folder, &commit),
     }
 }

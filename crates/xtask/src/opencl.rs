@@ -18,7 +18,8 @@ const NO_DEVICE: i32 = 2;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// Folders of .spv files, or unpacked libraries [default: the corpus and dpnp]
+    /// Folders of .spv files, or unpacked libraries, of which pocl is given the modules that load
+    /// [default: the corpus, dpnp, and all of our own kernels]
     paths: Vec<PathBuf>,
     /// Take one in this many of the modules inside a library; pocl needs a second for each
     #[arg(long, default_value_t = 100)]
@@ -37,12 +38,13 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
         paths.push(fetched("unpacked/dpnp")?);
         samples = compile_kernels(pocl.scratch.path())?;
     }
-    for path in &paths {
-        samples.extend(samples::under(path, arguments.step)?);
-    }
-    samples.retain(|sample| sample.requirement().is_some_and(|it| it.is_kernel()));
-
     let environment = pocl.environment()?;
+    for path in &paths {
+        let mut found = samples::under(path, arguments.step)?;
+        found.retain(|sample| sample.judge(&environment).outcome == Outcome::Loads);
+        samples.extend(found);
+    }
+
     let mut built = BTreeMap::<&str, usize>::new();
     let mut refused = BTreeMap::<&str, usize>::new();
     for sample in &samples {

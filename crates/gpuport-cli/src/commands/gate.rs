@@ -4,6 +4,7 @@ use crate::context::{Context, error_in_settings, nearest_settings};
 use crate::flags::paths::Paths;
 use crate::flags::values::{parse_each, vulkan_version};
 use crate::reading;
+use gpuport::environments::devices_at;
 use gpuport::gate::{Gate, Ignore, PathPromise, Promise};
 use gpuport::settings::{GateOptions, Settings};
 use gpuport::{Catalog, Device};
@@ -80,6 +81,11 @@ struct GateFlags {
     /// Vulkan profiles that must be enough for every shader, such as roadmap-2024
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = Device::profile)]
     profile: Vec<Device>,
+
+    /// Devices that must load every SPIR-V module: a JSON file from vulkaninfo, clinfo or
+    /// gpuinfo.org, a Vulkan profile, or a folder of these
+    #[arg(long, value_name = "FILE")]
+    device: Vec<PathBuf>,
 
     /// Findings that do not fail the gate: NAME, NAME:GLOB in some paths only, or *:GLOB for all.
     /// NAME@TARGET is for one target only, as in missing-target@7.5:flash/*
@@ -158,6 +164,9 @@ impl GateFlags {
         options.no_stubs = self.no_stubs;
         options.vulkan = self.vulkan;
         options.profiles = self.profile;
+        for path in &self.device {
+            options.devices.extend(devices_at(path)?);
+        }
         options.ignore = self.ignore;
         options.deep = self.deep;
         Ok(options)

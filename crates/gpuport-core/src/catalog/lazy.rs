@@ -11,6 +11,16 @@ pub(super) fn parse_rows<T>(file: DataFile, parse: impl Fn(&Row) -> Result<T, Er
     parsed.expect("the built-in data files are validated by tests")
 }
 
+/// Parses only the row that has `key` in its first column.
+pub(super) fn find_row<T>(
+    file: DataFile,
+    key: &str,
+    parse: impl Fn(&Row) -> Result<T, Error>,
+) -> Option<T> {
+    let parsed = file.row(key)?.and_then(|row| parse(&row));
+    Some(parsed.expect("the built-in data files are validated by tests"))
+}
+
 /// The words in a column, which may be empty.
 pub(super) fn words(row: &Row, column: &str) -> Vec<&'static str> {
     let text = row.optional_text(column).unwrap_or_default();

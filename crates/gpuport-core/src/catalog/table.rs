@@ -145,6 +145,20 @@ impl DataFile {
         }
         Ok(rows)
     }
+
+    /// The row that has `key` in its first column.
+    pub(crate) fn row(self, key: &str) -> Option<Result<Row, Error>> {
+        let has_key = |line: &str| line.split_once('\t').is_some_and(|(first, _)| first == key);
+        let lines = (1..).zip(self.text.lines());
+        let mut body = lines.filter(|(_, line)| !line.starts_with('#')).skip(1);
+        let (number, line) = body.find(|(_, line)| has_key(line))?;
+
+        let place = Place::Line {
+            file: self.name,
+            number,
+        };
+        Some(split_row(line, &self.columns(), place))
+    }
 }
 
 fn split_row(line: &'static str, columns: &[&'static str], place: Place) -> Result<Row, Error> {

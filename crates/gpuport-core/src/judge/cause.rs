@@ -2,10 +2,12 @@
 
 use super::code::{DriverError, ReasonCode};
 use super::cuda_cause::CudaCause;
+use super::demand::Demand;
 use super::explanation::{Explanation, Upgrade};
 use super::holdings::kind_in_words;
 use super::host_cause::HostCause;
-use super::opencl_cause::OpenClCause;
+use super::opencl_cause::{KernelDemand, OpenClCause};
+use super::provision;
 use super::rocm_cause::RocmCause;
 use super::shader_cause::ShaderCause;
 use crate::catalog::gpu::Gpu;
@@ -58,6 +60,12 @@ pub(crate) enum Cause {
     Shader(ShaderCause),
     OpenCl(OpenClCause),
     Host(HostCause),
+}
+
+/// A declaration of a SPIR-V module that a device lacks, with the API's extensions that have it.
+pub(super) enum Lack {
+    Capability(Vec<&'static str>),
+    Extension(Vec<&'static str>),
 }
 
 impl Cause {
@@ -122,6 +130,27 @@ impl Cause {
             Self::Shader(ref cause) => cause.explain(),
             Self::OpenCl(ref cause) => cause.explain(),
             Self::Host(ref cause) => cause.explain(),
+        }
+    }
+
+    pub(super) fn lack(&self) -> Option<Lack> {
+        match self {
+            Self::Shader(ShaderCause::NotEnabled {
+                demand, enables, ..
+            }) => {
+                let extensions = provision::extensions_with(enables).collect();
+                match demand {
+                    Demand::Capability(_) => Some(Lack::Capability(extensions)),
+                    Demand::Extension(_) => Some(Lack::Extension(extensions)),
+                    _ => None,
+                }
+            }
+            Self::OpenCl(OpenClCause::RuleNotMet { demand, rule, .. }) => match demand {
+                KernelDemand::Capability(_) => Some(Lack::Capability(rule.extensions.clone())),
+                KernelDemand::Extension(_) => Some(Lack::Extension(rule.extensions.clone())),
+                _ => None,
+            },
+            _ => None,
         }
     }
 

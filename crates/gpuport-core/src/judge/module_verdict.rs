@@ -1,10 +1,11 @@
 //! The answer for one module.
 
-use super::cause::Cause;
+use super::cause::{Cause, Lack};
 use super::code::DriverError;
 use super::outcome::{Outcome, Route};
 use super::reason::Reason;
 use crate::model::driver::Driver;
+use std::collections::HashSet;
 
 /// The image that the loader chooses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,6 +105,26 @@ impl ModuleVerdict {
     /// Why it fails or is unknown: certain reasons first, nearest miss first.
     pub fn reasons(&self) -> &[Reason] {
         &self.reasons
+    }
+
+    /// The reasons to show to people: without a missing SPIR-V extension that only repeats a
+    /// missing capability, as `SPV_KHR_ray_query` does `RayQueryKHR`.
+    pub fn distinct_reasons(&self) -> impl Iterator<Item = &Reason> {
+        let mut covered = HashSet::new();
+        for reason in &self.reasons {
+            if let Some(Lack::Capability(extensions)) = reason.lack() {
+                covered.extend(extensions.into_iter().map(|it| (it, reason.is_certain())));
+            }
+        }
+        self.reasons.iter().filter(move |reason| {
+            let Some(Lack::Extension(extensions)) = reason.lack() else {
+                return true;
+            };
+            let is_covered = |name| {
+                covered.contains(&(name, true)) || covered.contains(&(name, reason.is_certain()))
+            };
+            !extensions.into_iter().any(is_covered)
+        })
     }
 
     /// Facts that the verdict rests on and that are inferred, not measured or documented.

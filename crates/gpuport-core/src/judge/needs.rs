@@ -1,11 +1,12 @@
 //! What a shader needs of Vulkan, as a list that both verdicts and summaries are made from.
 
 use super::demand::Demand;
+use super::provision::{self, Provision};
 use super::vulkan_rules::{self, Ask, RuleUse};
 use crate::catalog::vulkan::enable::Enable;
-use crate::catalog::vulkan::{capabilities, extensions, facts};
+use crate::catalog::vulkan::{capabilities, extensions, facts, versions};
 use crate::model::spirv::SpirvRequirement;
-use crate::model::version::VulkanVersion;
+use crate::model::version::{SpirvVersion, VulkanVersion};
 use indexmap::IndexSet;
 use std::borrow::Cow;
 
@@ -29,9 +30,29 @@ impl<'a> Need<'a> {
         }
     }
 
-    /// `None` unless the rule asks every device for a feature or a property.
-    fn of_rule(used: RuleUse) -> Option<Self> {
-        let (Ask::AnyOf(enables), None) = (used.ask, used.only_with) else {
+    /// `None` for SPIR-V 1.0, which every device takes.
+    pub(super) fn of_version(module: &SpirvRequirement) -> Option<Self> {
+        let spirv = module.version;
+        if spirv <= SpirvVersion::new(1, 0) {
+            return None;
+        }
+
+        let enables = module.min_vulkan().map(|first| {
+            let mut enables = vec![Enable::Version(first)];
+            enables.extend(versions::extensions_for(spirv, first).map(Enable::Extension));
+            Cow::Owned(enables)
+        });
+        let demand = Demand::Version(spirv);
+        Some(Self {
+            subject: demand.to_string(),
+            demand,
+            enables,
+        })
+    }
+
+    /// `None` unless the rule asks for a feature or a property.
+    pub(super) fn of_rule(used: RuleUse) -> Option<Self> {
+        let Ask::AnyOf(enables) = used.ask else {
             return None;
         };
         Some(Self {
@@ -58,6 +79,26 @@ impl Need<'_> {
         self.known_enables().iter().map(facts::describe).collect()
     }
 
+    /// The SPIR-V version, if the need is for one.
+    pub fn spirv_version(&self) -> Option<SpirvVersion> {
+        match self.demand {
+            Demand::Version(version) => Some(version),
+            _ => None,
+        }
+    }
+
+    /// The ways in which a device can meet it. Any one is enough.
+    pub fn provisions(&self) -> Vec<Provision> {
+        self.known_enables()
+            .iter()
+            .flat_map(Provision::all_of)
+            .collect()
+    }
+
+    pub(super) fn vulkan_extensions(&self) -> impl Iterator<Item = &'static str> {
+        provision::extensions_with(self.known_enables())
+    }
+
     /// Whether every device of this version has it, with nothing to enable.
     pub fn is_core_in(&self, version: VulkanVersion) -> bool {
         let mut enables = self.known_enables().iter();
@@ -70,7 +111,8 @@ impl SpirvRequirement {
     pub fn vulkan_needs(&self) -> Vec<Need<'_>> {
         let mut needs = self.declared_needs();
         let rules = vulkan_rules::applying_to(self);
-        needs.extend(rules.into_iter().filter_map(Need::of_rule));
+        let for_all_devices = rules.into_iter().filter(|used| used.only_with.is_none());
+        needs.extend(for_all_devices.filter_map(Need::of_rule));
         needs.into_iter().collect()
     }
 
@@ -101,7 +143,6 @@ mod tests {
     use super::*;
     use crate::catalog::vulkan::stages;
     use crate::model::spirv::{EntryPoint, Usage};
-    use crate::model::version::SpirvVersion;
 
     fn declaring(names: &[&str]) -> SpirvRequirement {
         let mut module = SpirvRequirement::new(SpirvVersion::new(1, 0));

@@ -1,6 +1,6 @@
 //! Why a module does not load, and what would fix it.
 
-use super::cause::Cause;
+use super::cause::{Cause, Lack};
 use super::code::{DriverError, ReasonCode};
 use super::cuda_cause::CudaCause;
 use super::explanation::Explanation;
@@ -88,6 +88,10 @@ impl Reason {
     /// A driver with which this reason goes away.
     pub(super) fn better_driver(&self) -> Option<Driver> {
         self.explanation.better_driver
+    }
+
+    pub(super) fn lack(&self) -> Option<Lack> {
+        self.cause.lack()
     }
 
     pub(super) fn is_missing_target(&self) -> bool {

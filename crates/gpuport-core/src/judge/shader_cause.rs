@@ -8,6 +8,7 @@ use super::vulkan_excess;
 use super::vulkan_limits::Excess;
 use crate::catalog::vulkan::enable::Enable;
 use crate::catalog::vulkan::facts;
+use crate::catalog::vulkan::floors::Floor;
 use crate::model::version::{SpirvVersion, VulkanVersion};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -17,6 +18,7 @@ pub(crate) enum ShaderCause {
         spirv: SpirvVersion,
         vulkan: VulkanVersion,
         remedy: Remedy,
+        rebuild: Rebuild,
     },
     /// Both the module's SPIR-V and the device's Vulkan are newer than the catalog.
     SpirvNotInCatalog(SpirvVersion),
@@ -60,6 +62,15 @@ pub(crate) enum Remedy {
     NoneKnown,
 }
 
+/// How a module can be compiled to SPIR-V that is old enough for a device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Rebuild {
+    ForVulkan(VulkanVersion),
+    /// With the extension by which the device takes it.
+    ForSpirv(Floor, &'static str),
+    Impossible(Floor),
+}
+
 impl ShaderCause {
     pub(super) fn explain(&self) -> Explanation {
         match *self {
@@ -69,7 +80,8 @@ impl ShaderCause {
                 spirv,
                 vulkan,
                 remedy,
-            } => explain_too_new(spirv, vulkan, remedy),
+                rebuild,
+            } => with_advice(explain_too_new(spirv, vulkan, remedy), rebuild).about(spirv),
             Self::SpirvNotInCatalog(spirv) => {
                 let summary = format!("which Vulkan versions accept SPIR-V {spirv} is not known");
                 Explanation::doubt(ReasonCode::NotInCatalog, summary)
@@ -121,7 +133,7 @@ fn explain_fault(fault: Fault) -> Explanation {
 
 fn explain_too_new(spirv: SpirvVersion, vulkan: VulkanVersion, remedy: Remedy) -> Explanation {
     let code = ReasonCode::SpirvTooNew;
-    let mut explanation = match remedy {
+    match remedy {
         Remedy::Version(version) => {
             Explanation::failure(code, format!("SPIR-V {spirv} needs Vulkan {version}"))
         }
@@ -137,12 +149,24 @@ fn explain_too_new(spirv: SpirvVersion, vulkan: VulkanVersion, remedy: Remedy) -
             code,
             format!("Vulkan {vulkan} does not accept SPIR-V {spirv}"),
         ),
-    };
-    if explanation.is_certain {
-        explanation =
-            explanation.fixed_in_build(format!("compile with --target-env vulkan{vulkan}"));
     }
-    explanation.about(spirv)
+}
+
+fn with_advice(explanation: Explanation, rebuild: Rebuild) -> Explanation {
+    let detail = |Floor { capability, spirv }| {
+        format!("with {capability}, it cannot be compiled for SPIR-V before {spirv}")
+    };
+    match rebuild {
+        _ if !explanation.is_certain => explanation,
+        Rebuild::ForVulkan(vulkan) => {
+            explanation.fixed_in_build(format!("compile with --target-env vulkan{vulkan}"))
+        }
+        Rebuild::ForSpirv(floor, extension) => {
+            let fix = format!("compile for SPIR-V {}, and enable {extension}", floor.spirv);
+            explanation.with_detail(detail(floor)).fixed_in_build(fix)
+        }
+        Rebuild::Impossible(floor) => explanation.with_detail(detail(floor)),
+    }
 }
 
 fn explain_not_enabled(demand: &Demand, enables: &[Enable], absence: Absence) -> Explanation {

@@ -4,13 +4,15 @@
 use super::answer::Answer;
 use super::module_verdict::ModuleVerdict;
 use super::needs::Need;
-use super::shader_cause::{Fault, Remedy, ShaderCause};
+use super::shader_cause::{Fault, Rebuild, Remedy, ShaderCause};
 use super::vulkan_offers::{is_inferred_absent, offers, offers_any};
 use super::vulkan_rules::{self, Ask, RuleUse};
 use crate::catalog::vulkan::enable::Enable;
+use crate::catalog::vulkan::floors::Floor;
 use crate::catalog::vulkan::versions;
 use crate::model::device::Device;
 use crate::model::spirv::{Capability, SpirvRequirement, addressing_model};
+use crate::model::version::VulkanVersion;
 use indexmap::IndexSet;
 
 const NVIDIA_FEATURES_INFERRED: &str = "the device is not NVIDIA's, so it lacks the features of \
@@ -97,7 +99,18 @@ fn version_too_new(module: &SpirvRequirement, device: &Device) -> Option<ShaderC
         spirv,
         vulkan,
         remedy,
+        rebuild: rebuild(module, vulkan, device),
     })
+}
+
+fn rebuild(module: &SpirvRequirement, vulkan: VulkanVersion, device: &Device) -> Rebuild {
+    let Some(floor) = Floor::of(module).filter(|it| !versions::accepts(vulkan, it.spirv)) else {
+        return Rebuild::ForVulkan(vulkan);
+    };
+    match versions::extension_for(floor.spirv, vulkan) {
+        Some(extension) if device.lists_extension(extension) => Rebuild::ForSpirv(floor, extension),
+        _ => Rebuild::Impossible(floor),
+    }
 }
 
 fn unmet(need: &Need<'_>, device: &Device) -> Option<ShaderCause> {
@@ -213,6 +226,21 @@ mod tests {
             ["spirv-too-new 1.5"]
         );
         assert_eq!(fix, Some("compile with --target-env vulkan1.1"));
+    }
+
+    #[test]
+    fn no_target_is_advised_that_a_compiler_refuses() {
+        let mut module = shader("1.5");
+        module
+            .capabilities
+            .extend(capabilities::named("RayTracingKHR"));
+        let mut extended = device("1.1");
+        extended.add_extension("VK_KHR_spirv_1_4");
+        let fix = |device| judge(&module, device).reasons()[0].fix().map(String::from);
+
+        let by_extension = "compile for SPIR-V 1.4, and enable VK_KHR_spirv_1_4";
+        assert_eq!(fix(&extended).unwrap(), by_extension);
+        assert_eq!(judge(&module, &promise("1.1")).reasons()[0].fix(), None);
     }
 
     #[test]

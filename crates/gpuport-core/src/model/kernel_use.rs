@@ -4,6 +4,8 @@ named_enum! {
     /// Something that not every OpenCL device allows. Its name is its row in `opencl/rules.tsv`.
     #[doc(hidden)]
     KernelUse {
+        /// A value of a half type, in a module that does not declare `Float16`.
+        HalfValue = "computing with halves",
         /// An image type with `Depth` set.
         DepthImage = "a depth image",
         /// An image type with `MS` set.
@@ -20,6 +22,8 @@ named_enum! {
         SubgroupScope = "a sub-group operation",
         /// A collective function of a sub-group, on small integers or on vectors.
         SubgroupExtendedTypes = "a sub-group function on chars, shorts or vectors",
+        /// `OpGroupNonUniformElect`, whose capability several extensions imply.
+        SubgroupElect = "electing one work-item of a sub-group",
         /// A collective function of a work-group.
         WorkgroupCollective = "a work-group collective function",
         /// A fence or a barrier whose memory scope is the device.

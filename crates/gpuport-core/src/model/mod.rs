@@ -27,5 +27,6 @@ mod shapes;
 pub(crate) mod spirv;
 pub(crate) mod spirv_fault;
 pub(crate) mod statement;
+pub(crate) mod struct_member;
 pub(crate) mod target;
 pub(crate) mod version;

@@ -26,6 +26,8 @@ pub enum SpirvFault {
     SignedInteger,
     /// An OpenCL module writes a scalar to an image that is not a depth image.
     ScalarTexel,
+    /// The count and the stride of an `OpGroupAsyncCopy` differ in width.
+    AsyncCopyWidths,
 }
 
 impl fmt::Display for SpirvFault {
@@ -41,6 +43,9 @@ impl fmt::Display for SpirvFault {
             }
             Self::EntryPointWithoutFunction(name) => {
                 write!(f, "the entry point `{name}` has no function")
+            }
+            Self::AsyncCopyWidths => {
+                f.write_str("the count and the stride of an asynchronous copy differ in width")
             }
             Self::ScalarTexel => f.write_str("it writes a scalar to an image of colours"),
             Self::SignedInteger => {

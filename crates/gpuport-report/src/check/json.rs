@@ -2,10 +2,12 @@
 
 use crate::check::analysis::{Analysis, Judgement};
 use crate::check::json_packages::CheckedPackage;
+use crate::check::shaders;
 use crate::json::file::FileHead;
 use crate::json::host::HostNeeds;
 use crate::json::jit::{Jit, seconds};
 use crate::json::names::Name;
+use crate::json::spirv::Enable;
 use crate::json::support::Tally;
 use crate::json::values::Text;
 use gpuport::{
@@ -70,6 +72,8 @@ struct CheckResult<'a, D> {
     /// Facts that the verdict rests on, and that are neither measured nor documented.
     inferred: Vec<&'a str>,
     jit: FirstStart,
+    /// For a Vulkan device, what to enable in order to use the shaders that load.
+    enable: Option<Enable>,
     packages: Vec<CheckedPackage<'a>>,
     #[serde(flatten)]
     detail: D,
@@ -221,6 +225,7 @@ impl<'a, D> CheckResult<'a, D> {
             tally: Tally::new(verdict.tally()),
             inferred: verdict.inferred(),
             jit: FirstStart::new(result),
+            enable: shaders::enabling(result).as_ref().map(Enable::new),
             packages: packages.collect(),
             detail,
         }

@@ -3,6 +3,7 @@
 mod analysis;
 pub(crate) mod json;
 mod json_packages;
+mod shaders;
 mod text;
 
 use crate::inputs::Inputs;

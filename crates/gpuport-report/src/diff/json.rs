@@ -98,6 +98,10 @@ struct DiffFile<'a> {
     kernels_moved_in: &'a [&'a str],
     /// Those of the removed kernels that another file of the package has.
     kernels_moved_out: &'a [&'a str],
+    /// The lowest Vulkan version that takes its shaders.
+    min_vulkan: Change<Option<Text<VulkanVersion>>>,
+    /// What its shaders need now and did not, beyond that version.
+    needs_added: &'a [String],
 }
 
 impl<'a> Difference<'a> {
@@ -188,6 +192,8 @@ impl<'a> DiffFile<'a> {
             kernels_removed: &pair.kernels_removed,
             kernels_moved_in: &pair.kernels_moved_in,
             kernels_moved_out: &pair.kernels_moved_out,
+            min_vulkan: version_change(pair.vulkan),
+            needs_added: &pair.needs_added,
         }
     }
 }

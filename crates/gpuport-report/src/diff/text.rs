@@ -10,6 +10,7 @@ use crate::text::printer::Printer;
 use crate::text::stubs::new_stub_lines;
 use crate::text::style::Style;
 use crate::text::table::{Cell, Column, Table};
+use gpuport::VulkanVersion;
 use gpuport::diff::{Diff, FilePair, PackagePair};
 use gpuport::{Gpu, Route, Support};
 use indexmap::IndexMap;
@@ -17,7 +18,8 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 
 const FILES_SHOWN: usize = 20;
-const NEEDS_SHOWN: usize = 8;
+const NEEDS_SHOWN: usize = 20;
+const FILES_OF_A_NEED_SHOWN: usize = 3;
 
 /// How loading changed on one GPU. GPUs with equal changes share a line.
 #[derive(PartialEq, Eq, Hash)]
@@ -190,12 +192,38 @@ fn add_shader_needs(diff: &Diff<'_>, table: &mut Table<2>) {
         let words = format!("{} to {}", or_else(old, "none"), or_else(new, "none"));
         table.push([Cell::plain("Vulkan"), Cell::plain(words)]);
     }
-    if !diff.needs_added.is_empty() {
+
+    let mut files_by_need: IndexMap<String, Vec<&str>> = IndexMap::new();
+    for pair in &diff.files {
+        let Some(file) = pair.new else {
+            continue;
+        };
+        for need in raised_version(pair, old)
+            .into_iter()
+            .chain(pair.needs_added.clone())
+        {
+            files_by_need.entry(need).or_default().push(file.path());
+        }
+    }
+    for (need, paths) in files_by_need.iter().take(NEEDS_SHOWN) {
+        let words = format!("{need}: {}", first_few(paths, FILES_OF_A_NEED_SHOWN));
         table.push([
             Cell::styled(Style::Doubtful, "now needs"),
-            Cell::plain(first_few(&diff.needs_added, NEEDS_SHOWN)),
+            Cell::plain(words),
         ]);
     }
+    if files_by_need.len() > NEEDS_SHOWN {
+        let more = counted(files_by_need.len() - NEEDS_SHOWN, "more need");
+        let words = format!("and {more}; --json lists them all");
+        table.push([Cell::plain(""), Cell::plain(words)]);
+    }
+}
+
+/// An added file is compared with the old build as a whole.
+fn raised_version(pair: &FilePair<'_>, of_old_build: Option<VulkanVersion>) -> Option<String> {
+    let [old, new] = pair.vulkan;
+    let new = new?;
+    (new > old.or(of_old_build)?).then(|| format!("Vulkan {new}"))
 }
 
 /// A line about one file.

@@ -17,13 +17,11 @@ pub(super) struct Analysis<'a> {
 impl<'a> Analysis<'a> {
     pub(super) fn new(inputs: &'a Inputs, gate: &'a Gate) -> Self {
         let mut unchecked = Unchecked::default();
-        for environment in gate.environments() {
-            unchecked.add(&inputs.statement().check(&environment));
-        }
+        let findings = gate.run_observed(inputs.statement(), |verdict| unchecked.add(verdict));
         Self {
             inputs,
             gate,
-            findings: gate.run(inputs.statement()),
+            findings,
             unchecked,
         }
     }

@@ -6,17 +6,44 @@ use crate::text::numbers::counted;
 use crate::text::printer::Printer;
 use crate::text::style::Style;
 use crate::text::{escape, remarks};
-use gpuport::gate::Finding;
+use gpuport::gate::{Finding, Rule};
+use indexmap::IndexMap;
 use std::io::{self, Write};
 
 const MODULES_SHOWN: usize = 3;
 
 pub(super) fn write(analysis: &Analysis<'_>, out: &mut Printer<'_>) -> io::Result<()> {
+    // Shaders come by the hundred, and are told by what they need.
+    let mut by_need: IndexMap<&str, Vec<&Finding<'_>>> = IndexMap::new();
     for finding in analysis.standing() {
-        let name = out.paint(Style::Bad, finding.rule.as_str());
-        writeln!(out, "{name}: {}", finding_lines(finding).join("\n    "))?;
+        if finding.rule == Rule::ProfileNotMet && finding.file.is_some() {
+            by_need.entry(&finding.message).or_default().push(finding);
+        } else {
+            let name = out.paint(Style::Bad, finding.rule.as_str());
+            writeln!(out, "{name}: {}", finding_lines(finding).join("\n    "))?;
+        }
+    }
+    for (message, findings) in by_need {
+        let name = out.paint(Style::Bad, Rule::ProfileNotMet.as_str());
+        writeln!(out, "{name}: {}", escape::terminal(message))?;
+        for finding in findings {
+            write_shader_file(finding, out)?;
+        }
     }
     write_conclusion(analysis, out)
+}
+
+fn write_shader_file(finding: &Finding<'_>, out: &mut Printer<'_>) -> io::Result<()> {
+    let Some(file) = finding.file else {
+        return Ok(());
+    };
+    writeln!(out, "    {}", file_in_words(file))?;
+    if file.modules().len() > 1 {
+        for line in module_lines(finding) {
+            writeln!(out, "        {line}")?;
+        }
+    }
+    Ok(())
 }
 
 /// What is wrong and where, and then the first few of its modules.
@@ -26,7 +53,12 @@ pub(super) fn finding_lines(finding: &Finding<'_>) -> Vec<String> {
         Some(file) => format!("{}: {message}", file_in_words(file)),
         None => message.into_owned(),
     }];
+    lines.extend(module_lines(finding));
+    lines
+}
 
+fn module_lines(finding: &Finding<'_>) -> Vec<String> {
+    let mut lines = Vec::new();
     for module in finding.modules.iter().take(MODULES_SHOWN) {
         lines.push(module_in_words(module));
     }
@@ -41,6 +73,9 @@ pub(super) fn finding_lines(finding: &Finding<'_>) -> Vec<String> {
 pub(super) fn write_conclusion(analysis: &Analysis<'_>, out: &mut Printer<'_>) -> io::Result<()> {
     for sentence in remarks::not_checked(&analysis.unchecked) {
         out.line(Style::Faint, &sentence)?;
+    }
+    if !analysis.gate.profiles.is_empty() {
+        out.line(Style::Faint, remarks::NOT_VALIDATED)?;
     }
 
     let standing = analysis.standing().count();

@@ -30,7 +30,7 @@ pub(super) struct Analysis<'a> {
     pub(super) rows: Vec<Row>,
     /// How an NVIDIA generation that is yet to come would fare; `None` without CUDA code.
     pub(super) future: Option<Support>,
-    pub(super) spirv: Vec<Summary>,
+    pub(super) spirv: Vec<Summary<'a>>,
 }
 
 /// Something that a reader of the table should know.

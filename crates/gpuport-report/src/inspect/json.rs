@@ -7,6 +7,7 @@ use crate::json::file::FileHead;
 use crate::json::host::HostNeeds;
 use crate::json::jit::Jit;
 use crate::json::names::Name;
+use crate::json::spirv::Provision;
 use crate::json::support::Tally;
 use crate::json::values::Text;
 use gpuport::{Api, Driver, Gpu, Outcome, PackageStatus, Route, SpirvVersion, VulkanVersion};
@@ -79,7 +80,11 @@ struct SpirvNeed<'a> {
     subject: &'a str,
     /// What an application can enable for it; any one will do.
     alternatives: &'a [String],
+    /// The same in Vulkan's own terms.
+    provisions: Vec<Provision>,
     modules: usize,
+    /// The files that have those modules.
+    files: Vec<&'a str>,
 }
 
 impl<'a> Inspect<'a> {
@@ -123,7 +128,7 @@ impl GpuSupport {
 }
 
 impl<'a> SpirvSummary<'a> {
-    fn new(summary: &'a Summary) -> Self {
+    fn new(summary: &'a Summary<'_>) -> Self {
         Self {
             api: Name(summary.api),
             modules: summary.modules,
@@ -134,11 +139,13 @@ impl<'a> SpirvSummary<'a> {
     }
 }
 
-fn spirv_needs(summary: &Summary) -> Vec<SpirvNeed<'_>> {
-    let needs = summary.needs.iter().map(|(need, &modules)| SpirvNeed {
+fn spirv_needs<'a>(summary: &'a Summary<'_>) -> Vec<SpirvNeed<'a>> {
+    let needs = summary.needs.iter().map(|(need, users)| SpirvNeed {
         subject: &need.subject,
         alternatives: &need.alternatives,
-        modules,
+        provisions: need.provisions.iter().map(Provision::new).collect(),
+        modules: users.modules,
+        files: users.paths.iter().copied().collect(),
     });
     needs.collect()
 }

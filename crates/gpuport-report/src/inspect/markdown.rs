@@ -180,16 +180,16 @@ fn status(answer: &Answer) -> &'static str {
     }
 }
 
-fn write_spirv(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
+fn write_spirv(summary: &Summary<'_>, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{}.\n", wording::spirv_headline(summary))?;
     if summary.needs.is_empty() {
         return Ok(());
     }
-    let cells = summary.needs.iter().map(|(need, modules)| {
+    let cells = summary.distinct_needs().map(|(need, users)| {
         [
             need.subject.clone(),
             need.alternatives.join(" or "),
-            modules.to_string(),
+            users.modules.to_string(),
         ]
     });
     write_table(["Needs", "Offered by", "Modules"], cells, out)

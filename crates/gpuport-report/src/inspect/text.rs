@@ -1,20 +1,22 @@
 //! `inspect` for people, on one screen.
 
 use crate::inspect::analysis::{Analysis, Footnote};
-use crate::inspect::shaders::{self, Summary};
+use crate::inspect::shaders::{self, Summary, Users};
 use crate::inspect::{contents, names, wording};
 use crate::text::escape;
-use crate::text::lists::joined;
-use crate::text::numbers::{bytes, counted, grouped};
+use crate::text::lists::{first_few, joined};
+use crate::text::numbers::{bytes, counted};
 use crate::text::printer::Printer;
 use crate::text::style::Style;
 use crate::text::table::{Cell, Column, Table};
-use gpuport::{EntryPoint, Extent, Statement, Suffix, Target};
+use gpuport::{Api, DescriptorBinding, EntryPoint, Extent, Statement, Suffix, Target};
 use std::io::{self, Write};
 
 const PACKAGES_SHOWN: usize = 20;
 const LONGEST_TARGET_LIST: usize = 170;
 const NEEDS_SHOWN: usize = 16;
+const PATHS_SHOWN: usize = 10;
+const BINDINGS_SHOWN: usize = 16;
 const ENTRY_POINTS_SHOWN: usize = 4;
 const LONGEST_ENTRY_POINT_NAME: usize = 60;
 
@@ -49,7 +51,7 @@ pub(super) fn write(analysis: &Analysis<'_>, out: &mut Printer<'_>) -> io::Resul
         writeln!(out, "Future GPUs: {status}; {}", escape::terminal(&remark))?;
     }
     for summary in &analysis.spirv {
-        write_spirv(summary, out)?;
+        write_spirv(summary, statement, out)?;
     }
     write_entry_points(statement, out)?;
     for footnote in analysis.footnotes() {
@@ -148,22 +150,48 @@ fn write_gpus(analysis: &Analysis<'_>, out: &mut Printer<'_>) -> io::Result<()> 
     table.write(out)
 }
 
-fn write_spirv(summary: &Summary, out: &mut Printer<'_>) -> io::Result<()> {
+fn write_spirv(
+    summary: &Summary<'_>,
+    statement: &Statement,
+    out: &mut Printer<'_>,
+) -> io::Result<()> {
     writeln!(out, "\n{}", wording::spirv_headline(summary))?;
-    for (need, &modules) in summary.needs.iter().take(NEEDS_SHOWN) {
+    let needs = Vec::from_iter(summary.distinct_needs());
+    let (shown, others) = needs.split_at(needs.len().min(NEEDS_SHOWN));
+    for (need, users) in shown {
         write!(out, "  {}", escape::terminal(&need.subject))?;
         if !need.alternatives.is_empty() {
             write!(out, " needs {}", need.alternatives.join(" or "))?;
         }
-        if modules < summary.modules {
-            let count = out.paint(Style::Faint, &counted(modules, "module"));
+        if users.modules < summary.modules {
+            let count = out.paint(Style::Faint, &counted(users.modules, "module"));
             write!(out, "  {count}")?;
         }
         writeln!(out)?;
+        if statement.files().len() > 1 && summary.api == Api::Vulkan {
+            write_paths(users, out)?;
+        }
     }
-    if summary.needs.len() > NEEDS_SHOWN {
-        let more = grouped(summary.needs.len() - NEEDS_SHOWN);
-        writeln!(out, "  and {more} more; --json has them all")?;
+    if !others.is_empty() {
+        let subjects = first_few(
+            others.iter().map(|(need, _)| &need.subject),
+            2 * NEEDS_SHOWN,
+        );
+        out.line(
+            Style::Plain,
+            &format!("  Also {subjects}; --json has them all"),
+        )?;
+    }
+    Ok(())
+}
+
+fn write_paths(users: &Users<'_>, out: &mut Printer<'_>) -> io::Result<()> {
+    for path in users.paths.iter().take(PATHS_SHOWN) {
+        out.line(Style::Faint, &format!("      {path}"))?;
+    }
+    if users.paths.len() > PATHS_SHOWN {
+        let more = counted(users.paths.len() - PATHS_SHOWN, "more file");
+        out.line(Style::Faint, &format!("      and {more}"))?;
     }
     Ok(())
 }
@@ -176,8 +204,26 @@ fn write_entry_points(statement: &Statement, out: &mut Printer<'_>) -> io::Resul
     };
     for entry in module.entry_points.iter().take(ENTRY_POINTS_SHOWN) {
         writeln!(out, "{}", entry_point_in_words(entry))?;
+        let bindings = module.bindings_of(entry);
+        for binding in bindings.iter().take(BINDINGS_SHOWN) {
+            writeln!(out, "  {}", binding_in_words(binding))?;
+        }
+        if bindings.len() > BINDINGS_SHOWN {
+            let more = counted(bindings.len() - BINDINGS_SHOWN, "more binding");
+            writeln!(out, "  and {more}; gpuport list --json has them all")?;
+        }
     }
     Ok(())
+}
+
+/// `set 0, binding 2: sampled-image, an array of 4`
+fn binding_in_words(it: &DescriptorBinding) -> String {
+    let array = match it.count {
+        Some(Extent::Fixed(1)) => String::new(),
+        Some(Extent::Unknown) | None => ", an array of unknown length".to_owned(),
+        Some(count) => format!(", an array of {count}"),
+    };
+    format!("set {}, binding {}: {}{array}", it.set, it.binding, it.kind)
 }
 
 fn entry_point_in_words(entry: &EntryPoint) -> String {

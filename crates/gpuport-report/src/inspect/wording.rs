@@ -195,7 +195,7 @@ pub(super) fn future_remark(future: &Support) -> String {
 }
 
 /// `SPIR-V 1.3 needs Vulkan 1.1`
-pub(super) fn spirv_headline(summary: &Summary) -> String {
+pub(super) fn spirv_headline(summary: &Summary<'_>) -> String {
     let version = summary.version;
     match (summary.api, summary.min_vulkan) {
         (Api::Vulkan, Some(vulkan)) => format!("SPIR-V {version} needs Vulkan {vulkan}"),

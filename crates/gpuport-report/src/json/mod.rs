@@ -8,6 +8,7 @@ pub(crate) mod file;
 pub(crate) mod host;
 pub(crate) mod jit;
 pub(crate) mod names;
+pub(crate) mod spirv;
 pub(crate) mod stubs;
 pub(crate) mod support;
 pub(crate) mod values;

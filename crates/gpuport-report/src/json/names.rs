@@ -5,8 +5,8 @@
 
 use gpuport::gate::Rule;
 use gpuport::{
-    Api, Basis, CompilerKind, Compression, Container, Depth, ErrorKind, ImageKind, KernelBody,
-    LeftOutCode, Limit, ModuleLoading, Outcome, PackageStatus, ReasonCode, Role, Route,
+    Api, Basis, CompilerKind, Compression, Container, Depth, DescriptorKind, ErrorKind, ImageKind,
+    KernelBody, LeftOutCode, Limit, ModuleLoading, Outcome, PackageStatus, ReasonCode, Role, Route,
 };
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Serialize, Serializer};
@@ -57,6 +57,10 @@ macro_rules! known_variants {
 }
 
 known_variants!(Api: Cuda, Rocm, Vulkan, OpenCl);
+known_variants!(
+    DescriptorKind: Sampler, CombinedImageSampler, SampledImage, StorageImage, UniformTexelBuffer,
+    StorageTexelBuffer, UniformBuffer, StorageBuffer, InputAttachment, AccelerationStructure, Tensor
+);
 known_variants!(CompilerKind: Ptxas, Nvrtc, NvJitLink);
 known_variants!(Compression: None, Lz4, Zstd, Zlib, Unknown);
 known_variants!(Container: Bare, FatBinary, OffloadBundle, OffloadBinary, Kpack);

@@ -3,11 +3,12 @@
 use crate::analysis::image_version::ImageVersion;
 use crate::json::file::FileHead;
 use crate::json::names::Name;
+use crate::json::spirv::Shader;
 use crate::json::values::{Text, texts};
 use crate::list::analysis::{Listing, TakenImage, TakenModule, max_threads};
 use gpuport::{
-    Compression, Container, Depth, File, Image, ImageKind, Kernel, KernelBody, LaunchBounds, Role,
-    Target,
+    Compression, Container, Depth, File, Image, ImageKind, Kernel, KernelBody, LaunchBounds,
+    Requirement, Role, Target,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -54,6 +55,9 @@ struct ListedImage<'a> {
     /// With `--kernels`, for the kinds whose kernels can be read.
     #[serde(skip_serializing_if = "Option::is_none")]
     kernels: Option<Vec<ListedKernel<'a>>>,
+    /// For SPIR-V that is for Vulkan.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shader: Option<Shader<'a>>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -165,6 +169,10 @@ impl<'a> ListedImage<'a> {
             debug: image.is_debug(),
             depth: Name(image.depth()),
             kernels: kernels.map(|kernels| kernels.map(listed).collect()),
+            shader: match image.requirement() {
+                Requirement::Spirv(module) if !module.is_kernel() => Some(Shader::new(module)),
+                _ => None,
+            },
         }
     }
 }

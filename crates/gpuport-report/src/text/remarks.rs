@@ -7,6 +7,10 @@ use crate::text::lists::{first_few, joined};
 pub(crate) const LOADING_ONLY: &str = "This checks loading only; launch limits, memory, \
                                        run-time compilation and host code are not checked.";
 
+/// It is said once in each output that judges SPIR-V on a device.
+pub(crate) const NOT_VALIDATED: &str =
+    "Only the structure of SPIR-V is validated here; spirv-val does a full validation.";
+
 /// It is said once in each output that gives a time for JIT.
 pub(crate) const JIT_IS_ESTIMATED: &str =
     "Times for JIT are estimates, for all modules on one core of a server.";

@@ -2,9 +2,18 @@
 
 use crate::devices::read_devices;
 use crate::environments::list::{Entry, Environments};
-use gpuport_core::{Error, ErrorKind};
+use gpuport_core::{Device, Error, ErrorKind};
 use std::path::Path;
 use walkdir::WalkDir;
+
+/// The devices that a file describes, or the files in a folder do. An error's message names the
+/// file that it is about.
+pub fn devices_at(path: &Path) -> Result<Vec<Device>, Error> {
+    let mut list = Environments::default();
+    add(path, &mut list)?;
+    let devices = list.entries.iter().filter_map(|it| it.environment.device());
+    Ok(devices.cloned().collect())
+}
 
 /// Adds the devices that `path` describes. An error's message names the file that it is about.
 pub(super) fn add(path: &Path, list: &mut Environments) -> Result<(), Error> {

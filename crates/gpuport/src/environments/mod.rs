@@ -16,6 +16,7 @@ pub(crate) mod gpu_name;
 pub(crate) mod list;
 pub(crate) mod selection;
 
+pub use device_files::devices_at;
 pub use gpu_name::gpu_with_driver;
 pub use list::{Entry, Environments};
 pub use selection::Selection;

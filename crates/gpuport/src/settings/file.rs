@@ -86,7 +86,7 @@ impl Settings {
 
     /// What is asked of the gate. Names such as `cuda12.4` are looked up in `catalog`.
     pub fn gate_options(&self, catalog: &'static Catalog) -> Result<GateOptions, Error> {
-        keys::gate_options(&self.parse()?.unwrap_or_default(), catalog)
+        keys::gate_options(&self.parse()?.unwrap_or_default(), self.folder(), catalog)
     }
 
     fn open(path: &Path) -> Result<Self, Error> {
@@ -147,12 +147,14 @@ fn gate_from_bytes(bytes: &[u8], layout: Layout) -> Result<Option<Gate>, Error> 
     let Some(settings) = table::parse(&text, layout)? else {
         return Ok(None);
     };
-    if let Some(setting) = catalog_setting(&settings) {
-        let message = "`catalog` can be used only in settings that are read from a path";
+    let names_a_file = |it: &&Setting<'_>| [keys::CATALOG, keys::DEVICE].contains(&it.key());
+    if let Some(setting) = settings.iter().find(names_a_file) {
+        let key = setting.key();
+        let message = format!("`{key}` can be used only in settings that are read from a path");
         return Err(setting.error_at_key(message));
     }
     let catalog = Catalog::builtin();
-    let options = keys::gate_options(&settings, catalog)?;
+    let options = keys::gate_options(&settings, Path::new(""), catalog)?;
     Ok(Some(options.into_gate(catalog)))
 }
 

@@ -32,6 +32,8 @@ pub struct GateOptions {
     pub vulkan: Vec<Device>,
     /// The [Vulkan profiles](Device::profile) that every shader must fit.
     pub profiles: Vec<Device>,
+    /// The [described devices](crate::environments::devices_at) that every SPIR-V module must fit.
+    pub devices: Vec<Device>,
     /// See [`Gate::ignore`].
     pub ignore: Vec<Ignore>,
     /// Whether to read the input [in depth](crate::Reader::with_deep) for the gate's environments.
@@ -56,6 +58,9 @@ impl GateOptions {
         }
         if !overrides.profiles.is_empty() {
             self.profiles = overrides.profiles;
+        }
+        if !overrides.devices.is_empty() {
+            self.devices = overrides.devices;
         }
         self.max_size = overrides.max_size.or(self.max_size);
         self.max_download = overrides.max_download.or(self.max_download);
@@ -82,7 +87,7 @@ impl GateOptions {
             no_debug: self.no_debug,
             max_jit: self.max_jit,
             no_stubs: self.no_stubs,
-            profiles: [self.vulkan, self.profiles].concat(),
+            profiles: [self.vulkan, self.profiles, self.devices].concat(),
             ignore: self.ignore,
             catalog,
         }

@@ -1,5 +1,6 @@
 //! What each key of the settings means.
 
+use crate::environments::devices_at;
 use crate::settings::check_options::CheckOptions;
 use crate::settings::gate_options::GateOptions;
 use crate::settings::table::Setting;
@@ -11,17 +12,21 @@ use std::time::Duration;
 
 /// The key that names a catalog file.
 pub(super) const CATALOG: &str = "catalog";
+/// The key that names the files of devices.
+pub(super) const DEVICE: &str = "device";
 
 /// The keys of [`CheckOptions`].
 pub(super) const FOR_CHECK: [&str; 5] = ["optional", "exclude", "fleet", "max-jit", "max_jit"];
 
 const ALL: &str = "arch, arch-for, allow-specialised, min-driver, max-size, max-download, \
-                   max-jit, no-extra-targets, no-debug, no-stubs, vulkan, profile, ignore, deep, \
-                   optional, exclude, fleet, catalog";
+                   max-jit, no-extra-targets, no-debug, no-stubs, vulkan, profile, device, \
+                   ignore, deep, optional, exclude, fleet, catalog";
 
-/// Reads every key that is about the gate, and refuses those that mean nothing.
+/// Reads every key that is about the gate, and refuses those that mean nothing. Paths start from
+/// `folder`.
 pub(super) fn gate_options(
     settings: &[Setting<'_>],
+    folder: &Path,
     catalog: &'static Catalog,
 ) -> Result<GateOptions, Error> {
     let mut options = GateOptions::default();
@@ -43,6 +48,10 @@ pub(super) fn gate_options(
             "max-jit" => options.max_jit = time_limit(setting)?,
             "vulkan" => options.vulkan = setting.parse_each(vulkan_version)?,
             "profile" => options.profiles = setting.parse_each(Device::profile)?,
+            DEVICE => {
+                let devices = setting.parse_each(|path| devices_at(&folder.join(path)))?;
+                options.devices = devices.concat();
+            }
             "ignore" => options.ignore = setting.parse_each(str::parse)?,
             "deep" => options.deep = setting.boolean()?,
             // It is read first, since other values depend on it.
@@ -118,7 +127,7 @@ mod tests {
 
     fn read(document: &str) -> Result<GateOptions, Error> {
         let settings = table::parse(document, Layout::TopLevel)?.unwrap();
-        gate_options(&settings, Catalog::builtin())
+        gate_options(&settings, Path::new(""), Catalog::builtin())
     }
 
     #[test]

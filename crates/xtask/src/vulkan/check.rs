@@ -5,7 +5,8 @@ use super::layer::{Errors, LogReader};
 use crate::shell::{fetched, root};
 use crate::spirv::samples::{self, Opinion, Sample};
 use anyhow::{Result, ensure};
-use gpuport::{Device, Environment, Outcome, Reason};
+use gpuport::{Device, Environment, Outcome, Reason, ShaderNeeds};
+use indexmap::IndexMap;
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -36,32 +37,89 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     ensure!(!shaders.is_empty(), "there is no module to compare");
 
     let lavapipe = Lavapipe::new()?;
-    let reader = LogReader::new()?;
-    let mut differences = 0;
-    for enabled in [Enabled::All, Enabled::None] {
-        let environment = Environment::from(device(&lavapipe.description, &enabled)?);
-        let mut tally = Tally::new(arguments.verbose);
-        for (sample, log) in shaders.iter().zip(lavapipe.logs(&shaders, &enabled)?) {
-            tally.add(sample, &sample.judge(&environment), &reader.read(&log));
-        }
+    let comparison = Comparison {
+        lavapipe: &lavapipe,
+        reader: LogReader::new()?,
+        is_verbose: arguments.verbose,
+    };
+    let whole = device(&lavapipe.description)?;
+    let bare = device(&without_features(&lavapipe.description))?;
 
-        println!("\nFeatures enabled: {enabled:?}");
-        tally.print();
-        differences += tally.differences;
-    }
+    println!("With all features:");
+    let with_all = comparison.run(&shaders, &Enabled::All, &whole)?;
+    println!("With none:");
+    let with_none = comparison.run(&shaders, &Enabled::nothing(), &bare)?;
+    println!("With the least that gpuport says to enable:");
+    let too_little = comparison.count_too_little(&with_all.agreed, &whole)?;
+
+    let differences = with_all.differences + with_none.differences + too_little;
     ensure!(differences == 0, "the verdicts differ");
     Ok(())
 }
 
-/// The device as an application that enables this much has it.
-fn device(description: &Value, enabled: &Enabled) -> Result<Device> {
-    let mut description = description.clone();
-    if *enabled == Enabled::None {
-        let device = &mut description["capabilities"]["device"];
-        device["extensions"] = serde_json::json!({});
-        switch_off(&mut device["features"]);
+struct Comparison<'a> {
+    lavapipe: &'a Lavapipe,
+    reader: LogReader,
+    is_verbose: bool,
+}
+
+impl Comparison<'_> {
+    /// `device` has only what is enabled.
+    fn run<'s>(
+        &self,
+        shaders: &[&'s Sample],
+        enabled: &Enabled,
+        device: &Device,
+    ) -> Result<Tally<'s>> {
+        let environment = Environment::from(device.clone());
+        let mut tally = Tally::new(self.is_verbose);
+        for (sample, log) in shaders.iter().zip(self.lavapipe.logs(shaders, enabled)?) {
+            tally.add(sample, &sample.judge(&environment), &self.reader.read(&log));
+        }
+        tally.print();
+        Ok(tally)
     }
-    Ok(gpuport::read_devices(&serde_json::to_vec(&description)?)?.remove(0))
+
+    /// Counts the shaders that the layer no longer accepts on a device that is made for each alone.
+    fn count_too_little(&self, shaders: &[&Sample], device: &Device) -> Result<usize> {
+        let mut by_set: IndexMap<Enabled, Vec<&Sample>> = IndexMap::new();
+        for &sample in shaders {
+            let enabling = ShaderNeeds::of(sample.requirement()).enabling(device);
+            by_set
+                .entry(Enabled::exactly(&enabling))
+                .or_default()
+                .push(sample);
+        }
+
+        let mut refused = 0;
+        for (enabled, samples) in &by_set {
+            for (sample, log) in samples.iter().zip(self.lavapipe.logs(samples, enabled)?) {
+                let errors = self.reader.read(&log);
+                if matches!(Layer::of(&errors), Layer::Refuses | Layer::CallsInvalid) {
+                    refused += 1;
+                    println!("{}: {enabled:?} is too little: {errors:?}", sample.name);
+                }
+            }
+        }
+        println!(
+            "  {} modules in {} sets, {refused} differences",
+            shaders.len(),
+            by_set.len()
+        );
+        Ok(refused)
+    }
+}
+
+fn device(description: &Value) -> Result<Device> {
+    Ok(gpuport::read_devices(&serde_json::to_vec(description)?)?.remove(0))
+}
+
+fn without_features(description: &Value) -> Value {
+    let mut description = description.clone();
+    let device = &mut description["capabilities"]["device"];
+    device["extensions"] = serde_json::json!({});
+    switch_off(&mut device["features"]);
+    description
 }
 
 fn switch_off(features: &mut Value) {
@@ -89,7 +147,7 @@ impl Layer {
     fn of(errors: &Errors) -> Self {
         if !errors.unmet.is_empty() {
             Self::Refuses
-        } else if errors.is_invalid {
+        } else if !errors.invalid.is_empty() {
             Self::CallsInvalid
         } else if errors.has_crashed {
             Self::Crashes
@@ -99,26 +157,32 @@ impl Layer {
     }
 }
 
-struct Tally {
+struct Tally<'s> {
     /// By what the layer does, and then by our outcome.
     counts: BTreeMap<Layer, BTreeMap<&'static str, usize>>,
     differences: usize,
+    /// Those that the layer accepts and that load.
+    agreed: Vec<&'s Sample>,
     is_verbose: bool,
 }
 
-impl Tally {
+impl<'s> Tally<'s> {
     fn new(is_verbose: bool) -> Self {
         Self {
             counts: BTreeMap::new(),
             differences: 0,
+            agreed: Vec::new(),
             is_verbose,
         }
     }
 
-    fn add(&mut self, sample: &Sample, ours: &Opinion, errors: &Errors) {
+    fn add(&mut self, sample: &'s Sample, ours: &Opinion, errors: &Errors) {
         let layer = Layer::of(errors);
         let of_layer = self.counts.entry(layer).or_default();
         *of_layer.entry(ours.outcome.as_str()).or_default() += 1;
+        if layer == Layer::Accepts && ours.outcome == Outcome::Loads {
+            self.agreed.push(sample);
+        }
 
         let name = &sample.name;
         if let Some(difference) = difference(ours, errors) {
@@ -128,11 +192,8 @@ impl Tally {
             && let (Layer::CallsInvalid | Layer::Crashes, Outcome::Loads)
             | (Layer::Accepts, Outcome::Unknown) = (layer, ours.outcome)
         {
-            println!(
-                "{name}: ({layer:?}, {}) {}",
-                ours.outcome,
-                ours.first_reason()
-            );
+            let words = format!("{}; {:?}", ours.first_reason(), errors.invalid);
+            println!("{name}: ({layer:?}, {}) {words}", ours.outcome);
         }
     }
 
@@ -161,7 +222,7 @@ fn difference(ours: &Opinion, errors: &Errors) -> Option<String> {
             "the layer accepts it, but it fails: {}",
             ours.first_reason()
         )),
-        _ if errors.is_invalid => None,
+        _ if !errors.invalid.is_empty() => None,
         _ if unnamed.is_some() => unnamed.map(|name| format!("no reason names {name}")),
         _ => errors
             .wrong_layout

@@ -1,11 +1,13 @@
 //! Runs modules through the Khronos validation layer on lavapipe, Mesa's software device.
 
 use super::job;
+use super::registry::{self, Registry};
 use crate::shell::{entries, fetched, root, run};
 use crate::spirv::answers::Answers;
 use crate::spirv::samples::Sample;
 use anyhow::{Context, Result};
-use regex_lite::Regex;
+use gpuport::Enabling;
+use roxmltree::Document;
 use serde_json::Value;
 use std::collections::HashMap;
 use std::fs;
@@ -20,15 +22,26 @@ const BATCH: usize = 200;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Enabled {
     All,
-    /// No feature and no extension that a shader can use.
-    None,
+    /// An API version, extensions and features, as the program takes them.
+    Only(String),
 }
 
 impl Enabled {
+    pub(super) fn nothing() -> Self {
+        Self::Only("1.4".into())
+    }
+
+    pub(super) fn exactly(enabling: &Enabling<'_>) -> Self {
+        let mut words = vec![enabling.api_version().to_string()];
+        words.extend(enabling.extensions().iter().map(ToString::to_string));
+        words.extend(enabling.features().iter().map(ToString::to_string));
+        Self::Only(words.join(","))
+    }
+
     fn argument(&self) -> &str {
         match self {
             Self::All => "all",
-            Self::None => "none",
+            Self::Only(list) => list,
         }
     }
 }
@@ -132,8 +145,8 @@ impl Tools {
     }
 
     fn build_program(&self, description: &Value, scratch: &Path) -> Result<PathBuf> {
-        let header = self.chained_features(description)?;
-        fs::write(scratch.join("chained_features.h"), header)?;
+        let header = self.feature_macros(description)?;
+        fs::write(scratch.join("feature_list.h"), header)?;
 
         let program = scratch.join("create_pipelines");
         let mut compiler = Command::new("cc");
@@ -146,18 +159,36 @@ impl Tools {
         Ok(program)
     }
 
-    /// A line of C for each struct of features that the device reports, with its `sType`.
-    fn chained_features(&self, description: &Value) -> Result<String> {
-        let registry = fs::read_to_string(self.0.join("share/vulkan/registry/vk.xml"))?;
-        let structs =
-            Regex::new(r#"name="(VkPhysicalDevice\w+)"[^>]*>\s*<member[^>]*values="(\w+)""#)?;
-        let reported = &description["capabilities"]["device"]["features"];
+    /// A line of C for each struct of features that the device reports, and for each feature.
+    fn feature_macros(&self, description: &Value) -> Result<String> {
+        let text = fs::read_to_string(self.0.join("share/vulkan/registry/vk.xml"))?;
+        let xml = Document::parse(&text)?;
+        let registry = Registry::read(&xml)?;
+        let device = &description["capabilities"]["device"];
 
         let mut header = String::new();
-        for found in structs.captures_iter(&registry) {
-            let (_, [name, structure_type]) = found.extract();
-            if reported.get(name).is_some() {
-                header += &format!("CHAIN({name}, {structure_type})\n");
+        for member in &registry.structs["VkPhysicalDeviceFeatures"] {
+            header += &format!(
+                "FEATURE(\"VkPhysicalDeviceFeatures.{member}\", VkPhysicalDeviceFeatures2, \
+                 VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, features.{member})\n"
+            );
+        }
+        for (name, node) in registry::named(&xml, "type") {
+            let extends = node.attribute("structextends").unwrap_or_default();
+            let kind = node
+                .children()
+                .find_map(|member| member.attribute("values"));
+            let is_reported = device["features"].get(name).is_some();
+            let (Some(kind), true) = (kind, extends.contains("VkPhysicalDeviceFeatures2")) else {
+                continue;
+            };
+            if is_reported {
+                header += &format!("REPORTED({name}, {kind})\n");
+            } else if !registry.is_core(name) {
+                continue;
+            }
+            for member in &registry.structs[name] {
+                header += &format!("FEATURE(\"{name}.{member}\", {name}, {kind}, {member})\n");
             }
         }
         Ok(header)

@@ -4,9 +4,11 @@ use anyhow::Result;
 use regex_lite::Regex;
 use std::collections::BTreeSet;
 
-/// The rules about a shader's code, its stage and its pipeline's layout. The layer's other errors
-/// are about the rest of the pipeline, which the comparison makes up.
-const ABOUT_THE_SHADER: [&str; 6] = [
+/// The rules about what is enabled, and about a shader's code, stage and layout. The layer's other
+/// errors are about the rest of the pipeline, which the comparison makes up.
+const ABOUT_THE_SHADER: [&str; 8] = [
+    "VUID-vkCreateDevice-",
+    "VUID-VkDeviceCreateInfo-",
     "VUID-RuntimeSpirv-",
     "VUID-StandaloneSpirv-",
     "VUID-VkShaderModuleCreateInfo-",
@@ -28,8 +30,8 @@ pub(super) struct Errors {
     pub(super) unmet: BTreeSet<String>,
     /// The capabilities and extensions that those errors name.
     pub(super) missing: BTreeSet<String>,
-    /// It breaks a rule that no device lifts, or is too new for the layer to tell.
-    pub(super) is_invalid: bool,
+    /// The rules that it breaks on any device, unless it is too new for the layer to tell.
+    pub(super) invalid: BTreeSet<String>,
     /// Where the pipeline's layout does not fit it.
     pub(super) wrong_layout: Vec<String>,
     /// The layer or the driver crashed, so there may be more.
@@ -80,7 +82,7 @@ impl LogReader {
         } else if self.depends_on_the_device(rule, message) && !is_one_of(&UNKNOWN_TO_THE_LAYER) {
             errors.unmet.insert(rule.to_owned());
         } else {
-            errors.is_invalid = true;
+            errors.invalid.insert(rule.to_owned());
         }
     }
 
@@ -113,9 +115,9 @@ mod tests {
         let invalid = read("VUID-RuntimeSpirv-x-00001\tmaxSize. The Vulkan spec states: never");
 
         assert_eq!(over.unmet.len(), 1);
-        assert!(!over.is_invalid);
+        assert!(over.invalid.is_empty());
         assert!(invalid.unmet.is_empty());
-        assert!(invalid.is_invalid);
+        assert_eq!(invalid.invalid.len(), 1);
     }
 
     #[test]

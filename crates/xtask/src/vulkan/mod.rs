@@ -7,6 +7,7 @@ mod grammar;
 mod job;
 mod lavapipe;
 mod layer;
+pub(crate) mod names;
 pub(crate) mod profiles;
 mod registry;
 mod required;

@@ -3,12 +3,14 @@
 
 use super::enable::Enable;
 use super::flags::Flag;
+use super::names::{self, Struct};
 use crate::catalog::lazy::{parse_rows, parse_words};
 use crate::catalog::table::{DataFile, Row, data_file};
 use crate::error::Error;
 use crate::model::device::Device;
 use crate::model::fact::{self, FactKind};
 use crate::model::observation::Observation;
+use crate::model::struct_member::StructMember;
 use crate::model::version::VulkanVersion;
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -73,6 +75,34 @@ pub(crate) fn providers(key: &str) -> &'static [Enable] {
     }
 }
 
+/// The member in which a device that has `provider` states a fact.
+pub(crate) fn member_under(key: &str, provider: &Enable) -> Option<StructMember> {
+    // `VkPhysicalDeviceVulkan11Features` came only with Vulkan 1.2.
+    let own_struct = match provider {
+        Enable::Version(version) if *version >= VulkanVersion::new(1, 2) => Some(format!(
+            "VkPhysicalDeviceVulkan{}",
+            version.to_string().replace('.', "")
+        )),
+        _ => None,
+    };
+    let rank = |member: &&Member<'_>| {
+        let holder = member.holder;
+        let is_own = own_struct.as_ref().is_some_and(|it| holder.starts_with(it));
+        let is_of_a_version = holder.starts_with("VkPhysicalDeviceVulkan1");
+        // Of a struct's names, the current one is the most widely agreed, and then the longest.
+        let stem = holder.trim_end_matches(char::is_uppercase);
+        let agreement = ["EXT", "KHR", ""]
+            .iter()
+            .position(|&it| it == &holder[stem.len()..]);
+        (is_own, !is_of_a_version, agreement, stem.len())
+    };
+
+    let members = FACTS.get(key)?.members.iter();
+    let in_structs = members.filter(|member| member.holder.starts_with("Vk"));
+    let member = in_structs.max_by_key(rank)?;
+    Some(StructMember::new(member.holder, member.name))
+}
+
 /// An enable in words. A feature that Vulkan 1.0 did not have is followed by where it is found.
 pub(crate) fn describe(enable: &Enable) -> String {
     const ORIGINAL: VulkanVersion = VulkanVersion::new(1, 0);
@@ -96,7 +126,16 @@ pub(super) fn assert_known(key: &str) {
 }
 
 /// The key of the fact that a member states, if some rule reads it.
-fn key_of(holder: &str, name: &str) -> Option<&'static str> {
+pub(super) fn key_of(holder: &str, name: &str) -> Option<&'static str> {
+    if names::is_spelled_as_in_ash(holder, name)
+        && let Some(known) = Struct::find(holder)
+    {
+        return key_in_c(known.name, &known.member(name)?);
+    }
+    key_in_c(holder, name)
+}
+
+fn key_in_c(holder: &str, name: &str) -> Option<&'static str> {
     // This shortens the lifetime of the members to that of the arguments.
     let keys: &HashMap<Member<'_>, &'static str> = &KEYS;
     keys.get(&Member { holder, name }).copied()
@@ -118,7 +157,8 @@ impl Device {
     /// Records a member of a Vulkan struct, or of an extension's struct, if some rule reads it.
     ///
     /// True is 1. The items of an array are members of their own: `name[0]`, `name[1]` and so on.
-    /// So are the width and the height of an extent.
+    /// So are the width and the height of an extent. Names may be spelled as in C or as in ash.
+    /// [`try_add_member`](Self::try_add_member) reports one that is mistyped.
     pub fn add_member(&mut self, struct_or_extension: &str, member: &str, value: u64) {
         let Some(key) = key_of(struct_or_extension, member) else {
             return;
@@ -190,6 +230,17 @@ mod tests {
             let reads_a_fact = fact.providers.iter().any(|it| it.key().is_some());
             assert!(!fact.providers.is_empty(), "{}", fact.key);
             assert!(!reads_a_fact, "{}", fact.key);
+        }
+    }
+
+    #[test]
+    fn a_fact_is_stated_in_a_struct_that_goes_by_its_current_name() {
+        for fact in FACTS.values() {
+            for provider in &fact.providers {
+                let member = member_under(fact.key, provider).unwrap();
+                let known = Struct::find(member.structure()).unwrap();
+                assert_eq!(member.structure(), known.name);
+            }
         }
     }
 

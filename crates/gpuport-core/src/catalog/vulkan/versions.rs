@@ -59,6 +59,21 @@ pub(crate) fn extension_for(spirv: SpirvVersion, vulkan: VulkanVersion) -> Optio
     (spirv <= extension.newest_spirv).then_some(extension.name)
 }
 
+/// The extensions with which versions before `first` accept this SPIR-V.
+pub(crate) fn extensions_for(
+    spirv: SpirvVersion,
+    first: VulkanVersion,
+) -> impl Iterator<Item = &'static str> {
+    let earlier = VERSIONS.iter().filter(move |known| known.version < first);
+    earlier.filter_map(move |known| extension_for(spirv, known.version))
+}
+
+/// Whether a Vulkan version accepts this SPIR-V with no extension.
+pub(crate) fn accepts(vulkan: VulkanVersion, spirv: SpirvVersion) -> bool {
+    let mut up_to = VERSIONS.iter().filter(|known| known.version <= vulkan);
+    up_to.any(|known| spirv <= known.newest_spirv)
+}
+
 impl SpirvRequirement {
     /// The first Vulkan version that accepts its SPIR-V version with no extension; `None` if none
     /// is known to.

@@ -1,6 +1,7 @@
 //! One line for each environment.
 
 use crate::check::analysis::{Analysis, Judgement};
+use crate::check::shaders;
 use crate::check::text::lists::Lists;
 use crate::check::text::names::{api_name, other_vendors_build, with_article};
 use crate::text::lists::{first_few, joined};
@@ -8,7 +9,7 @@ use crate::text::numbers::{about, counted, grouped};
 use crate::text::printer::Printer;
 use crate::text::style::Style;
 use crate::text::table::{Cell, Table};
-use gpuport::{Api, PackageStatus, PackageVerdict, Problem, Route, member_path};
+use gpuport::{Api, PackageStatus, PackageVerdict, Problem, Route};
 use indexmap::IndexSet;
 use std::io;
 
@@ -208,11 +209,10 @@ fn needs(result: &Judgement<'_>) -> Vec<String> {
             .packages_in_trouble()
             .flat_map(PackageVerdict::problems)
     };
-    let subject = |problem: &'_ Problem<'_>| {
-        let subject = problem.reason().and_then(|reason| reason.subject());
-        subject.unwrap_or(problem.code().as_str()).to_owned()
-    };
-    let needs: IndexSet<String> = problems().map(subject).collect();
+    let features = shaders::features(result).into_iter();
+    let others = problems().filter(|problem| !shaders::is_told_by_feature(problem, result));
+    let mut needs: IndexSet<String> = features.map(|feature| feature.name).collect();
+    needs.extend(others.map(|problem| problem.code().to_string()));
     if needs.is_empty() {
         return Vec::new();
     }
@@ -220,9 +220,7 @@ fn needs(result: &Judgement<'_>) -> Vec<String> {
     let mut parts = Vec::new();
     if result.verdict().files().len() > 1 {
         let files = problems().flat_map(Problem::files);
-        let names: IndexSet<&str> = files
-            .map(|affected| member_path::file_name(affected.file().path()))
-            .collect();
+        let names: IndexSet<&str> = files.map(|affected| affected.file().path()).collect();
         parts.push(format!("in {}", first_few(names, NAMES_SHOWN)));
     }
     parts.push(format!("needs {}", first_few(needs, NAMES_SHOWN)));

@@ -65,6 +65,9 @@ fn of_result(result: &Judgement<'_>) -> Vec<String> {
     if is_cuda && result.stubs.is_some() && !result.assessment.has_known_stubs() {
         footnotes.push(UNKNOWN_STUBS.to_owned());
     }
+    if result.environment().device().is_some() && result.verdict().tally().loads > 0 {
+        footnotes.push(remarks::NOT_VALIDATED.to_owned());
+    }
     if result.environment().api() == Api::Rocm {
         footnotes.push(AMD_EVIDENCE.to_owned());
     }

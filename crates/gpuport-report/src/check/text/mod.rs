@@ -11,6 +11,7 @@ pub(super) mod lists;
 mod matrix;
 mod names;
 mod problems;
+mod shaders;
 mod stubs;
 
 use crate::check::analysis::Analysis;
@@ -44,6 +45,7 @@ pub(super) fn write(
         answers::write(analysis, Detail::Brief, lists, out)?;
         matrix::write(&analysis.results, lists, out)?;
         problems::write(&analysis.results, lists, out)?;
+        shaders::write_enabling(&analysis.results, lists, out)?;
         first_start::write(&analysis.results, lists, out)?;
         stubs::write(&analysis.results, lists, out)?;
         left_out::write(&analysis.results, lists, out)?;

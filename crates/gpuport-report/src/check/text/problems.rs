@@ -1,8 +1,10 @@
 //! The problems by cause, worst first: which packages have each, and what would fix it.
 
 use crate::check::analysis::Judgement;
+use crate::check::shaders::is_told_by_feature;
 use crate::check::text::lists::Lists;
 use crate::check::text::names::{file_names, needs_file_names, package_name};
+use crate::check::text::shaders;
 use crate::text::code::module_in_words;
 use crate::text::escape;
 use crate::text::numbers::counted;
@@ -108,11 +110,9 @@ pub(super) fn write(
     let mut explanations: IndexMap<Vec<u8>, Vec<String>> = IndexMap::new();
     for result in results {
         let mut text = Vec::new();
-        write_causes(
-            &causes(result),
-            lists,
-            &mut Printer::new(&mut text, out.colour()),
-        )?;
+        let mut printer = Printer::new(&mut text, out.colour());
+        shaders::write_features(result, lists, &mut printer)?;
+        write_causes(&causes(result), lists, &mut printer)?;
         if !text.is_empty() {
             let names = explanations.entry(text).or_default();
             names.push(result.environment().to_string());
@@ -139,6 +139,7 @@ fn causes<'r, 'a>(result: &'r Judgement<'a>) -> Vec<Block<'r, 'a>> {
                 .map(|problem| Case { package, problem }),
         );
     }
+    cases.retain(|case| !is_told_by_feature(case.problem, result));
     cases.sort_by_key(|case| Reverse(case.weight()));
 
     // Each cause takes the place of its worst case.
@@ -150,7 +151,7 @@ fn causes<'r, 'a>(result: &'r Judgement<'a>) -> Vec<Block<'r, 'a>> {
             .push(case);
     }
 
-    // A shader that lacks five features is told once, under five headings.
+    // A module that has five problems is told once, under five headings.
     let mut by_place: IndexMap<Vec<Place<'a>>, Vec<Vec<Case<'r, 'a>>>> = IndexMap::new();
     for cases in by_cause.into_values() {
         by_place

@@ -125,11 +125,11 @@ impl<T> Capped<T> {
 }
 
 impl Spirv {
-    fn new(summary: &Summary) -> Self {
-        let needs = summary.needs.iter();
+    fn new(summary: &Summary<'_>) -> Self {
+        let needs = summary.distinct_needs();
         Self {
             headline: wording::spirv_headline(summary),
-            needs: Capped::new(needs.map(|(need, &modules)| need_in_words(need, modules))),
+            needs: Capped::new(needs.map(|(need, users)| need_in_words(need, users.modules))),
         }
     }
 }

@@ -7,6 +7,7 @@ mod loss;
 mod losses;
 mod names;
 mod packages;
+mod shaders;
 mod stubs;
 mod support;
 #[cfg(test)]
@@ -19,12 +20,12 @@ use crate::tools::size;
 use crate::tools::stubs::NewStubs;
 use files::Pair;
 use gpuport_core::{
-    Catalog, File, Gpu, Policy, PtxVersion, Requirement, SpirvRequirement, Statement, Support,
-    VulkanVersion,
+    Catalog, File, Gpu, Policy, PtxVersion, Requirement, Statement, Support, VulkanVersion,
 };
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use kernels::{KernelSet, Kernels};
 use packages::Packages;
+use shaders::{FileChange, min_vulkan, needs_added};
 use support::{Build, Builds};
 
 /// A file in the old build, the new one, or both.
@@ -43,6 +44,10 @@ pub struct FilePair<'a> {
     pub kernels_moved_in: Vec<&'a str>,
     /// Those of the removed kernels that another file of the package has.
     pub kernels_moved_out: Vec<&'a str>,
+    /// The lowest Vulkan version that takes the shaders of the old file, and of the new.
+    pub vulkan: [Option<VulkanVersion>; 2],
+    /// What its shaders need now and did not, beyond that version.
+    pub needs_added: Vec<String>,
 }
 
 /// The differences between two statements. Each pair is old, then new.
@@ -164,6 +169,7 @@ fn compare_kernels<'a>(
     let old = kernels.in_file(pair.old);
     let new = kernels.in_file(pair.new);
 
+    let shaders = FileChange::between(pair.old, pair.new);
     let mut compared = FilePair {
         old: pair.old,
         new: pair.new,
@@ -171,6 +177,8 @@ fn compare_kernels<'a>(
         kernels_removed: Vec::new(),
         kernels_moved_in: Vec::new(),
         kernels_moved_out: Vec::new(),
+        vulkan: shaders.vulkan,
+        needs_added: shaders.needs_added,
     };
     for (&id, &name) in new.iter().filter(|&(id, _)| !old.contains_key(id)) {
         compared.kernels_added.push(name);
@@ -195,35 +203,6 @@ fn newest_ptx(statement: &Statement) -> Option<PtxVersion> {
             _ => None,
         })
         .max()
-}
-
-/// The SPIR-V modules that are for Vulkan, not for OpenCL.
-fn shaders(statement: &Statement) -> impl Iterator<Item = &SpirvRequirement> {
-    statement
-        .images()
-        .filter_map(|image| match image.requirement() {
-            Requirement::Spirv(module) if !module.is_kernel() => Some(module.as_ref()),
-            _ => None,
-        })
-}
-
-fn min_vulkan(statement: &Statement) -> Option<VulkanVersion> {
-    shaders(statement)
-        .filter_map(SpirvRequirement::min_vulkan)
-        .max()
-}
-
-fn shader_needs(statement: &Statement) -> IndexSet<String> {
-    shaders(statement)
-        .flat_map(SpirvRequirement::vulkan_needs)
-        .map(|need| need.subject().to_owned())
-        .collect()
-}
-
-fn needs_added(old: &Statement, new: &Statement) -> Vec<String> {
-    let old_needs = shader_needs(old);
-    let new_needs = shader_needs(new);
-    new_needs.difference(&old_needs).cloned().collect()
 }
 
 fn sizes_by_target(old: &Statement, new: &Statement) -> Vec<(String, [u64; 2])> {

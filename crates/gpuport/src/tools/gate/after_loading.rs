@@ -8,7 +8,7 @@ use crate::text::rounded_duration;
 use crate::tools::hardware::are_for_other_cpu;
 use crate::tools::stubs::{self, Family};
 use gpuport_core::{
-    Api, Assessment, File, Gpu, JitCost, LoadedStub, PackageJudge, Policy, Statement, Target,
+    Api, Assessment, Environment, File, Gpu, JitCost, LoadedStub, Statement, Target,
 };
 use indexmap::{IndexMap, IndexSet};
 use std::collections::HashMap;
@@ -16,36 +16,51 @@ use std::time::Duration;
 
 const FAMILIES_NAMED: usize = 3;
 
-pub(super) fn check<'a>(
-    gate: &Gate,
-    scopes: &[Scope<'_, 'a>],
+/// Gathers these from the assessments that the gate makes anyway.
+pub(super) struct AfterLoading<'g, 'a> {
+    gate: &'g Gate,
     statement: &'a Statement,
-    findings: &mut Findings<'a>,
-) {
-    let judge = PackageJudge::new(statement, &Policy::new(), gate.catalog);
-    let mut waits = Waits::default();
-    let mut stubs = Stubs::default();
+    waits: Waits,
+    stubs: Stubs<'a>,
+}
 
-    for scope in scopes.iter().filter(|scope| !scope.files.is_empty()) {
-        for environment in gate.environments_for(scope.promise) {
-            let Some(gpu) = environment.gpu().filter(|gpu| gpu.api() == Api::Cuda) else {
-                continue;
-            };
-            if are_for_other_cpu(statement.files(), gpu) {
-                continue;
-            }
-            let assessment = judge.assess(&environment);
-            waits.add(gpu, assessment.jit());
-            if gate.no_stubs {
-                stubs.add(gpu, &assessment, scope);
-            }
+impl<'g, 'a> AfterLoading<'g, 'a> {
+    pub(super) fn new(gate: &'g Gate, statement: &'a Statement) -> Self {
+        Self {
+            gate,
+            statement,
+            waits: Waits::default(),
+            stubs: Stubs::default(),
         }
     }
 
-    if let Some(limit) = gate.max_jit {
-        waits.report(limit, findings);
+    pub(super) fn add(
+        &mut self,
+        environment: &Environment,
+        assessment: &Assessment<'a>,
+        scope: &Scope<'_, 'a>,
+    ) {
+        let Some(gpu) = environment.gpu().filter(|gpu| gpu.api() == Api::Cuda) else {
+            return;
+        };
+        if scope.files.is_empty() || are_for_other_cpu(self.statement.files(), gpu) {
+            return;
+        }
+
+        if self.gate.max_jit.is_some() {
+            self.waits.add(gpu, assessment.jit());
+        }
+        if self.gate.no_stubs {
+            self.stubs.add(gpu, assessment, scope);
+        }
     }
-    stubs.report(findings);
+
+    pub(super) fn report(self, findings: &mut Findings<'a>) {
+        if let Some(limit) = self.gate.max_jit {
+            self.waits.report(limit, findings);
+        }
+        self.stubs.report(findings);
+    }
 }
 
 /// The longest wait on each GPU, over its promised drivers.

@@ -36,7 +36,7 @@ pub struct Gate {
     /// Whether kernels that do nothing on a promised GPU are findings. The input must have been
     /// read [in depth](Self::environments), or [with kernels](crate::Reader::with_kernels).
     pub no_stubs: bool,
-    /// The Vulkan versions and profiles that every shader must fit.
+    /// The versions, profiles and devices that every SPIR-V module must fit.
     pub profiles: Vec<Device>,
     /// Findings to let pass.
     pub ignore: Vec<Ignore>,

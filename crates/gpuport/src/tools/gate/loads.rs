@@ -1,5 +1,6 @@
 //! Findings about what loads. They all come from the judge; the gate has no loader rule of its own.
 
+use super::after_loading::AfterLoading;
 use super::checks::Gate;
 use super::finding::{Fault, Findings};
 use super::rule::Rule;
@@ -20,11 +21,12 @@ pub(super) fn check<'a>(
     gate: &Gate,
     scopes: &[Scope<'_, 'a>],
     statement: &'a Statement,
+    observe: &mut dyn FnMut(&Verdict<'a>),
     findings: &mut Findings<'a>,
 ) {
-    let judge = gate
-        .allow_specialised
-        .then(|| PackageJudge::new(statement, &Policy::new(), gate.catalog));
+    let needs_packages = gate.allow_specialised || gate.looks_beyond_loading();
+    let judge = needs_packages.then(|| PackageJudge::new(statement, &Policy::new(), gate.catalog));
+    let mut after_loading = AfterLoading::new(gate, statement);
 
     for scope in scopes {
         if scope.files.is_empty() && scope.host_files.is_empty() {
@@ -38,18 +40,27 @@ pub(super) fn check<'a>(
         };
         for wanted in Wanted::all_of(scope.promise) {
             let excused = match &judge {
-                Some(judge) => Excused::find(wanted, scope, judge, gate.catalog),
-                None => Excused::default(),
+                Some(judge) if gate.allow_specialised => {
+                    Excused::find(wanted, scope, judge, gate.catalog)
+                }
+                _ => Excused::default(),
             };
             check.report_missing(wanted, &excused);
         }
         for environment in gate.environments_for(scope.promise) {
-            match &judge {
-                Some(judge) => check.report_problems(&environment, &judge.assess(&environment)),
-                None => check.report_reasons(&environment, &statement.check(&environment), None),
+            if let Some(judge) = &judge {
+                let assessment = judge.assess(&environment);
+                check.report_problems(&environment, &assessment);
+                after_loading.add(&environment, &assessment, scope);
+                observe(assessment.verdict());
+            } else {
+                let verdict = statement.check(&environment);
+                check.report_reasons(&environment, &verdict, None);
+                observe(&verdict);
             }
         }
     }
+    after_loading.report(findings);
 }
 
 /// A GPU for which a file has been reported to lack code.
@@ -86,8 +97,14 @@ impl<'a> ScopeCheck<'_, 'a> {
         }
     }
 
-    /// Reports what fails, apart from what the judge of packages takes to be by design.
+    /// Reports what fails, apart from what the judge of packages takes to be by design if the
+    /// gate allows that.
     fn report_problems(&mut self, environment: &Environment, assessment: &Assessment<'a>) {
+        if !self.gate.allow_specialised {
+            self.report_reasons(environment, assessment.verdict(), None);
+            return;
+        }
+
         let left_out = LeftOutModules::of(assessment);
         // Where all is left out, nothing keeps the promise.
         let has_code_left = assessment.status() != PackageStatus::NotApplicable;
@@ -132,7 +149,7 @@ impl<'a> ScopeCheck<'_, 'a> {
                 {
                     continue;
                 }
-                for reason in judged.verdict.reasons() {
+                for reason in judged.verdict.distinct_reasons() {
                     let rule = rule_for(reason, environment);
                     let message = match rule {
                         // The file's gaps are findings already.

@@ -34,22 +34,29 @@ pub use promise::Promise;
 pub use rule::Rule;
 
 use finding::Findings;
-use gpuport_core::Statement;
+use gpuport_core::{Statement, Verdict};
 use scope::Scope;
 
 impl Gate {
     /// Every finding, ignored ones too. The release passes if all are ignored.
     pub fn run<'a>(&self, statement: &'a Statement) -> Vec<Finding<'a>> {
+        self.run_observed(statement, |_| {})
+    }
+
+    /// As [`run`](Self::run), and shows `observe` each verdict that the findings rest on.
+    #[doc(hidden)]
+    pub fn run_observed<'a>(
+        &self,
+        statement: &'a Statement,
+        mut observe: impl FnMut(&Verdict<'a>),
+    ) -> Vec<Finding<'a>> {
         let mut gathered = Findings::new(statement);
         contents::check_input(self, statement, &mut gathered);
         let scopes = Scope::all(self, statement);
         for scope in &scopes {
             contents::check_scope(self, scope, statement, &mut gathered);
         }
-        loads::check(self, &scopes, statement, &mut gathered);
-        if self.looks_beyond_loading() {
-            after_loading::check(self, &scopes, statement, &mut gathered);
-        }
+        loads::check(self, &scopes, statement, &mut observe, &mut gathered);
 
         let mut findings = gathered.into_sorted();
         for finding in &mut findings {
