@@ -40,6 +40,7 @@ lld-link /dll /noentry /brepro /export:half_shader /noimplib "$work/embed.obj" /
 glslang --quiet -V large.comp -o ../spirv/large.spv
 glslang --quiet -V -DSPECIALIZED large.comp -o ../spirv/large-by-default.spv
 glslang --quiet --target-env vulkan1.1 atomics.frag -o ../spirv/atomics.spv
+glslang --quiet --target-env vulkan1.2 query.comp -o ../spirv/query.spv
 spirv-as --target-env spv1.2 double.spvasm -o ../spirv/double.spv
 archives=$(realpath -m ../archives)
 rm -rf "$archives" && mkdir -p "$archives" "$work"/tree/{lib,info,DEBIAN}

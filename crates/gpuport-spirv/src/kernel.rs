@@ -365,3 +365,85 @@ impl<'a> Reader<'a> {
         names
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::assembler::{Assembler, Code, RESULT, string};
+    use gpuport_core::SpirvRequirement;
+    use rspirv::spirv::ExecutionModel;
+
+    fn described(mut module: Assembler, code: &Code<'_>) -> SpirvRequirement {
+        module.entry_point(ExecutionModel::Kernel, code);
+        let bytes = module.bytes();
+        let mut outline = Outline::read(Words::new(&bytes)).unwrap();
+        describe(Words::new(&bytes), &mut outline);
+        outline.requirement
+    }
+
+    fn uses_of_atomic(scope: Scope, order: MemorySemantics) -> Vec<KernelUse> {
+        let mut module = Assembler::shader();
+        let int = module.int(32);
+        let counter = module.variable(StorageClass::Workgroup, int);
+        let scope = module.constant(scope as u32);
+        let order = module.constant(order.bits());
+        described(
+            module,
+            &[(Op::AtomicLoad, &[int, RESULT, counter, scope, order])],
+        )
+        .kernel_uses
+    }
+
+    #[test]
+    fn only_atomics_beyond_opencl_1_2_are_a_use() {
+        let strongest =
+            uses_of_atomic(Scope::CrossDevice, MemorySemantics::SEQUENTIALLY_CONSISTENT);
+
+        assert_eq!(uses_of_atomic(Scope::Device, MemorySemantics::RELAXED), []);
+        assert_eq!(
+            strongest,
+            [KernelUse::AllDevicesAtomic, KernelUse::SequentialAtomic]
+        );
+    }
+
+    #[test]
+    fn level_0_of_an_image_is_no_mipmap() {
+        let reading = |level| {
+            let mut module = Assembler::shader();
+            let level = module.constant(level);
+            let operands = [0, RESULT, 0, 0, ImageOperands::LOD.bits(), level];
+            described(module, &[(Op::ImageSampleExplicitLod, &operands)]).kernel_uses
+        };
+
+        assert_eq!(reading(0), []);
+        assert_eq!(reading(1), [KernelUse::MipmapRead]);
+    }
+
+    #[test]
+    fn a_half_type_is_a_use_only_if_a_value_has_it() {
+        let mut module = Assembler::shader();
+        let half = module.float(16);
+        let buffer = module.variable(StorageClass::Workgroup, half);
+        let load: &Code<'_> = &[(Op::Load, &[half, RESULT, buffer])];
+
+        assert_eq!(described(module.clone(), &[]).kernel_uses, []);
+        assert_eq!(described(module, load).kernel_uses, [KernelUse::HalfValue]);
+    }
+
+    #[test]
+    fn a_built_in_and_a_function_that_is_not_called_are_no_imports() {
+        let mut module = Assembler::shader();
+        let int = module.int(32);
+        let built_in = module.variable(StorageClass::Input, int);
+        let called = module.function(&[]);
+        let idle = module.function(&[]);
+        module.decorate(built_in, Decoration::BuiltIn, &[0]);
+        for (id, name) in [(built_in, "id"), (called, "called"), (idle, "idle")] {
+            let linkage = [string(name), vec![LinkageType::Import as u32]].concat();
+            module.decorate(id, Decoration::LinkageAttributes, &linkage);
+        }
+
+        let call: &Code<'_> = &[(Op::FunctionCall, &[int, RESULT, called])];
+        assert_eq!(described(module, call).imports, ["called"]);
+    }
+}

@@ -19,6 +19,7 @@ mod packages;
 mod program;
 mod ptx;
 mod settings;
+mod shaders;
 mod size;
 mod stubs;
 mod support;

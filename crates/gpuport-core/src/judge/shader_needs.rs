@@ -30,10 +30,10 @@ impl<'a> ShaderNeeds<'a> {
     /// Takes these modules together. Those for OpenCL are left out.
     pub fn of(modules: impl IntoIterator<Item = &'a SpirvRequirement>) -> Self {
         let mut all = Self::default();
-        // Equal modules of one input often share their requirement.
+        // The variants of a shader often ask the same.
         let mut seen = HashSet::new();
         for module in modules {
-            if !module.is_kernel() && seen.insert(std::ptr::from_ref(module)) {
+            if !module.is_kernel() && seen.insert(module) {
                 all.add(module);
             }
         }

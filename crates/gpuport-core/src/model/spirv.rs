@@ -188,6 +188,7 @@ impl SpirvRequirement {
     pub fn heap_size(&self) -> usize {
         let of_name = |name: &String| size_of::<String>() + name.len();
         let names = self.extensions.iter().chain(&self.instruction_sets);
+        let names = names.chain(&self.imports);
         let entry_names = self.entry_points.iter().map(|entry| &entry.name);
         size_of::<Self>()
             + size_of_val(&*self.capabilities)

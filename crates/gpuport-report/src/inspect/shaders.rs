@@ -54,45 +54,62 @@ impl<'a> Summary<'a> {
 
     fn of(api: Api, modules: &[Placed<'a>]) -> Option<Self> {
         let newest = modules.iter().max_by_key(|it| it.module.version)?.module;
-        let mut summary = Self {
+        let min_vulkan = match api {
+            Api::Vulkan => newest.min_vulkan(),
+            _ => None,
+        };
+        let mut needs = match api {
+            Api::Vulkan => shader_needs(modules, min_vulkan.unwrap_or(VulkanVersion::new(1, 0))),
+            _ => kernel_needs(modules),
+        };
+        needs.sort_by_key(|_, users| Reverse(users.modules));
+
+        Some(Self {
             api,
             modules: modules.len(),
             version: newest.version,
-            min_vulkan: match api {
-                Api::Vulkan => newest.min_vulkan(),
-                _ => None,
-            },
-            needs: IndexMap::new(),
-        };
-        for &placed in modules {
-            match api {
-                Api::Vulkan => summary.add_shader(placed),
-                _ => summary.add_kernel(placed),
-            }
-        }
-        summary.needs.sort_by_key(|_, users| Reverse(users.modules));
-        Some(summary)
+            min_vulkan,
+            needs,
+        })
     }
+}
 
-    /// Adds what it needs beyond what the summary's version guarantees.
-    fn add_shader(&mut self, placed: Placed<'a>) {
-        let vulkan = self.min_vulkan.unwrap_or(VulkanVersion::new(1, 0));
-        let all = ShaderNeeds::of([placed.module]);
-        let distinct: IndexSet<_> = all.distinct_needs().collect();
+impl<'a> Users<'a> {
+    fn add(&mut self, placed: &Placed<'a>) {
+        self.modules += 1;
+        self.paths.insert(placed.path);
+    }
+}
 
+/// What the shaders need beyond what `vulkan` guarantees.
+fn shader_needs<'a>(modules: &[Placed<'a>], vulkan: VulkanVersion) -> IndexMap<Need, Users<'a>> {
+    let mut all: IndexMap<gpuport::Need<'a>, Users<'a>> = IndexMap::new();
+    for placed in modules {
+        let own = ShaderNeeds::of([placed.module]);
         // The headline has the version.
-        let needs = all.needs().filter(|need| need.spirv_version().is_none());
-        for need in needs.filter(|need| !need.is_core_in(vulkan)) {
-            let in_words = Need {
-                subject: need.subject().to_owned(),
-                alternatives: need.alternatives(),
-                provisions: need.provisions(),
-            };
-            self.count(in_words, placed).is_distinct |= distinct.contains(need);
+        let is_listed =
+            |it: &&gpuport::Need<'_>| !it.is_core_in(vulkan) && it.spirv_version().is_none();
+        for need in own.needs().filter(is_listed) {
+            all.entry(need.clone()).or_default().add(placed);
+        }
+        for need in own.distinct_needs().filter(is_listed) {
+            all[need].is_distinct = true;
         }
     }
 
-    fn add_kernel(&mut self, placed: Placed<'a>) {
+    let in_words = |need: gpuport::Need<'_>| Need {
+        subject: need.subject().to_owned(),
+        alternatives: need.alternatives(),
+        provisions: need.provisions(),
+    };
+    all.into_iter()
+        .map(|(need, users)| (in_words(need), users))
+        .collect()
+}
+
+fn kernel_needs<'a>(modules: &[Placed<'a>]) -> IndexMap<Need, Users<'a>> {
+    let mut all: IndexMap<Need, Users<'a>> = IndexMap::new();
+    for placed in modules {
         let capabilities = placed.module.capabilities.iter().map(ToString::to_string);
         for subject in capabilities.chain(placed.module.extensions.iter().cloned()) {
             let need = Need {
@@ -100,16 +117,12 @@ impl<'a> Summary<'a> {
                 alternatives: Vec::new(),
                 provisions: Vec::new(),
             };
-            self.count(need, placed).is_distinct = true;
+            let users = all.entry(need).or_default();
+            users.add(placed);
+            users.is_distinct = true;
         }
     }
-
-    fn count(&mut self, need: Need, placed: Placed<'a>) -> &mut Users<'a> {
-        let users = self.needs.entry(need).or_default();
-        users.modules += 1;
-        users.paths.insert(placed.path);
-        users
-    }
+    all
 }
 
 pub(super) fn modules(statement: &Statement) -> impl Iterator<Item = &SpirvRequirement> {

@@ -207,11 +207,13 @@ impl<'s> Tally<'s> {
 }
 
 fn difference(ours: &Opinion, errors: &Errors) -> Option<String> {
-    let subjects = Vec::from_iter(ours.reasons.iter().filter_map(Reason::subject));
+    // A capability that was promoted has a name with its vendor, and one without.
+    let stem = |name: &str| name.trim_end_matches(char::is_uppercase).to_owned();
+    let subjects = Vec::from_iter(ours.reasons.iter().filter_map(Reason::subject).map(stem));
     let unnamed = errors
         .missing
         .iter()
-        .find(|it| !subjects.contains(&it.as_str()));
+        .find(|name| !subjects.contains(&stem(name)));
 
     match (Layer::of(errors), ours.outcome) {
         (Layer::Refuses, Outcome::Loads) => Some(format!(

@@ -70,7 +70,10 @@ impl LogReader {
         if rule == "crashed" {
             errors.has_crashed = true;
         } else if is_one_of(&WRONG_LAYOUT) {
-            errors.wrong_layout.push(message.to_owned());
+            // A shader that uses descriptor heaps wants no layout at all.
+            if !message.contains("use descriptor heaps") {
+                errors.wrong_layout.push(message.to_owned());
+            }
         } else if !is_about_the_shader || rule.ends_with("-parameter") {
             // The second kind is a stage whose extension is off, which has an error of its own.
         } else if is_one_of(&NOT_ENABLED) {

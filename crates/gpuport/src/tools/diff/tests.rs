@@ -4,7 +4,7 @@ use super::*;
 use crate::tools::fixtures::{
     cubin, cubin_with_kernels, file, gpu, in_package, library, ptx, sized_cubin, statement,
 };
-use gpuport_core::{Capability, Error, ErrorKind, Image, PackageStatus};
+use gpuport_core::{Capability, Error, ErrorKind, Image, PackageStatus, SpirvRequirement};
 use std::sync::Arc;
 
 const ALL: [&str; 4] = ["sm_70", "sm_75", "sm_80", "sm_90"];
