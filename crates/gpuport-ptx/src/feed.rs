@@ -5,6 +5,8 @@
 
 use crate::ast::{Spanned, Statement};
 use crate::grammar::plain::PlainInstruction;
+use crate::grammar::plain_names::PlainRegisters;
+use crate::spellings::{Spelling, Spellings};
 use crate::stream::Statements;
 use gpuport_core::Error;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
@@ -21,7 +23,9 @@ const BATCHES: usize = 4;
 /// Something that is shown every statement, in order.
 pub(crate) trait Pass<'a> {
     /// Most of a module comes this way, and is never built into a tree.
-    fn plain_instruction(&mut self, plain: &PlainInstruction);
+    fn plain_instruction(&mut self, plain: &PlainInstruction, spelling: Option<Spelling>);
+    /// These are not built either. They stand inside `depth` blocks.
+    fn plain_registers(&mut self, registers: PlainRegisters<'a>, depth: usize);
     /// `depth` is the number of blocks that are open after the statement.
     fn statement(&mut self, statement: &Spanned<Statement<'a>>, depth: usize);
     fn error(&mut self, error: &Error);
@@ -29,9 +33,15 @@ pub(crate) trait Pass<'a> {
 
 impl<'a, A: Pass<'a>, B: Pass<'a>> Pass<'a> for (A, B) {
     #[inline(always)]
-    fn plain_instruction(&mut self, plain: &PlainInstruction) {
-        self.0.plain_instruction(plain);
-        self.1.plain_instruction(plain);
+    fn plain_instruction(&mut self, plain: &PlainInstruction, spelling: Option<Spelling>) {
+        self.0.plain_instruction(plain, spelling);
+        self.1.plain_instruction(plain, spelling);
+    }
+
+    #[inline]
+    fn plain_registers(&mut self, registers: PlainRegisters<'a>, depth: usize) {
+        self.0.plain_registers(registers, depth);
+        self.1.plain_registers(registers, depth);
     }
 
     #[inline]
@@ -47,18 +57,48 @@ impl<'a, A: Pass<'a>, B: Pass<'a>> Pass<'a> for (A, B) {
 }
 
 pub(crate) fn on_this_thread<'a>(mut statements: Statements<'a>, pass: &mut impl Pass<'a>) {
+    let mut spellings = Spellings::new(statements.text());
     let mut plain = PlainInstruction::default();
     loop {
         while statements.next_plain(&mut plain).is_some() {
-            pass.plain_instruction(&plain);
+            pass.plain_instruction(&plain, spellings.of(&plain));
         }
-        match statements.next() {
-            Some(Ok(statement)) => {
-                pass.statement(&statement, statements.depth());
-                statements.recycle(statement);
-            }
-            Some(Err(error)) => pass.error(&error),
-            None => return,
+        let Some(item) = Item::next_of(&mut statements) else {
+            return;
+        };
+        item.show(pass, statements.depth());
+        if let Item::Statement(statement) = item {
+            statements.recycle(statement);
+        }
+    }
+}
+
+/// Anything but a plain instruction.
+enum Item<'a> {
+    Registers(PlainRegisters<'a>),
+    Statement(Spanned<Statement<'a>>),
+    Error(Error),
+}
+
+impl<'a> Item<'a> {
+    #[inline(always)]
+    fn next_of(statements: &mut Statements<'a>) -> Option<Self> {
+        if let Some(registers) = statements.next_registers() {
+            return Some(Self::Registers(registers));
+        }
+        Some(
+            statements
+                .next_by_grammar()?
+                .map_or_else(Self::Error, Self::Statement),
+        )
+    }
+
+    #[inline(always)]
+    fn show(&self, pass: &mut impl Pass<'a>, depth: usize) {
+        match self {
+            Self::Registers(registers) => pass.plain_registers(*registers, depth),
+            Self::Statement(statement) => pass.statement(statement, depth),
+            Self::Error(error) => pass.error(error),
         }
     }
 }
@@ -97,9 +137,10 @@ fn parse_into_batches<'a>(
     full: &SyncSender<Batch<'a>>,
     spent: &Receiver<Batch<'a>>,
 ) {
+    let mut spellings = Spellings::new(statements.text());
     let fresh = std::iter::repeat_with(Batch::new).take(BATCHES);
     for mut batch in fresh.chain(spent) {
-        let has_more = batch.fill(statements, pass);
+        let has_more = batch.fill(statements, &mut spellings, pass);
         if full.send(batch).is_err() || !has_more {
             return;
         }
@@ -109,32 +150,30 @@ fn parse_into_batches<'a>(
 /// A run of statements.
 struct Batch<'a> {
     /// Only the first `plain_count` are in use.
-    plain: Vec<PlainInstruction>,
+    plain: Vec<Plain>,
     plain_count: usize,
     others: Vec<Other<'a>>,
 }
 
-/// A statement that is not plain, or an error.
+/// Its start is that of a line of the processor's cache, so that few lines change cores.
+#[derive(Default)]
+#[repr(C, align(64))]
+struct Plain {
+    spelling: Option<Spelling>,
+    instruction: PlainInstruction,
+}
+
+/// An item, and its place in a batch.
 struct Other<'a> {
     /// How many of the batch's plain instructions come before it.
     after: usize,
-    statement: Result<Spanned<Statement<'a>>, Error>,
+    item: Item<'a>,
     depth: usize,
-}
-
-impl<'a> Other<'a> {
-    #[inline]
-    fn show(&self, pass: &mut impl Pass<'a>) {
-        match &self.statement {
-            Ok(statement) => pass.statement(statement, self.depth),
-            Err(error) => pass.error(error),
-        }
-    }
 }
 
 impl<'a> Batch<'a> {
     fn new() -> Self {
-        let plain = std::iter::repeat_with(PlainInstruction::default);
+        let plain = std::iter::repeat_with(Plain::default);
         Self {
             plain: plain.take(PLAIN_PER_BATCH).collect(),
             plain_count: 0,
@@ -144,27 +183,33 @@ impl<'a> Batch<'a> {
 
     /// Replaces what it holds with the next statements, and shows them to `pass` as they come. It
     /// is false once the text has ended.
-    fn fill(&mut self, statements: &mut Statements<'a>, pass: &mut impl Pass<'a>) -> bool {
+    fn fill(
+        &mut self,
+        statements: &mut Statements<'a>,
+        spellings: &mut Spellings<'a>,
+        pass: &mut impl Pass<'a>,
+    ) -> bool {
         self.plain_count = 0;
         self.others.clear();
         let end = statements.offset().saturating_add(TEXT_BYTES_PER_BATCH);
 
         while let Some(plain) = self.plain.get_mut(self.plain_count) {
-            if statements.next_plain(plain).is_some() {
-                pass.plain_instruction(plain);
+            if statements.next_plain(&mut plain.instruction).is_some() {
+                plain.spelling = spellings.of(&plain.instruction);
+                pass.plain_instruction(&plain.instruction, plain.spelling);
                 self.plain_count += 1;
                 continue;
             }
-            let Some(statement) = statements.next() else {
+            let Some(item) = Item::next_of(statements) else {
                 return false;
             };
-            let other = Other {
+            let depth = statements.depth();
+            item.show(pass, depth);
+            self.others.push(Other {
                 after: self.plain_count,
-                statement,
-                depth: statements.depth(),
-            };
-            other.show(pass);
-            self.others.push(other);
+                item,
+                depth,
+            });
             if self.others.len() == OTHERS_PER_BATCH || statements.offset() >= end {
                 break;
             }
@@ -179,12 +224,12 @@ impl<'a> Batch<'a> {
             let other = others.next();
             let until = other.map_or(self.plain_count, |other| other.after);
             for plain in &self.plain[shown..until] {
-                pass.plain_instruction(plain);
+                pass.plain_instruction(&plain.instruction, plain.spelling);
             }
             shown = until;
 
             let Some(other) = other else { return };
-            other.show(pass);
+            other.item.show(pass, other.depth);
         }
     }
 }
@@ -199,8 +244,12 @@ mod tests {
     struct Offsets(Vec<usize>);
 
     impl Pass<'_> for Offsets {
-        fn plain_instruction(&mut self, plain: &PlainInstruction) {
+        fn plain_instruction(&mut self, plain: &PlainInstruction, _: Option<Spelling>) {
             self.0.push(plain.start);
+        }
+
+        fn plain_registers(&mut self, registers: PlainRegisters<'_>, _depth: usize) {
+            self.0.push(registers.name.as_ptr().addr());
         }
 
         fn statement(&mut self, statement: &Spanned<Statement<'_>>, _depth: usize) {
@@ -215,7 +264,7 @@ mod tests {
     #[test]
     fn two_threads_show_what_one_does_whichever_bound_ends_a_batch() {
         let plain = "bra a; ".repeat(3 * PLAIN_PER_BATCH);
-        let mixed = "bra a; ret; ".repeat(3 * OTHERS_PER_BATCH);
+        let mixed = "bra a; ret; .reg .b32 a; ".repeat(3 * OTHERS_PER_BATCH);
         let text = format!("{{ {plain} ^; {mixed} }}");
         let source = Source::new(text.as_bytes());
 
@@ -225,7 +274,7 @@ mod tests {
         on_two_threads(source.statements(), &mut found);
         assert_eq!(
             expected.0.len(),
-            3 * PLAIN_PER_BATCH + 6 * OTHERS_PER_BATCH + 3
+            3 * PLAIN_PER_BATCH + 9 * OTHERS_PER_BATCH + 3
         );
         assert_eq!(found.0, expected);
         assert_eq!(found.1, expected);

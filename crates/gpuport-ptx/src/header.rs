@@ -68,20 +68,33 @@ fn missing(what: &str, offset: u32) -> Error {
     Error::new(ErrorKind::Syntax, format!("expected {what}")).placed_at(offset.into())
 }
 
-/// Whether the first thing after any comments and `#line`s is `.version` or `.target`.
+/// Whether the first thing after any comments and `#line`s is `.version` or `.target`. A mistyped
+/// `.version` may come before the `.target`.
 pub(crate) fn starts_with_header(text: &str) -> bool {
     let mut start = blank(text);
     while start.starts_with("#line") {
         start = blank(start.split_once('\n').map_or("", |(_, rest)| rest));
     }
 
-    if let Some(version) = start.strip_prefix(".version").map(blank) {
-        version.starts_with(|c: char| c.is_ascii_digit())
-    } else if let Some(target) = start.strip_prefix(".target").map(blank) {
-        target.starts_with("sm_") || target.starts_with("compute_")
-    } else {
-        false
-    }
+    let version = start.strip_prefix(".version").map(blank);
+    version.is_some_and(|version| version.starts_with(|c: char| c.is_ascii_digit()))
+        || starts_with_target(start)
+        || after_mistyped_version(start).is_some_and(starts_with_target)
+}
+
+fn starts_with_target(text: &str) -> bool {
+    let target = text.strip_prefix(".target").map_or("", blank);
+    target.starts_with("sm_") || target.starts_with("compute_")
+}
+
+/// What follows a first line such as `.verison 8.0` or `.version`. A line of a program that quotes
+/// PTX, or of a template for it, has other punctuation.
+fn after_mistyped_version(text: &str) -> Option<&str> {
+    let (line, rest) = text.split_once('\n')?;
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b". \t\r,;:+-".contains(&byte);
+    // `.version VERSION` is a template.
+    let has_capitals = line.contains(|c: char| c.is_ascii_uppercase());
+    (line.starts_with('.') && line.bytes().all(is_plain) && !has_capitals).then(|| blank(rest))
 }
 
 #[cfg(test)]
@@ -136,5 +149,12 @@ mod tests {
         assert!(!starts_with_header(".version \"01.01\""));
         assert!(!starts_with_header(".target x86"));
         assert!(!starts_with_header("#line 1"));
+    }
+
+    #[test]
+    fn a_mistyped_version_is_recognised_and_a_template_is_not() {
+        assert!(starts_with_header(".verison 8.0\n.target sm_80"));
+        assert!(!starts_with_header(".version ${v}\n.target sm_80"));
+        assert!(!starts_with_header("text = `.version 8.0\n.target sm_80"));
     }
 }

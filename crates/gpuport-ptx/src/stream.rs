@@ -8,6 +8,7 @@ use crate::ast::{Operand, Spanned, Statement};
 use crate::grammar::context::{BRACKET_LEVELS, Grammar, Place};
 use crate::grammar::failure::{Cause, Failure};
 use crate::grammar::plain::PlainInstruction;
+use crate::grammar::plain_names::{PlainRegisters, label_end};
 use crate::grammar::scan::blank;
 use crate::grammar::token::unsupported_at;
 use crate::recovery::skip_statement;
@@ -101,8 +102,55 @@ impl<'a> Statements<'a> {
             return None;
         }
         let end = plain.read(self.text.as_bytes(), self.offset())?;
-        self.rest = blank(&self.text[end..]);
+        self.rest = match self.text.as_bytes().get(end..end + 3) {
+            // Compilers start the next line in one of these ways, which need no loop.
+            Some([b'\n', b'@'..=b'z', _]) => &self.text[end + "\n".len()..],
+            Some([b'\n', b'\t', b'@'..=b'z']) => &self.text[end + "\n\t".len()..],
+            _ => blank(&self.text[end..]),
+        };
         Some(end)
+    }
+
+    /// Reads the next statement if it is a plain declaration of registers in a function.
+    #[inline]
+    pub(crate) fn next_registers(&mut self) -> Option<PlainRegisters<'a>> {
+        if self.place != Place::Code || self.is_stopped || self.owes_block {
+            return None;
+        }
+        let (registers, rest) = PlainRegisters::read(self.rest)?;
+        self.rest = blank(rest);
+        Some(registers)
+    }
+
+    /// The next item, for a caller that has tried [`Self::next_plain`].
+    #[inline]
+    pub(crate) fn next_by_grammar(&mut self) -> Option<Result<Spanned<Statement<'a>>, Error>> {
+        if self.rest.is_empty() || self.is_stopped {
+            return self.at_end().map(Err);
+        }
+        // This comes before any plain instruction, which needs an open block.
+        if self.text.len() > MAX_TEXT_BYTES {
+            let message = "PTX of more than 4 GiB cannot be read";
+            return Some(Err(self.stop(ErrorKind::Unsupported, message, 0)));
+        }
+        match self.next_label() {
+            Some(label) => Some(Ok(label)),
+            None => Some(self.parse()),
+        }
+    }
+
+    /// A short cut for the labels that compilers write, which are most of the other statements.
+    #[inline(always)]
+    fn next_label(&mut self) -> Option<Spanned<Statement<'a>>> {
+        if self.owes_block {
+            return None;
+        }
+        let start = self.offset();
+        let name_end = label_end(self.text.as_bytes(), start)?;
+        let end = name_end + ":".len();
+        self.rest = blank(&self.text[end..]);
+        let label = Statement::Label(&self.text[start..name_end]);
+        Some(Spanned::new(label, start, end))
     }
 
     /// Reads the next statement with the full grammar.
@@ -264,17 +312,9 @@ impl<'a> Iterator for Statements<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        if self.rest.is_empty() || self.is_stopped {
-            return self.at_end().map(Err);
-        }
-        if self.text.len() > MAX_TEXT_BYTES {
-            let message = "PTX of more than 4 GiB cannot be read";
-            return Some(Err(self.stop(ErrorKind::Unsupported, message, 0)));
-        }
-
         let mut plain = PlainInstruction::default();
         let Some(end) = self.next_plain(&mut plain) else {
-            return Some(self.parse());
+            return self.next_by_grammar();
         };
         let instruction = plain.build(self.text, mem::take(&mut self.spare_operands));
         Some(Ok(Spanned::new(

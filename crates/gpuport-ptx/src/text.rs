@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 
+/// Text is searched in pieces that stay in the processor's cache from one search to the next.
+const PIECE_BYTES: usize = 16 << 10;
+
 /// How the text was saved. The driver takes only `Plain`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Encoding {
@@ -19,6 +22,43 @@ pub(crate) struct Text<'a> {
     pub(crate) encoding: Encoding,
     /// Whether more than padding follows the NUL. The driver never sees that part.
     pub(crate) is_cut_by_nul: bool,
+    outline: Outline,
+}
+
+/// What one look at the bytes finds, up to their first NUL.
+#[derive(Clone, Debug)]
+struct Outline {
+    length: usize,
+    is_ascii: bool,
+    /// How many lines have ended at the end of each piece but the last.
+    line_ends: Vec<usize>,
+}
+
+impl Outline {
+    fn of(bytes: &[u8]) -> Self {
+        let mut outline = Self {
+            length: 0,
+            is_ascii: true,
+            line_ends: Vec::new(),
+        };
+        let mut line_ends = 0;
+        for piece in bytes.chunks(PIECE_BYTES) {
+            let nul = memchr::memchr(0, piece);
+            let piece = &piece[..nul.unwrap_or(piece.len())];
+            outline.length += piece.len();
+            outline.is_ascii &= piece.is_ascii();
+            if nul.is_some() || outline.length == bytes.len() {
+                break;
+            }
+            line_ends += count_line_ends(piece);
+            outline.line_ends.push(line_ends);
+        }
+        outline
+    }
+}
+
+fn count_line_ends(bytes: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', bytes).count()
 }
 
 /// A place in the text, for people.
@@ -48,19 +88,24 @@ impl<'a> Text<'a> {
     }
 
     fn from_utf8(bytes: &'a [u8], encoding: Encoding) -> Self {
-        let end = memchr::memchr(0, bytes).unwrap_or(bytes.len());
-        let (text, after) = bytes.split_at(end);
+        let mut outline = Outline::of(bytes);
+        let (text, after) = bytes.split_at(outline.length);
 
         // On valid text, `from_utf8` is many times faster than `from_utf8_lossy`.
         let content = match std::str::from_utf8(text) {
             Ok(valid) => Cow::Borrowed(valid),
-            Err(_) => String::from_utf8_lossy(text),
+            Err(_) => {
+                let mended = String::from_utf8_lossy(text);
+                outline = Outline::of(mended.as_bytes());
+                mended
+            }
         };
         let is_padding = |byte: &u8| *byte == 0 || byte.is_ascii_whitespace();
         Self {
             content,
             encoding,
             is_cut_by_nul: !after.iter().all(is_padding),
+            outline,
         }
     }
 
@@ -69,8 +114,10 @@ impl<'a> Text<'a> {
         let units = pairs.iter().map(|&pair| read_unit(pair));
         let decoded = char::decode_utf16(units.take_while(|&unit| unit != 0));
         let characters = decoded.map(|each| each.unwrap_or(char::REPLACEMENT_CHARACTER));
+        let content: String = characters.collect();
         Self {
-            content: characters.collect(),
+            outline: Outline::of(content.as_bytes()),
+            content: content.into(),
             encoding: Encoding::Utf16,
             is_cut_by_nul: false,
         }
@@ -80,14 +127,28 @@ impl<'a> Text<'a> {
         &self.content
     }
 
+    pub(crate) fn is_ascii(&self) -> bool {
+        self.outline.is_ascii
+    }
+
+    /// The line of a byte offset, from 1. An offset beyond the end stands for the end.
+    pub(crate) fn line_of(&self, offset: usize) -> usize {
+        let before = &self.content.as_bytes()[..offset.min(self.content.len())];
+        let line_ends = &self.outline.line_ends;
+        let pieces = (before.len() / PIECE_BYTES).min(line_ends.len());
+        let in_pieces = line_ends[..pieces].last().copied().unwrap_or(0);
+        1 + in_pieces + count_line_ends(&before[pieces * PIECE_BYTES..])
+    }
+
     /// The place of a byte offset. An offset beyond the end stands for the end.
     pub(crate) fn locate(&self, offset: usize) -> Location<'_> {
         let text = self.as_str();
         let (before, after) = text.split_at(text.floor_char_boundary(offset));
-        let line_start = before.rfind('\n').map_or(0, |at| at + 1);
-        let line_end = before.len() + after.find(['\n', '\r']).unwrap_or(after.len());
+        let line_start = memchr::memrchr(b'\n', before.as_bytes()).map_or(0, |at| at + 1);
+        let line_end =
+            before.len() + memchr::memchr2(b'\n', b'\r', after.as_bytes()).unwrap_or(after.len());
         Location {
-            line: memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1,
+            line: self.line_of(before.len()),
             column: before[line_start..].chars().count() + 1,
             text: &text[line_start..line_end],
         }
@@ -148,5 +209,20 @@ mod tests {
     #[test]
     fn an_offset_past_the_end_is_the_end() {
         assert_eq!(Text::decode(b"ret;").locate(99).column, 5);
+    }
+
+    #[test]
+    fn lines_are_counted_across_pieces() {
+        let bytes = "abc\n".repeat(3 * PIECE_BYTES / 4);
+        let text = Text::decode(bytes.as_bytes());
+        for offset in [
+            0,
+            PIECE_BYTES - 1,
+            PIECE_BYTES,
+            2 * PIECE_BYTES + 5,
+            bytes.len(),
+        ] {
+            assert_eq!(text.line_of(offset), offset / 4 + 1, "{offset}");
+        }
     }
 }

@@ -40,7 +40,8 @@ fn no_verdict_differs_from_ptxas_and_few_are_unknown() {
         let module = match place {
             "kernel" => in_kernel(text),
             "module" => format!("{HEADER}{text}\n"),
-            _ => text.to_owned(),
+            "file" => text.to_owned(),
+            target => in_kernel(text).replace("sm_90", target),
         };
         match is_refused(&module) {
             None => unknown.push(row),
@@ -118,6 +119,45 @@ fn a_form_that_was_right_before_is_still_checked() {
         );
         assert_eq!(is_refused(&in_kernel(&lines)), Some(true), "{bad}");
     }
+}
+
+#[test]
+fn the_short_cut_checks_vectors_guards_and_addresses() {
+    let declarations = ".reg .b32 %r<3>; .reg .b64 %rd<3>; .reg .pred %p<2>;";
+    let good = "@%p1 st.v2.b32 [%rd1], {%r1, %r2};\nmov.b64 %rd1, {%r1, %r2};\n".repeat(2);
+    let verdict = |line: &str| is_refused(&in_kernel(&format!("{declarations}\n{good}{line}")));
+    assert_eq!(verdict(""), Some(false));
+    for bad in [
+        "@%p2 st.v2.b32 [%rd1], {%r1, %r2};",
+        "@%r1 st.v2.b32 [%rd1], {%r1, %r2};",
+        "st.v2.b32 [%rd3], {%r1, %r2};",
+        "st.v2.b32 [%rd1], {%r3, %r2};",
+        "st.v2.b32 [%rd1], {%r1, %r2, %r2};",
+        "st.v2.b32 [%rd1], {%p1, %r2, %r2};",
+        "mov.b64 {%r1, %r2}, {%r1, %r2};",
+        "{ .reg .b16 %r2; mov.b64 %rd1, {%r1, %r2}; }",
+    ] {
+        assert_eq!(verdict(bad), Some(true), "{bad}");
+    }
+}
+
+#[test]
+fn wgmma_is_doubted_where_it_may_lack_registers() {
+    let verdict = |bounds: &str| {
+        is_refused(&format!(
+            ".version 8.7 .target sm_90a .address_size 64 .entry k() {bounds} {{ \
+             .reg .b32 r<4>; .reg .b64 d; \
+             wgmma.mma_async.sync.aligned.m64n8k32.s32.s8.s8 {{r0, r1, r2, r3}}, d, d, 0; }}"
+        ))
+    };
+    assert_eq!(verdict(".maxntid 384"), Some(false));
+    assert_eq!(verdict(".maxnreg 24"), None);
+}
+
+#[test]
+fn a_flood_of_unknown_forms_is_not_looked_up() {
+    let flood: String = (0..1000).map(|n| format!("ld._{n}.b32 r, [d];")).collect();
+    assert_eq!(is_refused(&in_kernel(&format!("{flood} frob r;"))), None);
 }
 
 #[test]

@@ -2,9 +2,9 @@
 
 use super::describe;
 use super::findings::{Checked, Finding, quoted, require};
+use super::forms::check_dots;
 use super::kind::{Class, Kind};
 use super::layout::{Extent, Layout};
-use super::part::Oddity;
 use super::signature::{Formal, SMALL_SCALAR, Signature};
 use super::state::{Callees, Checker};
 use super::symbols::Detail;
@@ -64,6 +64,7 @@ fn take_name<'a>(operands: &mut &[Node<'a>]) -> Option<&'a str> {
 impl<'a> Checker<'a> {
     pub(super) fn call(&mut self, instruction: &Instruction<'a>) -> Checked {
         let offset = self.offset_of(instruction.mnemonic);
+        check_dots(instruction.mnemonic, offset)?;
         let has_only_uni = instruction.modifiers().all(|word| word == "uni");
         require(has_only_uni, offset, "`call` takes no modifier but `.uni`")?;
         let Some(call) = Call::of(&instruction.operands) else {
@@ -72,6 +73,12 @@ impl<'a> Checker<'a> {
         };
 
         let results = self.results(call.results)?;
+        if let Some(constant) = results.iter().find(|actual| actual.kind.is_constant()) {
+            return Err(match call.targets {
+                None => Finding::error(constant.offset, "a constant cannot take a result"),
+                Some(_) => Finding::doubt(constant.offset, "a constant for a result"),
+            });
+        }
         let arguments = self.actuals(call.arguments)?;
         if let Some(sink) = arguments.iter().find(|actual| actual.kind == Kind::Sink) {
             return Err(Finding::error(sink.offset, "`_` cannot be an argument"));
@@ -101,11 +108,7 @@ impl<'a> Checker<'a> {
                 self.variables[index as usize].holds_result = true;
             }
         }
-        let results = self.actuals(operands)?;
-        match results.iter().find(|actual| actual.kind.is_constant()) {
-            Some(constant) => Err(Finding::error(constant.offset, "a result needs a place")),
-            None => Ok(results),
-        }
+        self.actuals(operands)
     }
 
     fn actuals(&mut self, operands: &[Node<'a>]) -> Checked<Vec<Actual>> {
@@ -116,7 +119,7 @@ impl<'a> Checker<'a> {
         let part = self.value(operand)?;
         let kind = part.kind;
         let offset = part.span.start;
-        let is_simple = part.oddity == Oddity::None;
+        let is_simple = part.oddity.is_harmless();
 
         let layout = if is_simple && kind.is_register() {
             let lanes = match part.role {

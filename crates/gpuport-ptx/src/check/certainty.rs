@@ -1,7 +1,7 @@
 //! Tells an error from what may only be newer than gpuport.
 
-use super::directives::is_function_directive;
-use crate::grammar::vocabulary::{is_type, starts_statement};
+use super::directives::is_directive;
+use crate::requirements::table::forms::is_modifier;
 use crate::requirements::table::headers::VERSIONS;
 use gpuport_core::PtxVersion;
 use std::ops::RangeInclusive;
@@ -31,16 +31,7 @@ fn is_unknown_directive_at(text: &str, offset: usize) -> bool {
         return false;
     };
     let word = rest.split(|c| !is_in_word(c)).next().unwrap_or_default();
-
-    let is_known = is_type(word)
-        || starts_statement(word)
-        || is_function_directive(word)
-        || matches!(
-            word,
-            "version" | "address_size" | "loc" | "ptr" | "v2" | "v4" | "v8"
-        )
-        || matches!(word, "branchtargets" | "calltargets" | "callprototype");
-    !is_known
+    !is_directive(word) && !is_modifier(word)
 }
 
 #[cfg(test)]
@@ -62,5 +53,6 @@ mod tests {
         assert!(is_certain_in("8.0", " .future;"));
         assert!(!is_certain_in("9.5", " .future;"));
         assert!(is_certain_in("9.5", " .maxntid;"));
+        assert!(is_certain_in("9.5", " .aligned;"));
     }
 }

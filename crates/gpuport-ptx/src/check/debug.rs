@@ -2,8 +2,9 @@
 
 use super::dwarf::Units;
 use super::findings::{Checked, Finding, quoted, require};
+use super::lists::{check_data, is_label_or_sum};
 use super::place::offset_in;
-use crate::ast::{Operand, SourceLocation, Spanned, Values};
+use crate::ast::{SourceLocation, Values};
 use crate::grammar::scan::integer_value;
 use foldhash::{HashMap, HashSet};
 
@@ -11,7 +12,7 @@ use foldhash::{HashMap, HashSet};
 pub(super) struct DebugInfo<'a> {
     /// Where `.target` has the `debug` option.
     pub(super) option: Option<usize>,
-    pub(super) has_section: bool,
+    has_section: bool,
     pub(super) is_in_section: bool,
     /// While `.debug_info` is open in a debug build.
     units: Option<Units>,
@@ -59,9 +60,9 @@ impl<'a> DebugInfo<'a> {
         self.units = (self.option.is_some() && name == ".debug_info").then_some(Units::START);
     }
 
-    pub(super) fn line(&mut self, element_type: &str, values: &Values<'_>) -> Checked {
+    pub(super) fn line(&mut self, element_type: &str, values: &Values<'_>, text: &str) -> Checked {
         self.units = self.units.map(|units| units.after(element_type, values));
-        data(element_type, values)
+        check_data(element_type, values, text)
     }
 
     pub(super) fn close_section(&mut self, offset: usize) -> Checked {
@@ -101,58 +102,4 @@ impl<'a> DebugInfo<'a> {
             .into_iter()
             .chain(option.map(|offset| Finding::error(offset, message)))
     }
-}
-
-/// A line of a section, such as `.b8 1, 2` or `.b64 label+4`.
-fn data(element_type: &str, values: &Values<'_>) -> Checked {
-    let bits = match element_type {
-        "b8" | "byte" => 8,
-        "b16" => 16,
-        _ => 64,
-    };
-    // Sections run to megabytes of single bytes, which need not be parsed again.
-    let is_byte = |text: &str| text.trim_ascii().parse::<u8>().is_ok();
-    if values.text().split(',').all(is_byte) {
-        return Ok(());
-    }
-
-    let is_alone = values.iter().nth(1).is_none();
-    for value in values.iter() {
-        let offset = value.span().start;
-        if let Some(number) = integer_of(&value) {
-            let fits = bits == 64 || (-(1 << (bits - 1))..1 << bits).contains(&number);
-            require(fits, offset, "this number is too large for its type")?;
-        } else {
-            require(
-                is_label_or_sum(&value),
-                offset,
-                "expected an integer or a label",
-            )?;
-            let message = "a label must be the only value of a .b32 or a .b64";
-            require(is_alone && bits == 64, offset, message)?;
-        }
-    }
-    Ok(())
-}
-
-fn integer_of(value: &Spanned<Operand<'_>>) -> Option<i128> {
-    match &value.node {
-        Operand::Integer(text) => integer_value(text).map(i128::from),
-        Operand::Unary("-", inner) => integer_of(inner).map(|number| -number),
-        _ => None,
-    }
-}
-
-/// `label`, `label+4` or `end-start`.
-fn is_label_or_sum(value: &Spanned<Operand<'_>>) -> bool {
-    match &value.node {
-        Operand::Binary("+", sides) => is_label(&sides[0].node) && sides[1].node.value().is_some(),
-        Operand::Binary("-", sides) => is_label(&sides[0].node),
-        other => is_label(other),
-    }
-}
-
-/// A name with no selector. That of a section starts with a dot.
-fn is_label(operand: &Operand<'_>) -> bool {
-    matches!(operand, Operand::Name(name) if name.rfind('.').is_none_or(|dot| dot == 0))
 }

@@ -1,10 +1,15 @@
 //! Checks the directives between a function's parameters and its body.
 
 use super::findings::{Checked, Finding, quoted, require};
-use super::layout::plain_integer;
 use super::state::Checker;
 use crate::ast::{Function, Qualifier};
+use crate::grammar::scan::integer_value;
+use crate::grammar::vocabulary::{is_type, starts_statement};
 use std::ops::RangeInclusive;
+
+const REGISTERS_PER_SM: u64 = 65_536;
+/// A thread's registers are allotted in multiples of this.
+const REGISTER_STEP: u64 = 8;
 
 const CONFLICTS: [[&str; 2]; 2] = [
     ["maxntid", "reqntid"],
@@ -13,41 +18,60 @@ const CONFLICTS: [[&str; 2]; 2] = [
 
 /// What a directive takes, and what it may stand on.
 struct Usage {
-    is_for_kernels: bool,
+    on: Owner,
+    /// How many numbers.
     arguments: RangeInclusive<usize>,
+    /// The least that each may be.
     smallest: u64,
+}
+
+#[derive(Clone, Copy)]
+enum Owner {
+    Kernel,
+    DeviceFunction,
 }
 
 impl Usage {
     fn of(name: &str) -> Option<Self> {
-        let usage = |is_for_kernels, arguments, smallest| Self {
-            is_for_kernels,
-            arguments,
-            smallest,
-        };
-        Some(match name {
-            "maxntid" | "reqntid" => usage(true, 1..=3, 1),
-            "maxnreg" | "minnctapersm" | "maxnctapersm" => usage(true, 1..=1, 1),
-            "reqnctapercluster" => usage(true, 1..=3, 0),
-            "maxclusterrank" => usage(true, 1..=1, 0),
-            "explicitcluster" | "blocksareclusters" => usage(true, 0..=0, 0),
-            "noreturn" => usage(false, 0..=0, 0),
-            "abi_preserve" | "abi_preserve_control" => usage(false, 1..=1, 0),
+        let (on, arguments) = match name {
+            "maxntid" | "reqntid" | "reqnctapercluster" => (Owner::Kernel, 1..=3),
+            "maxnreg" | "minnctapersm" | "maxnctapersm" | "maxclusterrank" => {
+                (Owner::Kernel, 1..=1)
+            }
+            "explicitcluster" | "blocksareclusters" => (Owner::Kernel, 0..=0),
+            "noreturn" => (Owner::DeviceFunction, 0..=0),
+            "abi_preserve" | "abi_preserve_control" => (Owner::DeviceFunction, 1..=1),
             _ => return None,
+        };
+        let may_be_zero = name.contains("cluster") || name.starts_with("abi_");
+        Some(Self {
+            on,
+            arguments,
+            smallest: u64::from(!may_be_zero),
         })
     }
 }
 
-/// Whether a word is that of a directive on functions.
-pub(super) fn is_function_directive(word: &str) -> bool {
-    Usage::of(word).is_some()
+/// Whether a word is that of a directive, or of a qualifier in a declaration.
+pub(super) fn is_directive(word: &str) -> bool {
+    is_type(word)
+        || starts_statement(word)
+        || Usage::of(word).is_some()
+        || matches!(
+            word,
+            "version" | "address_size" | "loc" | "ptr" | "v2" | "v4" | "v8"
+        )
+        || matches!(word, "branchtargets" | "calltargets" | "callprototype")
 }
 
 impl<'a> Checker<'a> {
     pub(super) fn directives(&self, function: &Function<'a>) -> Checked {
-        for directive in &function.directives {
+        for (index, directive) in function.directives.iter().enumerate() {
             if directive.name != "pragma" {
                 self.directive(directive, function)?;
+            }
+            if !function.is_kernel() {
+                self.place_in_head(directive, &function.directives[..index])?;
             }
         }
 
@@ -68,6 +92,18 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// A device function has each directive at most once, and `.noreturn` first.
+    fn place_in_head(&self, directive: &Qualifier<'_>, earlier: &[Qualifier<'_>]) -> Checked {
+        let problem = match directive.name {
+            "pragma" => "cannot stand in the head of a device function",
+            "noreturn" if !earlier.is_empty() => "must be the first directive",
+            name if earlier.iter().any(|each| each.name == name) => "is given twice",
+            _ => return Ok(()),
+        };
+        let message = format!("`.{}` {problem}", directive.name);
+        Err(Finding::error(self.dot_before(directive), message))
+    }
+
     fn dot_before(&self, directive: &Qualifier<'_>) -> usize {
         self.offset_of(directive.name).saturating_sub(".".len())
     }
@@ -82,17 +118,18 @@ impl<'a> Checker<'a> {
             Err(Finding::error(offset, message))
         };
 
-        if usage.is_for_kernels && !(function.is_kernel() && function.has_body) {
-            return error("is only for the definition of a kernel");
-        }
-        if !usage.is_for_kernels && function.is_kernel() {
-            return error("is not for kernels");
+        match usage.on {
+            Owner::Kernel if !(function.is_kernel() && function.has_body) => {
+                return error("is only for the definition of a kernel");
+            }
+            Owner::DeviceFunction if function.is_kernel() => return error("is not for kernels"),
+            _ => {}
         }
         if directive.arguments.contains('/') {
             return Err(Finding::doubt(offset, "these numbers, among comments"));
         }
 
-        let numbers = directive.arguments.split_terminator(',').map(str::trim);
+        let mut numbers = directive.arguments.split_terminator(',').map(str::trim);
         if !usage.arguments.contains(&numbers.clone().count()) {
             return error(match usage.arguments.end() {
                 0 => "takes no number",
@@ -100,19 +137,34 @@ impl<'a> Checker<'a> {
                 _ => "takes one to three numbers",
             });
         }
-        let range = usage.smallest..=u32::MAX.into();
-        if !numbers
-            .map(plain_integer)
-            .all(|value| value.is_some_and(|it| range.contains(&it)))
-        {
-            return error(&format!(
-                "takes numbers from {} to {}",
-                range.start(),
-                range.end()
-            ));
+        let smallest = usage.smallest;
+        let largest = u64::from(u32::MAX);
+        let is_in_range =
+            |text| integer_value(text).is_some_and(|it| (smallest..=largest).contains(&it));
+        if !numbers.all(is_in_range) {
+            return error(&format!("takes numbers from {smallest} to {largest}"));
         }
         Ok(())
     }
+}
+
+/// How many registers each thread of a kernel may have, if its directives bound that.
+pub(super) fn most_registers(function: &Function<'_>) -> Option<u64> {
+    let product_of = |name: &str| {
+        let directive = function.directives.iter().rfind(|each| each.name == name)?;
+        let mut numbers = directive.arguments.split(',').map(str::trim);
+        numbers.try_fold(1_u64, |product, it| product.checked_mul(integer_value(it)?))
+    };
+    let by_threads = || {
+        let threads = product_of("maxntid").or_else(|| product_of("reqntid"))?;
+        let blocks = product_of("minnctapersm").unwrap_or(1);
+        let most = REGISTERS_PER_SM.checked_div(threads.checked_mul(blocks)?)?;
+        Some(most - most % REGISTER_STEP)
+    };
+    [product_of("maxnreg"), by_threads()]
+        .into_iter()
+        .flatten()
+        .min()
 }
 
 /// `name` has its dot.
@@ -130,7 +182,7 @@ pub(super) fn check_pragma(text: &str, offset: usize) -> Checked {
         return Ok(());
     }
     require(!argument.is_empty(), offset, "this pragma needs a number")?;
-    match plain_integer(argument.trim()) {
+    match integer_value(argument.trim()) {
         Some(_) => Ok(()),
         None => Err(Finding::doubt(offset, "this argument of a pragma")),
     }

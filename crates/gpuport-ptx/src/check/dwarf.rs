@@ -8,9 +8,9 @@ use crate::grammar::scan::integer_value;
 pub(super) enum Units {
     /// This many bytes before the end of a unit. The next starts with its length, as a `.b32`.
     Within(u64),
-    /// Beyond the end of a unit, in the middle of a line.
+    /// Beyond the end of a unit, in the middle of a line; or a length was no number.
     Overrun,
-    /// A length was no plain number.
+    /// A length was the distance between two labels.
     Unfollowed,
 }
 
@@ -26,8 +26,9 @@ impl Units {
             _ => 8,
         };
         match self {
+            Self::START if size == 4 && values.text().contains('-') => Self::Unfollowed,
             Self::START if size == 4 => {
-                integer_value(values.text()).map_or(Self::Unfollowed, Self::Within)
+                integer_value(values.text()).map_or(Self::Overrun, Self::Within)
             }
             Self::Within(left) => {
                 let bytes = size * values.text().split(',').count() as u64;

@@ -2,104 +2,80 @@
 
 use super::describe::one_of;
 use super::findings::{Checked, Finding, quoted};
-use super::kind::{Kind, Kinds};
 use super::place::offset_in;
-use super::table::rules::{Role, Rule, has_types_of, rules_of};
+use super::table::rules::{Rule, has_types_of, rules_of};
 use super::table::unlisted::is_unlisted;
-use crate::grammar::plain::MAX_OPERANDS as MAX_PLAIN_OPERANDS;
 use crate::grammar::scan::words;
 use crate::grammar::vocabulary::is_type;
-use crate::recent::Recent;
 use crate::requirements::lookup::is_listed;
 use crate::requirements::table::forms::widest_gate_of;
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 
 /// Real modules use a few hundred forms, and each lookup takes microseconds.
 const MAX_FORMS: usize = 20_000;
+/// To be sure that the table lacks a form takes much longer.
+const MAX_MISSING: usize = 200;
 /// No instruction has more.
 const MAX_OPERANDS: usize = 16;
 const MAX_WORDS: usize = 24;
+/// ptxas lets these come twice in a mnemonic, and `createpolicy` may name one priority twice.
+const REPEATABLE: &str = "\
+    NaN approx cc relu sat satfinite shiftamt sync uni L2::evict_first L2::evict_unchanged";
 
-/// A mnemonic with a number of operands.
-pub(super) struct Form {
-    /// None if ptxas has no such form.
-    pub(super) rules: Vec<Rule>,
-    /// For each operand of a plain instruction, what needs no closer look.
-    pub(super) quick: [Quick; MAX_PLAIN_OPERANDS],
-}
+/// Stands for a mnemonic with a number of operands.
+#[derive(Clone, Copy)]
+pub(super) struct Form(usize);
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct Quick {
-    pub(super) value: Kinds,
-    pub(super) base: Kinds,
-}
-
+#[derive(Default)]
 pub(super) struct Forms<'a> {
-    pub(super) list: Vec<Form>,
-    by_spelling: HashMap<(&'a str, usize), usize>,
-    pub(super) recent: Recent<u32>,
+    /// A form that ptxas lacks has no rules.
+    rules: IndexMap<(&'a str, usize), Vec<Rule>, RandomState>,
+    /// How many of those there are.
+    missing: usize,
 }
 
 impl<'a> Forms<'a> {
-    pub(super) fn for_text_of(bytes: usize) -> Self {
-        Self {
-            list: Vec::new(),
-            by_spelling: HashMap::default(),
-            recent: Recent::for_text_of(bytes),
-        }
+    pub(super) fn rules(&self, form: Form) -> &[Rule] {
+        &self.rules[form.0]
     }
 
-    /// The index of a form that ptxas has. One that it lacks is explained only the first time.
+    /// A form that ptxas lacks is a finding the first time, and after that has no rules.
     pub(super) fn find(
         &mut self,
         mnemonic: &'a str,
         operands: usize,
         offset: usize,
-    ) -> Checked<usize> {
-        if let Some(&index) = self.by_spelling.get(&(mnemonic, operands)) {
-            return Ok(index);
+    ) -> Checked<Form> {
+        if let Some(index) = self.rules.get_index_of(&(mnemonic, operands)) {
+            return Ok(Form(index));
         }
-        let index = self.list.len();
-        if index == MAX_FORMS {
+        let form = Form(self.rules.len());
+        if self.rules.len() == MAX_FORMS || self.missing == MAX_MISSING {
             return Err(Finding::doubt(offset, "so many different instructions"));
         }
 
-        let form = Form::look_up(mnemonic, operands);
-        let is_missing = form.rules.is_empty();
-        self.list.push(form);
-        self.by_spelling.insert((mnemonic, operands), index);
-        if is_missing {
+        check_dots(mnemonic, offset)?;
+        self.rules
+            .insert((mnemonic, operands), existing_rules(mnemonic, operands));
+        if self.rules(form).is_empty() {
+            self.missing += 1;
             return Err(explain_missing(mnemonic, operands, offset));
         }
-        Ok(index)
+        Ok(form)
     }
 }
 
-impl Form {
-    fn look_up(mnemonic: &str, operands: usize) -> Self {
-        let rules = existing_rules(mnemonic, operands);
-        let mut quick = [Quick::default(); MAX_PLAIN_OPERANDS];
-        // The operands of `cp.async` depend on each other.
-        if let Some(rule) = rules.first().filter(|rule| rule.name != "cp.async") {
-            for (quick, shapes) in quick.iter_mut().zip(&rule.operands) {
-                for shape in shapes {
-                    let [place] = shape[..] else { continue };
-                    let choices = place.choices;
-                    let mut kinds = choices.kinds.without(choices.narrow | choices.doubtful);
-                    kinds = kinds.without(Kinds::PASSED);
-                    if !choices.integers.is_empty() {
-                        kinds = kinds.without(Kinds::of(Kind::Integer));
-                    }
-                    match place.role {
-                        Role::Value => quick.value = kinds,
-                        Role::Base => quick.base = kinds,
-                        Role::Vector(_) => {}
-                    }
-                }
-            }
-        }
-        Self { rules, quick }
-    }
+/// The grammar lets `ld..u32` and `ret.` pass. The mnemonic starts at `offset`.
+pub(super) fn check_dots(mnemonic: &str, offset: usize) -> Checked {
+    let stray = words(mnemonic).find(|word| word.is_empty());
+    let after_dot = match stray {
+        Some(nothing) => offset_in(mnemonic, nothing),
+        None if mnemonic.ends_with('.') => mnemonic.len(),
+        None => return Ok(()),
+    };
+    let dot = offset + after_dot - ".".len();
+    Err(Finding::error(dot, "expected a modifier after this dot"))
 }
 
 /// The rules of a form, if its words go together and those of its name come first.
@@ -179,12 +155,8 @@ fn explain_missing(mnemonic: &str, operands: usize, offset: usize) -> Finding {
 
 /// Whether ptxas may have a form although the table lacks it.
 fn may_exist(mnemonic: &str, words: &[&str], operands: usize) -> bool {
-    // It lets a few words come twice, such as `.sync`.
-    let is_repeated = |word: &&str| {
-        let count = words.iter().filter(|other| *other == word).count();
-        count > 1 && !is_type(word) && !matches!(*word, "row" | "col")
-    };
+    let is_repeated = |word: &str| words.iter().filter(|other| **other == word).count() > 1;
     let lacks_only_operands =
         is_listed(mnemonic, operands) && rules_of(mnemonic, operands).is_empty();
-    lacks_only_operands || is_unlisted(mnemonic, operands) || words.iter().any(is_repeated)
+    lacks_only_operands || is_unlisted(mnemonic, operands) || REPEATABLE.split(' ').any(is_repeated)
 }

@@ -1,21 +1,19 @@
-//! Checks the heads of kernels and functions, and whatever else declares something to call.
+//! Checks the heads of kernels and functions, and enters their names and aliases.
 
+use super::directives::most_registers;
 use super::findings::{Checked, Finding, quoted, require};
 use super::kind::Kind;
 use super::layout::{Extent, Layout, dimensions_of};
 use super::qualifiers::Qualifiers;
-use super::signature::{Formal, SMALL_SCALAR, Signature};
-use super::state::{Body, Callees, Checker, Function};
+use super::signature::{Formal, Signature};
+use super::state::{Body, Checker, Function};
 use super::symbols::{Detail, Duplicate, Symbol};
 use super::variables::{check_parameter_alignment, check_type_in_space};
-use crate::ast::{self, Declaration, Operand, Values};
+use crate::ast::{self, Declaration};
 use crate::typed::keywords::{Linkage, StateSpace};
-use gpuport_core::PtxFaultKind;
-use gpuport_core::catalog::is_driver_function;
+use std::hash::BuildHasher;
 
 const MAX_PARAMETER_BYTES: u64 = 32_764;
-/// A call through a pointer is compared with at most this many different signatures.
-const MAX_SIGNATURES: usize = 8;
 
 fn declarations<'f, 'a>(list: &'f Option<Vec<Declaration<'a>>>) -> &'f [Declaration<'a>] {
     list.as_deref().unwrap_or_default()
@@ -38,12 +36,13 @@ impl<'a> Checker<'a> {
             self.body = Some(Body {
                 function: index,
                 first_variable: self.variables.len(),
+                most_registers: most_registers(function),
             });
             self.declare_parameters(function, &signature);
         }
     }
 
-    fn signature(&self, function: &ast::Function<'a>) -> Checked<Signature> {
+    pub(super) fn signature(&self, function: &ast::Function<'a>) -> Checked<Signature> {
         let formals = |list| -> Checked<Vec<Formal>> {
             let formal = |declaration| self.formal(declaration, function);
             declarations(list).iter().map(formal).collect()
@@ -100,6 +99,12 @@ impl<'a> Checker<'a> {
                 is_param || dimensions.is_empty(),
                 "a register cannot be an array",
             )?;
+            if !function.has_body && !layout.scalar.is_register() {
+                return Err(Finding::doubt(
+                    offset,
+                    "a texture or surface in a prototype",
+                ));
+            }
             require(
                 !qualifiers.is_pointer && layout.scalar.is_register(),
                 "only a kernel's parameter can be a pointer, a texture, a surface or a sampler",
@@ -180,6 +185,7 @@ impl<'a> Checker<'a> {
             is_kernel: function.is_kernel(),
             is_defined: function.has_body,
             signature: signature.clone(),
+            signature_hash: self.hasher.hash_one(signature),
             uses: Vec::new(),
             error_if_reached: None,
         });
@@ -278,97 +284,10 @@ impl<'a> Checker<'a> {
             _ => Err(Finding::error(self.offset_of(name), "expected a `.func`")),
         }
     }
-
-    /// Gives the index of the callees that a `.callprototype` describes.
-    pub(super) fn call_prototype(&mut self, prototype: &ast::Function<'a>) -> Checked<u32> {
-        let offset = self.offset_of(prototype.name);
-        require(
-            prototype.name == "_",
-            offset,
-            "expected `_` as the name of a prototype",
-        )?;
-        let signature = self.signature(prototype)?;
-        check_signature(&signature, offset)?;
-        self.callees.push(Callees::Prototype(signature));
-        Ok(self.callees.len() as u32 - 1)
-    }
-
-    /// Gives the index of the callees that a `.calltargets` lists.
-    pub(super) fn call_targets(&mut self, targets: &Values<'a>) -> Checked<u32> {
-        let mut functions = Vec::new();
-        for target in targets.iter() {
-            let error = || Finding::error(target.span().start, "expected a function");
-            let Operand::Name(name) = target.node else {
-                return Err(error());
-            };
-            let Detail::Function(index) = self.symbol(name)?.detail else {
-                return Err(error());
-            };
-            functions.push(index);
-        }
-        Ok(self.add_callees(&functions))
-    }
-
-    pub(super) fn add_callees(&mut self, functions: &[u32]) -> u32 {
-        let signature = |index: u32| &self.functions[index as usize].signature;
-        let mut distinct: Vec<u32> = Vec::new();
-        for &index in functions {
-            let is_like = |&known: &u32| known == index || signature(known) == signature(index);
-            if distinct.len() < MAX_SIGNATURES && !distinct.iter().any(is_like) {
-                distinct.push(index);
-            }
-        }
-        self.callees.push(Callees::Functions(distinct));
-        self.callees.len() as u32 - 1
-    }
-
-    /// Reports what only the whole module shows of its functions.
-    pub(super) fn finish_functions(&mut self) {
-        // ptxas compiles the whole module without the ABI if a function has several results.
-        let mut signatures = self.functions.iter().map(|each| &each.signature);
-        let has_abi = signatures.all(|signature| signature.results.len() <= 1);
-
-        let mut is_reached: Vec<bool> = self.functions.iter().map(|each| each.is_kernel).collect();
-        let mut pending: Vec<usize> = (0..is_reached.len()).filter(|&at| is_reached[at]).collect();
-        while let Some(index) = pending.pop() {
-            for &used in &self.functions[index].uses {
-                if !std::mem::replace(&mut is_reached[used as usize], true) {
-                    pending.push(used as usize);
-                }
-            }
-        }
-
-        for (function, is_reached) in std::mem::take(&mut self.functions)
-            .into_iter()
-            .zip(is_reached)
-        {
-            if has_abi && is_reached && !function.is_kernel && function.signature.has_small_scalar()
-            {
-                let offset = self.offset_of(function.name);
-                self.findings.add(Finding::error(offset, SMALL_SCALAR));
-            }
-            if let Some(mut error) = function.error_if_reached {
-                // A table of functions, or a module that is linked to this one, may reach it.
-                if !is_reached {
-                    error.kind = PtxFaultKind::Unknown;
-                    error.message += ", which is an error if a kernel reaches this function";
-                }
-                self.findings.add(error);
-            }
-            let is_supplied = is_driver_function(function.name.as_bytes());
-            if !function.is_defined && function.linkage != Some(Linkage::Extern) && !is_supplied {
-                let name = quoted(function.name);
-                let message = format!("{name} is declared without `.extern`, and not defined");
-                let offset = self.offset_of(function.name);
-                self.findings
-                    .add(Finding::new(PtxFaultKind::Unresolved, offset, message));
-            }
-        }
-    }
 }
 
 /// The rules that a device function shares with a prototype.
-fn check_signature(signature: &Signature, offset: usize) -> Checked {
+pub(super) fn check_signature(signature: &Signature, offset: usize) -> Checked {
     let require = |holds, message| require(holds, offset, message);
     let Signature {
         results,

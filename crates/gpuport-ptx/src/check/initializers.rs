@@ -148,8 +148,17 @@ impl<'a> Walk<'_, 'a> {
             && mask.starts_with(|c: char| c.is_ascii_digit())
         {
             check_mask(mask, offset)?;
-            if self.address(argument)? && scalar.class() != Class::Integer {
-                return mismatch("part of an address");
+            if self.address(argument)? {
+                return match scalar {
+                    Kind::U8 | Kind::U32 | Kind::U64 => Ok(()),
+                    _ => mismatch("part of an address; that needs .u8"),
+                };
+            }
+            let is_integer = constant(argument)?.kind == Kind::Integer;
+            let message = "expected an address or an integer in the mask";
+            require(is_integer, argument.span().start, message)?;
+            if !scalar.class().goes_with(Class::Integer) {
+                return mismatch("an integer");
             }
             return Ok(());
         }

@@ -1,8 +1,10 @@
 //! Checks an instruction in full: its guard, its form and its operands.
 
+use super::dependent;
 use super::describe;
 use super::findings::{Checked, Finding, quoted, require};
-use super::kind::{Class, Kind, Kinds};
+use super::forms::Form;
+use super::kind::{Kind, Kinds};
 use super::matching::Given;
 use super::part::Part;
 use super::special::Special;
@@ -16,8 +18,8 @@ use std::mem;
 const HARMLESS_OFFSET: u64 = 256;
 
 impl<'a> Checker<'a> {
-    /// Gives the index of the instruction's form, if others of that form may take the short cut.
-    pub(super) fn instruction(&mut self, instruction: &Instruction<'a>) -> Option<usize> {
+    /// Gives the instruction's form, if ptxas has it. Calls have none.
+    pub(super) fn instruction(&mut self, instruction: &Instruction<'a>) -> Option<Form> {
         if let Some((predicate, _is_negated)) = instruction.guard {
             let outcome = self.guard(predicate);
             self.findings.note(outcome);
@@ -41,7 +43,7 @@ impl<'a> Checker<'a> {
                 return None;
             }
         };
-        if self.forms.list[form].rules.is_empty() {
+        if self.forms.rules(form).is_empty() {
             return None;
         }
 
@@ -53,9 +55,8 @@ impl<'a> Checker<'a> {
 
         if mnemonic.starts_with("tcgen05") {
             self.use_cta_group(instruction);
-            return None;
         }
-        (!is_video(mnemonic)).then_some(form)
+        Some(form)
     }
 
     /// The search for forms that ptxas has did not go back before PTX 2.0.
@@ -68,26 +69,30 @@ impl<'a> Checker<'a> {
 
     fn guard(&self, predicate: &str) -> Checked {
         let kind = self.symbol(predicate)?.kind;
-        if kind.class() == Class::Predicate {
-            return Ok(());
+        let offset = self.offset_of(predicate);
+        match kind {
+            Kind::Pred => Ok(()),
+            // ptxas crashes on some branches that it guards.
+            Kind::SpecialPred => Err(Finding::doubt(offset, "a special register as a guard")),
+            _ => {
+                let found = describe::kind(kind);
+                let message = format!("expected a predicate; found {}, {found}", quoted(predicate));
+                Err(Finding::error(offset, message))
+            }
         }
-        let found = describe::kind(kind);
-        let message = format!("expected a predicate; found {}, {found}", quoted(predicate));
-        Err(Finding::error(self.offset_of(predicate), message))
     }
 
     fn operands(
         &mut self,
         instruction: &Instruction<'a>,
-        form: usize,
+        form: Form,
         parts: &mut Vec<Part>,
     ) -> Checked {
         for (position, operand) in instruction.operands.iter().enumerate() {
             let first = parts.len();
             match operand.node {
                 Operand::Name(name)
-                    if takes_label(&self.forms.list[form].rules, position)
-                        && self.await_label(name) =>
+                    if takes_label(self.forms.rules(form), position) && self.await_label(name) =>
                 {
                     parts.push(Part::new(Kind::Label, operand.span()));
                 }
@@ -103,9 +108,10 @@ impl<'a> Checker<'a> {
             mnemonic: instruction.mnemonic,
             parts,
         };
-        let rules = &self.forms.list[form].rules;
+        let rules = self.forms.rules(form);
         given.compare_with(rules)?;
-        compare_with_each_other(instruction, rules[0].name, parts)?;
+        dependent::check(&given, instruction, rules[0].name)?;
+        self.check_register_room(rules[0].name, parts)?;
 
         match parts.iter().find(|part| Kinds::PASSED.has(part.kind)) {
             Some(part) => self.use_passed(instruction, part),
@@ -113,10 +119,32 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// ptxas cannot spill the registers of these instructions, and refuses a kernel whose bounds
+    /// leave too few. It needs up to so many beside the operands.
+    fn check_register_room(&self, name: &str, parts: &[Part]) -> Checked {
+        let spare = match name {
+            "wgmma.mma_async" | "wgmma.mma_async.sp" => 26,
+            "tcgen05.ld" | "tcgen05.ld.red" | "tcgen05.st" => 18,
+            _ => return Ok(()),
+        };
+        let length = |part: &Part| match part.role {
+            Role::Vector(length) => length as u64,
+            Role::Value | Role::Base => 0,
+        };
+        let needed = spare + parts.iter().map(length).sum::<u64>();
+        match self.body.and_then(|body| body.most_registers) {
+            Some(most) if most < needed => {
+                let what = format!("`{name}` in a kernel that may have only {most} registers");
+                Err(Finding::doubt(self.offset, &what))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Notes that a label is still to come, if the name can be that of one.
     pub(super) fn await_label(&mut self, name: &'a str) -> bool {
         let is_free = self.symbols.get(name).is_none() && Special::named(name).is_none();
-        if !is_free || name.contains('.') {
+        if !is_free || memchr::memchr(b'.', name.as_bytes()).is_some() {
             return false;
         }
         let offset = self.offset_of(name);
@@ -168,55 +196,4 @@ fn takes_label(rules: &[Rule], position: usize) -> bool {
     let shapes = rules.first().and_then(|rule| rule.operands.get(position));
     let place = shapes.and_then(|shapes| shapes.first()?.first());
     place.is_some_and(|place| place.choices.kinds.has(Kind::Label))
-}
-
-/// The table takes each operand by itself. These few depend on another, or are refused only once
-/// ptxas has expanded the instruction into others.
-fn compare_with_each_other(instruction: &Instruction<'_>, name: &str, parts: &[Part]) -> Checked {
-    let is_vector = |part: &Part| matches!(part.role, Role::Vector(_));
-    match (name, parts) {
-        ("mov", [to, from]) if is_vector(to) && is_vector(from) => {
-            let moves_vectors = instruction.modifiers().any(|word| word.starts_with('v'));
-            require(
-                moves_vectors,
-                from.span.start,
-                "`mov` cannot both pack and unpack",
-            )
-        }
-        ("cp.async", [_, _, size, read, ..]) if read.kind == Kind::Integer => {
-            let message = "`cp.async` cannot read more bytes than it copies";
-            require(read.value <= size.value, read.span.start, message)
-        }
-        (_, [result, ..]) if is_video(name) => {
-            let is_selected = matches!(
-                result.kind,
-                Kind::Byte | Kind::Bytes | Kind::SomeBytes | Kind::Half | Kind::Halves
-            );
-            let message = "expected a register for the result";
-            require(
-                result.kind.is_register() || is_selected,
-                result.span.start,
-                message,
-            )
-        }
-        _ if uses_tensor_memory(name) => {
-            let is_odd = |part: &&Part| part.role == Role::Base && part.kind.untyped() != Kind::B32;
-            match parts.iter().find(is_odd) {
-                Some(base) => Err(Finding::doubt(
-                    base.span.start,
-                    "a tensor memory address that is not 32 bits wide",
-                )),
-                None => Ok(()),
-            }
-        }
-        _ => Ok(()),
-    }
-}
-
-fn is_video(name: &str) -> bool {
-    name.starts_with('v') && !name.starts_with("vote")
-}
-
-fn uses_tensor_memory(name: &str) -> bool {
-    name.starts_with("tcgen05") && !matches!(name, "tcgen05.alloc" | "tcgen05.commit")
 }

@@ -6,7 +6,7 @@ use std::ops::BitOr;
 macro_rules! kinds {
     ($($(#[$meta:meta])* $variant:ident = $name:literal,)*) => {
         /// What an operand, or an element of a vector, is.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub(super) enum Kind {
             $($(#[$meta])* $variant,)*
         }
@@ -184,6 +184,8 @@ impl Kinds {
     pub(super) const VARIABLES: Self = Self::from_to(Kind::Global, Kind::SamplerRef);
     /// The `.param` variables that pass values between functions.
     pub(super) const PASSED: Self = Self::from_to(Kind::Input, Kind::Argument);
+    /// Parts of a register, in a video instruction.
+    pub(super) const SELECTED: Self = Self::from_to(Kind::Byte, Kind::Halves);
 
     const fn from_to(first: Kind, last: Kind) -> Self {
         Self((2 << last as u32) - (1 << first as u32))

@@ -3,10 +3,9 @@
 use super::findings::{Checked, Finding, require};
 use super::kind::Kind;
 use crate::ast::{Operand, Spanned, Variable};
-use crate::grammar::scan::integer_value;
 use std::fmt;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Layout {
     /// The kind of a register of its type, or that of a texture, surface or sampler reference.
     pub(super) scalar: Kind,
@@ -16,11 +15,13 @@ pub(super) struct Layout {
     pub(super) alignment: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Extent {
     Single,
-    /// So many elements, over all dimensions.
+    /// So many elements, in one dimension.
     Array(u64),
+    /// So many, over several.
+    Nested(u64),
     /// `[]`, or `[0]`, which ptxas takes for the same.
     Unsized,
 }
@@ -31,7 +32,7 @@ impl Layout {
         let element = self.scalar.bytes() * u64::from(self.lanes);
         match self.extent {
             Extent::Single => Some(element),
-            Extent::Array(length) => Some(length.saturating_mul(element)),
+            Extent::Array(length) | Extent::Nested(length) => Some(length.saturating_mul(element)),
             Extent::Unsized => None,
         }
     }
@@ -57,6 +58,7 @@ impl fmt::Display for Layout {
         match self.extent {
             Extent::Single => Ok(()),
             Extent::Array(length) => write!(f, "[{length}]"),
+            Extent::Nested(_) => f.write_str("[…][…]"),
             Extent::Unsized => f.write_str("[]"),
         }
     }
@@ -89,14 +91,8 @@ impl Extent {
         match dimensions {
             [] => Self::Single,
             [0, ..] => Self::Unsized,
-            _ => Self::Array(dimensions.iter().copied().fold(1, u64::saturating_mul)),
+            [length] => Self::Array(*length),
+            _ => Self::Nested(dimensions.iter().copied().fold(1, u64::saturating_mul)),
         }
     }
-}
-
-/// An integer where ptxas takes no expression.
-pub(super) fn plain_integer(text: &str) -> Option<u64> {
-    Operand::Name(text)
-        .value()
-        .map_or_else(|| integer_value(text), |warp_size| warp_size.to_u64())
 }

@@ -1,7 +1,7 @@
 //! Compares the parts of an instruction's operands with a rule of the table.
 
 use super::describe;
-use super::findings::{Checked, Finding, quoted};
+use super::findings::{Checked, Finding, quoted, require};
 use super::kind::{Class, Kind, Kinds};
 use super::part::{Oddity, Part};
 use super::table::choices::Choices;
@@ -35,7 +35,7 @@ impl Given<'_> {
         best.map_or(Ok(()), Err)
     }
 
-    /// The first error, or else the weightiest other finding.
+    /// The first error; or else a 32-bit address, which is certain too; or else the first doubt.
     fn compare_with_rule(&self, rule: &Rule) -> Checked {
         let mut outcome = Ok(());
         let operands = self.parts.chunk_by(|a, b| a.position == b.position);
@@ -57,25 +57,18 @@ impl Given<'_> {
 
     #[inline]
     fn compare_part(&self, part: &Part, place: Place) -> Checked {
-        let choices = place.choices;
         match part.oddity {
-            Oddity::None | Oddity::Indexed => self.compare_kind(part, place),
+            Oddity::None | Oddity::Lane | Oddity::SpecialVector | Oddity::Indexed => {
+                self.compare_kind(part, place)
+            }
             Oddity::Offset => self.compare_sum(part, place),
             Oddity::Unchecked => self.compare_kind(part, place).and(Err(self.doubt(part))),
             Oddity::Mixed {
                 others,
                 starts_with_constant,
             } => {
-                let refused = others.without(choices.kinds);
-                let is_written = part.position == 0 && self.parts[0].role != Role::Base;
-                if is_written && refused.meets(Kinds::CONSTANTS) {
-                    let message = "a vector that is written to cannot hold a constant";
-                    return Err(Finding::error(part.span.start, message));
-                }
-                if !is_written && refused.has(Kind::Sink) {
-                    let message = "a vector that is read cannot hold `_`";
-                    return Err(Finding::error(part.span.start, message));
-                }
+                let refused = others.without(place.choices.kinds);
+                self.check_direction(part, refused)?;
                 match self.compare_kind(part, place) {
                     Err(_) if starts_with_constant => Err(self.doubt(part)),
                     Ok(()) if refused != Kinds::NONE => Err(self.doubt(part)),
@@ -85,16 +78,23 @@ impl Given<'_> {
         }
     }
 
+    /// `refused` are kinds of a vector's elements of which the place takes no whole vector.
+    fn check_direction(&self, vector: &Part, refused: Kinds) -> Checked {
+        let offset = vector.span.start;
+        if vector.position == 0 && self.parts[0].role != Role::Base {
+            let message = "a vector that is written to cannot hold a constant";
+            require(!refused.meets(Kinds::CONSTANTS), offset, message)
+        } else {
+            let message = "a vector that is read cannot hold `_`";
+            require(!refused.has(Kind::Sink), offset, message)
+        }
+    }
+
     #[inline]
     fn compare_kind(&self, part: &Part, place: Place) -> Checked {
         let choices = place.choices;
         if !choices.kinds.has(part.kind) {
-            // Samplers and special registers as addresses were not put to ptxas.
-            let is_untried = part.kind == Kind::SamplerRef
-                || (place.role == Role::Base
-                    && Kinds::SPECIAL.has(part.kind)
-                    && part.kind != Kind::SpecialPred);
-            if is_untried {
+            if self.is_untried(part, place) {
                 return Err(self.doubt(part));
             }
             return Err(self.mismatch(part, &describe::choices(choices, place.role)));
@@ -106,10 +106,32 @@ impl Given<'_> {
         if choices.doubtful.has(part.kind) {
             return Err(self.doubt(part));
         }
-        if part.kind == Kind::Integer && !choices.integers.is_empty() {
+        if part.kind == Kind::Integer && !choices.integers.is_empty() && !self.is_selector(part) {
             return self.compare_integer(part, choices);
         }
         Ok(())
+    }
+
+    /// Whether the table was derived without putting this kind to ptxas in such a place.
+    fn is_untried(&self, part: &Part, place: Place) -> bool {
+        let is_special = Kinds::SPECIAL.has(part.kind);
+        let mut operand = self.parts.iter().filter(|it| it.position == part.position);
+        let is_in_address = operand.next().is_some_and(|it| it.role == Role::Base);
+        match (part.kind, place.role) {
+            // ptxas stopped at each question about this place.
+            _ if place.choices.kinds == Kinds::NONE => true,
+            (Kind::SamplerRef, _) => true,
+            (Kind::Function | Kind::Kernel, _) => is_in_address,
+            (Kind::SpecialPred, Role::Base) => false,
+            (_, Role::Base) => is_special,
+            (_, Role::Vector(_)) => is_special && part.position == 0,
+            (_, Role::Value) => false,
+        }
+    }
+
+    /// The integers in a selector of `mma` have a range each, which `dependent` knows.
+    fn is_selector(&self, part: &Part) -> bool {
+        part.role == Role::Vector(2) && self.mnemonic.starts_with("mma")
     }
 
     fn compare_integer(&self, part: &Part, choices: &Choices) -> Checked {
@@ -133,6 +155,7 @@ impl Given<'_> {
     /// `name+4` passes for the name, and often for an integer of any width.
     fn compare_sum(&self, part: &Part, place: Place) -> Checked {
         let takes_integers = place.choices.kinds.has(Kind::Integer);
+        let takes_numbers = place.choices.kinds.meets(Kinds::CONSTANTS);
         let is_number = part.kind.class().goes_with(Class::Integer);
         if part.position == 0 && !takes_integers && part.kind.is_register() {
             return Err(Finding::error(
@@ -142,7 +165,7 @@ impl Given<'_> {
         }
         match self.compare_kind(part, place) {
             Ok(()) if takes_integers && is_number => Ok(()),
-            Err(error) if error.is_error() && !takes_integers && !part.kind.is_register() => {
+            Err(error) if error.is_error() && !takes_numbers && !part.kind.is_register() => {
                 Err(error)
             }
             _ => Err(self.doubt(part)),

@@ -22,6 +22,10 @@ pub(super) struct Part {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Oddity {
     None,
+    /// `v.x`, one element of a vector register.
+    Lane,
+    /// `%tid` and its like, with no selector.
+    SpecialVector,
     /// `name+4`, which ptxas may also take for an integer.
     Offset,
     /// `array[index]`, which may stand for a value or for an address.
@@ -35,6 +39,13 @@ pub(super) enum Oddity {
     },
     /// It passes ptxas's checks by mistake, and may crash it later.
     Unchecked,
+}
+
+impl Oddity {
+    /// Whether the part can stand in a vector or a call as any other of its kind can.
+    pub(super) fn is_harmless(self) -> bool {
+        matches!(self, Self::None | Self::Lane)
+    }
 }
 
 impl Part {

@@ -3,12 +3,15 @@
 use super::directives::{check_pragma, unknown_directive};
 use super::findings::{Checked, Finding, quoted, require};
 use super::kind::Kind;
-use super::state::{Checker, Stage};
+use super::lists::check_section_name;
+use super::state::{Checker, Label, Stage};
 use super::symbols::{Detail, Symbol};
 use crate::ast::{Spanned, Statement, Variable};
 use crate::feed::Pass;
 use crate::grammar::plain::PlainInstruction;
+use crate::grammar::plain_names::PlainRegisters;
 use crate::grammar::scan::integer_value;
+use crate::spellings::Spelling;
 use gpuport_core::Error;
 
 const TARGET_OPTIONS: [&str; 4] = [
@@ -20,8 +23,18 @@ const TARGET_OPTIONS: [&str; 4] = [
 
 impl<'a> Pass<'a> for Checker<'a> {
     #[inline(always)]
-    fn plain_instruction(&mut self, plain: &PlainInstruction) {
-        self.check_plain(plain);
+    fn plain_instruction(&mut self, plain: &PlainInstruction, spelling: Option<Spelling>) {
+        self.check_plain(plain, spelling);
+    }
+
+    fn plain_registers(&mut self, registers: PlainRegisters<'a>, _depth: usize) {
+        self.last_label = None;
+        if !self.findings.is_closed()
+            && let Some(kind) = Kind::of_type(registers.element_type)
+        {
+            let outcome = self.enter(registers.name, registers.count, Symbol::bare(kind));
+            self.findings.note(outcome);
+        }
     }
 
     #[inline]
@@ -80,8 +93,7 @@ impl<'a> Checker<'a> {
             Statement::File(index, ..) => self.debug.file(index, self.offset),
             Statement::Section(name) => {
                 self.debug.open_section(name);
-                let message = "the name of a section starts with a dot";
-                require(name.starts_with('.'), self.offset, message)
+                check_section_name(name, self.offset_of(name))
             }
             Statement::Pragma(strings) if strings.iter().any(|text| *text != "nounroll") => Err(
                 Finding::doubt(self.offset, "this pragma outside a function"),
@@ -112,7 +124,7 @@ impl<'a> Checker<'a> {
 
     /// `label` is that of the statement before, if it was one.
     #[inline]
-    fn in_function(&mut self, statement: &Statement<'a>, label: Option<&'a str>) -> Checked {
+    fn in_function(&mut self, statement: &Statement<'a>, label: Option<Label<'a>>) -> Checked {
         match statement {
             Statement::Instruction(instruction) => {
                 self.instruction(instruction);
@@ -142,6 +154,9 @@ impl<'a> Checker<'a> {
                 let callees = self.call_prototype(prototype);
                 self.name_callees(label, callees)
             }
+            Statement::Target(target, options) if *target == self.target && options.is_empty() => {
+                Ok(())
+            }
             Statement::Target(..) => Err(Finding::doubt(self.offset, "`.target` in a function")),
             _ => self.anywhere(
                 statement,
@@ -170,8 +185,13 @@ impl<'a> Checker<'a> {
 
     fn in_section(&mut self, statement: &Statement<'a>) -> Checked {
         match statement {
-            Statement::Data(element_type, values) => return self.debug.line(element_type, values),
-            Statement::Label(name) => return self.debug.label(name, self.offset),
+            Statement::Data(element_type, values) => {
+                return self.debug.line(element_type, values, self.text);
+            }
+            Statement::Label(name) => {
+                self.check_name(name)?;
+                return self.debug.label(name, self.offset);
+            }
             Statement::End => return self.debug.close_section(self.offset),
             Statement::Verbatim(_) => {}
             _ => self.give_up(Finding::error(self.offset, "expected data, a label or `}`")),
@@ -180,26 +200,33 @@ impl<'a> Checker<'a> {
     }
 
     fn label(&mut self, name: &'a str) -> Checked {
-        self.last_label = Some(name);
-        self.check_name(name)?;
         // A label is seen only within its own block.
-        if let Some(first_use) = self.awaited_labels.remove(name)
-            && first_use < self.symbols.block_offset()
-        {
-            self.awaited_labels.insert(name, first_use);
+        let mut first_use = self.awaited_labels.remove(name);
+        if let Some(outside) = first_use.take_if(|&mut at| at < self.symbols.block_offset()) {
+            self.awaited_labels.insert(name, outside);
         }
-        let entered = self.symbols.declare_label(name, Symbol::bare(Kind::Label));
+        self.last_label = Some(Label { name, first_use });
+
+        self.check_name(name)?;
+        let entered = self.symbols.declare_label(name);
         entered.map_err(|_| self.duplicate(name))
     }
 
     /// Makes the label before a list of targets, or before a prototype, the name of that.
-    fn name_list(&mut self, label: Option<&'a str>, symbol: Symbol) -> Checked {
+    fn name_list(&mut self, label: Option<Label<'a>>, symbol: Symbol) -> Checked {
         let error = || Finding::error(self.offset, "this directive needs a label before it");
-        self.symbols.redefine(label.ok_or_else(error)?, symbol);
-        Ok(())
+        let label = label.ok_or_else(error)?;
+        self.symbols.redefine(label.name, symbol);
+        match label.first_use {
+            Some(offset) => Err(Finding::error(
+                offset,
+                "expected the label of an instruction",
+            )),
+            None => Ok(()),
+        }
     }
 
-    fn name_callees(&mut self, label: Option<&'a str>, callees: Checked<u32>) -> Checked {
+    fn name_callees(&mut self, label: Option<Label<'a>>, callees: Checked<u32>) -> Checked {
         let symbol = Symbol {
             kind: Kind::CallTargets,
             detail: Detail::Callees(callees?),

@@ -3,9 +3,10 @@
 
 use super::findings::{Checked, Finding, quoted, require};
 use super::kind::Kind;
-use super::layout::{Extent, Layout, plain_integer};
+use super::layout::{Extent, Layout};
 use super::place::offset_in;
 use crate::ast::Qualifier;
+use crate::grammar::scan::integer_value;
 use crate::typed::keywords::{Linkage, StateSpace};
 
 const LARGEST_VECTOR_BYTES: u64 = 16;
@@ -116,7 +117,7 @@ impl<'a> Reader<'_, 'a> {
         let Some(arguments) = self.take_named("align") else {
             return Ok(None);
         };
-        let bytes = plain_integer(arguments).and_then(|bytes| u32::try_from(bytes).ok());
+        let bytes = integer_value(arguments).and_then(|bytes| u32::try_from(bytes).ok());
         let is_valid = bytes.is_some_and(u32::is_power_of_two);
         require(is_valid, self.offset, "an alignment must be a power of two")?;
         Ok(bytes.map(u64::from))

@@ -3,83 +3,98 @@
 //! It builds nothing and reports nothing. At anything else the instruction is built and checked in
 //! full, so what it passes must be only what the full check would pass.
 
-use super::forms::Quick;
 use super::kind::Kind;
 use super::special::Special;
 use super::state::Checker;
+use super::sure::{Sure, SureOperands};
 use super::symbols::Detail;
-use crate::grammar::plain::{PlainInstruction, Span};
+use crate::grammar::plain::{PlainInstruction, PlainOperand, Sort};
+use crate::spellings::Spelling;
 use std::mem;
-
-/// An integer of up to this many characters has at most 64 bits, in any base.
-const SAFE_DIGITS: usize = 18;
 
 impl<'a> Checker<'a> {
     #[inline(always)]
-    pub(super) fn check_plain(&mut self, plain: &PlainInstruction) {
+    pub(super) fn check_plain(&mut self, plain: &PlainInstruction, spelling: Option<Spelling>) {
         self.last_label = None;
-        if !self.passes_quickly(plain) {
-            self.build_and_check(plain);
+        if !self.passes_quickly(plain, spelling) {
+            self.build_and_check(plain, spelling);
         }
     }
 
     #[inline(always)]
-    fn passes_quickly(&mut self, plain: &PlainInstruction) -> bool {
-        let mnemonic = plain.mnemonic;
-        let operands = plain.operands();
-        let text = &self.text.as_bytes()[mnemonic.start()..];
-        let Some(&mut Some(form)) = self
-            .forms
-            .recent
-            .entry(text, mnemonic.len(), operands.len())
-        else {
+    fn passes_quickly(&mut self, plain: &PlainInstruction, spelling: Option<Spelling>) -> bool {
+        let Some(SureOperands(places)) = self.sure.get(spelling) else {
             return false;
         };
-
-        if let Some(predicate) = plain.predicate()
-            && self.kind_of_name(predicate) != Some(Kind::Pred)
+        if let Some(guard) = &plain.guard
+            && !self.passes(&guard.predicate, &Sure::PREDICATE)
         {
             return false;
         }
-        for (position, &operand) in operands.iter().enumerate() {
-            let quick = self.forms.list[form as usize].quick[position];
-            if !self.operand_passes(operand, quick) {
-                return false;
+
+        // `mov` may pack or unpack, but not both.
+        if let [to, from] = plain.operands()
+            && matches!(
+                (to.sort, from.sort),
+                (Sort::Vector { .. }, Sort::Vector { .. })
+            )
+        {
+            return false;
+        }
+
+        for (operand, sure) in plain.operands().iter().zip(places) {
+            if !self.passes(operand, sure) {
+                return sure.is_target() && self.passes_as_target(plain);
             }
         }
         true
     }
 
+    /// The commonest sorts are tested in turn, since the jump of a `match` is harder to predict.
     #[inline(always)]
-    fn operand_passes(&mut self, operand: Span, quick: Quick) -> bool {
-        let text = &self.text.as_bytes()[operand.start()..];
-        if let Some(kind) = self.symbols.stems.kind_of(text, operand.len()) {
-            return quick.value.has(kind);
+    fn passes(&self, operand: &PlainOperand, sure: &Sure) -> bool {
+        if let Sort::Register(register) = operand.sort
+            && let Some(kind) = self.symbols.stems.kind_of(register)
+        {
+            return sure.value.has(kind);
         }
-        match text {
-            [b'0', b'f' | b'F', ..] => quick.value.has(Kind::Single),
-            [b'0', b'd' | b'D', ..] => quick.value.has(Kind::Double),
-            [b'0'..=b'9' | b'-', ..] => {
-                quick.value.has(Kind::Integer) && operand.len() <= SAFE_DIGITS
-            }
-            [b'[', ..] => {
-                let base = operand.base(self.text);
-                let is_short = operand.len() - base.len() <= SAFE_DIGITS;
-                let is_base = |kind| quick.base.has(kind);
-                is_short && self.kind_of_name(base).is_some_and(is_base)
-            }
-            _ => match self.look_up(operand.of(self.text)) {
-                Some(kind) => quick.value.has(kind),
-                None => quick.value.has(Kind::Label) && self.await_label(operand.of(self.text)),
-            },
+        if let Sort::Integer = operand.sort {
+            return sure.value.has(Kind::Integer);
         }
+        !sure.is_target() && self.other_passes(operand, sure)
     }
 
-    #[inline(always)]
-    fn kind_of_name(&self, name: Span) -> Option<Kind> {
-        let text = &self.text.as_bytes()[name.start()..];
-        let register = self.symbols.stems.kind_of(text, name.len());
-        register.or_else(|| self.look_up(name.of(self.text)))
+    #[inline(never)]
+    fn other_passes(&self, operand: &PlainOperand, sure: &Sure) -> bool {
+        let stems = &self.symbols.stems;
+        let span = operand.span;
+        let base = || self.look_up(span.base(self.text).of(self.text));
+        let (kinds, kind) = match operand.sort {
+            Sort::Integer => (sure.value, Some(Kind::Integer)),
+            Sort::Single => (sure.value, Some(Kind::Single)),
+            Sort::Double => (sure.value, Some(Kind::Double)),
+            Sort::Register(_) | Sort::Name => (sure.value, self.look_up(span.of(self.text))),
+            Sort::RegisterAddress(register) => (sure.base, stems.kind_of(register).or_else(base)),
+            Sort::NamedAddress => (sure.base, base()),
+            Sort::Vector { highest, length } => (sure.elements(length), stems.kind_of(highest)),
+        };
+        kind.is_some_and(|kind| kinds.has(kind))
+    }
+
+    /// Whether a branch leads to a label, which most often is still to come.
+    #[inline(never)]
+    fn passes_as_target(&mut self, branch: &PlainInstruction) -> bool {
+        let &[
+            PlainOperand {
+                span,
+                sort: Sort::Name,
+            },
+        ] = branch.operands()
+        else {
+            return false;
+        };
+        let name = span.of(self.text);
+        self.await_label(name) || self.look_up(name) == Some(Kind::Label)
     }
 
     /// The kind of a name that needs no closer look.
@@ -97,21 +112,21 @@ impl<'a> Checker<'a> {
     }
 
     #[inline(never)]
-    fn build_and_check(&mut self, plain: &PlainInstruction) {
+    fn build_and_check(&mut self, plain: &PlainInstruction, spelling: Option<Spelling>) {
         if self.findings.is_closed() {
             return;
         }
         self.offset = plain.start;
         let mut instruction = plain.build(self.text, mem::take(&mut self.spare_operands));
         let form = self.instruction(&instruction);
-
-        let mnemonic = plain.mnemonic;
-        let text = &self.text.as_bytes()[mnemonic.start()..];
-        let count = instruction.operands.len();
-        if let Some(entry) = self.forms.recent.entry(text, mnemonic.len(), count) {
-            *entry = form.map(|index| index as u32);
-        }
         instruction.operands.clear();
         self.spare_operands = instruction.operands;
+
+        if let (Some(form), Some(spelling)) = (form, spelling)
+            && self.sure.get(Some(spelling)).is_none()
+            && let Some(sure) = SureOperands::of(self.forms.rules(form))
+        {
+            self.sure.insert(spelling, sure);
+        }
     }
 }

@@ -10,6 +10,7 @@ use super::symbols::{Detail, Symbol};
 use super::table::rules::Role;
 use super::vectors::Elements;
 use crate::ast::{Address, Operand, Spanned};
+use crate::grammar::register::Register;
 use crate::typed::constant::Constant;
 use std::ops::Range;
 
@@ -21,6 +22,9 @@ impl<'a> Checker<'a> {
         match &operand.node {
             Operand::Address(address) => {
                 parts.push(self.base(address, operand.span())?);
+                if !address.more.is_empty() {
+                    check_coordinates(address, operand.span().start)?;
+                }
                 for item in &address.more {
                     let part = self.value_or_vector(item)?;
                     // The table has no place for the sampler before a texture's coordinates.
@@ -31,6 +35,7 @@ impl<'a> Checker<'a> {
             }
             Operand::Pair(sides) => {
                 for side in sides.as_ref() {
+                    forbid_selector(side)?;
                     parts.push(self.value_or_vector(side)?);
                 }
             }
@@ -63,6 +68,7 @@ impl<'a> Checker<'a> {
                 let Some(name) = name_before_offset(operand)? else {
                     return constant(operand);
                 };
+                forbid_selector(name)?;
                 let mut part = self.value(name)?;
                 part.oddity = Oddity::Offset;
                 part.span = span;
@@ -74,8 +80,10 @@ impl<'a> Checker<'a> {
     }
 
     fn named(&mut self, name: &'a str, span: Range<usize>) -> Checked<Part> {
-        let text = self.text.as_bytes().get(span.start..).unwrap_or_default();
-        if let Some(kind) = self.symbols.stems.kind_of(text, name.len()) {
+        if let Some((register, end)) = Register::read(self.text.as_bytes(), span.start)
+            && end == span.start + name.len()
+            && let Some(kind) = self.symbols.stems.kind_of(register)
+        {
             return Ok(Part::new(kind, span));
         }
 
@@ -90,14 +98,22 @@ impl<'a> Checker<'a> {
 
         let mut part = Part::new(symbol.kind, span);
         match (symbol.detail, selector) {
-            (Detail::Lanes(lanes), None) => part.role = Role::Vector(lanes.into()),
+            (Detail::Lanes(lanes), None) => {
+                part.role = Role::Vector(lanes.into());
+                if !symbol.kind.is_register() {
+                    part.oddity = Oddity::SpecialVector;
+                }
+            }
             (_, None) => {}
             (Detail::Lanes(lanes), Some(selector)) => {
                 let message = "expected `.x`, `.y`, `.z` or `.w` after a vector register";
                 let error = || Finding::error(part.span.start, message);
-                if lane_of(selector).ok_or_else(error)? >= lanes {
-                    part.oddity = Oddity::Unchecked;
-                }
+                let exists = lane_of(selector).ok_or_else(error)? < lanes;
+                part.oddity = if exists {
+                    Oddity::Lane
+                } else {
+                    Oddity::Unchecked
+                };
             }
             (_, Some(selector)) => {
                 let message = || format!("{} has no part `.{selector}`", quoted(name));
@@ -150,6 +166,7 @@ impl<'a> Checker<'a> {
             if self.variables[variable as usize].layout.extent != Extent::Single);
         require(is_array, span.start, "only an array can have an index")?;
 
+        forbid_selector(index)?;
         let index = self.value(index)?;
         let is_integer = index.kind.class().goes_with(Class::Integer);
         require(is_integer, index.span.start, "an index must be an integer")?;
@@ -196,6 +213,26 @@ impl<'a> Checker<'a> {
         part.value = offset.value;
         Ok(part)
     }
+}
+
+/// ptxas's grammar takes `v.x` only as a whole operand, or as an element of a vector.
+fn forbid_selector(operand: &Node<'_>) -> Checked {
+    let has_selector = matches!(operand.node, Operand::Name(name) if name.contains('.'));
+    let message = "a name cannot have a selector here";
+    require(!has_selector, operand.span().start, message)
+}
+
+/// The grammar of `[texture, {x, y}]`, which starts at `offset`.
+fn check_coordinates(address: &Address<'_>, offset: usize) -> Checked {
+    let is_bare = address.offset.is_none() && !address.unified;
+    let message = "an address with coordinates cannot have an offset or `.unified`";
+    require(is_bare, offset, message)?;
+    for item in &address.more {
+        let is_simple = matches!(item.node, Operand::Name(_) | Operand::Vector(_));
+        require(is_simple, item.span().start, "expected a name or a vector")?;
+        forbid_selector(item)?;
+    }
+    Ok(())
 }
 
 fn is_symbol(operand: &Node<'_>) -> bool {

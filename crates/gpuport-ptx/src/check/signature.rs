@@ -7,7 +7,7 @@ use super::layout::{Extent, Layout};
 pub(super) const SMALL_SCALAR: &str = "a predicate, or an integer of 8 or 16 bits, cannot be \
     passed to a function or returned by it; declare it as .b32";
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Signature {
     pub(super) results: Vec<Formal>,
     pub(super) parameters: Vec<Formal>,
@@ -15,7 +15,7 @@ pub(super) struct Signature {
 }
 
 /// One parameter or result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Formal {
     pub(super) layout: Layout,
     /// Whether it is a `.reg`, and not a `.param`.
@@ -71,9 +71,9 @@ impl Formal {
                     && is_predicate(own) == is_predicate(given)
                     && own.scalar.class().goes_with(given.scalar.class())
             }
-            (Extent::Single, _) | (_, Extent::Single) => false,
-            (Extent::Unsized, _) => true,
-            (Extent::Array(_), _) => own.bytes() == given.bytes(),
+            (Extent::Single, _) | (_, Extent::Single | Extent::Nested(_)) => false,
+            (Extent::Unsized, _) => elements_agree(own, given),
+            _ => elements_agree(own, given) && own.bytes() == given.bytes(),
         };
         types_agree && own.alignment == given.alignment
     }
@@ -81,4 +81,12 @@ impl Formal {
     pub(super) fn takes_constant(self, kind: Kind) -> bool {
         self.layout.extent == Extent::Single && self.layout.scalar.class().goes_with(kind.class())
     }
+}
+
+/// Those of two arrays must be of one type, unless either is plain bits.
+fn elements_agree(first: Layout, second: Layout) -> bool {
+    let has_bits = [first, second]
+        .iter()
+        .any(|it| it.scalar.class() == Class::Bits);
+    first.lanes == second.lanes && (has_bits || first.scalar == second.scalar)
 }

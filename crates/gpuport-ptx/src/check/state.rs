@@ -7,17 +7,21 @@ use super::layout::Layout;
 use super::part::Part;
 use super::place::offset_in;
 use super::signature::Signature;
+use super::sure::SureOperands;
 use super::symbols::Symbols;
 use crate::ast::{Operand, Spanned};
 use crate::header::Header;
+use crate::spellings::BySpelling;
 use crate::typed::keywords::Linkage;
 use foldhash::HashMap;
-use gpuport_core::PtxVersion;
+use foldhash::quality::RandomState;
+use gpuport_core::{CudaTarget, PtxVersion};
 
 /// Checks one module, a statement at a time.
 pub(crate) struct Checker<'a> {
     pub(super) text: &'a str,
     pub(super) version: PtxVersion,
+    pub(super) target: Option<CudaTarget>,
     /// Where the statement that is being checked starts.
     pub(super) offset: usize,
     pub(super) stage: Stage,
@@ -29,19 +33,23 @@ pub(crate) struct Checker<'a> {
     /// Those of the module, and then those of the open function.
     pub(super) variables: Vec<Variable>,
     pub(super) functions: Vec<Function<'a>>,
+    /// For their signatures.
+    pub(super) hasher: RandomState,
     /// What each `.calltargets`, `.callprototype` and table of functions may call.
     pub(super) callees: Vec<Callees>,
     pub(super) body: Option<Body>,
     /// Labels that are used and not yet defined, each with its first use.
     pub(super) awaited_labels: HashMap<&'a str, usize>,
     /// The label that the last statement was, if it was one.
-    pub(super) last_label: Option<&'a str>,
+    pub(super) last_label: Option<Label<'a>>,
     /// The first `.cta_group` in the open function.
     pub(super) cta_group: Option<&'a str>,
     pub(super) constants: ConstantBank,
     pub(super) debug: DebugInfo<'a>,
 
     pub(super) forms: Forms<'a>,
+    /// For the spellings that may take the short cut.
+    pub(super) sure: BySpelling<SureOperands>,
     /// Empty vectors for the next instruction to fill.
     pub(super) spare_parts: Vec<Part>,
     pub(super) spare_operands: Vec<Spanned<Operand<'a>>>,
@@ -53,6 +61,13 @@ pub(super) enum Stage {
     Start,
     Targets,
     Declarations,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Label<'a> {
+    pub(super) name: &'a str,
+    /// Where a branch named it before it was defined.
+    pub(super) first_use: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -77,6 +92,8 @@ pub(super) struct Function<'a> {
     pub(super) is_kernel: bool,
     pub(super) is_defined: bool,
     pub(super) signature: Signature,
+    /// Equal signatures have equal hashes, and others in all likelihood do not.
+    pub(super) signature_hash: u64,
     /// The functions that it calls or takes the address of.
     pub(super) uses: Vec<u32>,
     /// An error that ptxas notices only if it compiles the function, which a kernel must reach.
@@ -96,6 +113,8 @@ pub(super) struct Body {
     /// An index into the functions.
     pub(super) function: u32,
     pub(super) first_variable: usize,
+    /// How many registers a thread may have, if the kernel's directives bound that.
+    pub(super) most_registers: Option<u64>,
 }
 
 /// The `.const` variables that the module defines outside its functions.
@@ -114,6 +133,7 @@ impl<'a> Checker<'a> {
         Self {
             text,
             version: header.map_or(PtxVersion::new(1, 0), |header| header.version),
+            target: header.map(|header| header.target),
             offset: 0,
             stage: Stage::Start,
             has_independent_samplers: false,
@@ -121,6 +141,7 @@ impl<'a> Checker<'a> {
             symbols: Symbols::new(),
             variables: Vec::new(),
             functions: Vec::new(),
+            hasher: RandomState::default(),
             callees: Vec::new(),
             body: None,
             awaited_labels: HashMap::default(),
@@ -128,7 +149,8 @@ impl<'a> Checker<'a> {
             cta_group: None,
             constants: ConstantBank::default(),
             debug: DebugInfo::default(),
-            forms: Forms::for_text_of(text.len()),
+            forms: Forms::default(),
+            sure: BySpelling::new(),
             spare_parts: Vec::new(),
             spare_operands: Vec::new(),
         }
@@ -151,6 +173,12 @@ impl<'a> Checker<'a> {
         {
             current.uses.push(index);
         }
+    }
+
+    /// Reports a statement that cannot be understood, and stops. Its names would seem undeclared.
+    pub(super) fn give_up(&mut self, finding: Finding) {
+        self.findings.add(finding);
+        self.findings.close();
     }
 
     pub(super) fn fail_if_reached(&mut self, error: Finding) {

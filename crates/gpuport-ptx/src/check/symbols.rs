@@ -4,7 +4,7 @@
 //! from outside it, and a function's parameters belong to the block that is its body.
 
 use super::kind::Kind;
-use super::stems::{Displaced, Stems};
+use super::stems::Stems;
 use foldhash::HashMap;
 use std::collections::hash_map::Entry;
 
@@ -43,7 +43,6 @@ struct Binding<'a> {
     symbol: Symbol,
     /// The binding of the same name in an outer block.
     hidden: Option<usize>,
-    displaced: Option<Displaced>,
 }
 
 struct Block {
@@ -59,6 +58,8 @@ pub(super) struct Symbols<'a> {
     names: HashMap<&'a str, usize>,
     /// The same for the `name` of `name<count>`.
     ranges: HashMap<&'a str, usize>,
+    /// A bit for the first byte of each such `name` so far. Labels seldom start as registers do.
+    range_initials: u128,
     /// For a stem, the last block that declared a name with it, and the lowest number there.
     lowest_numbers: HashMap<&'a str, Lowest>,
     blocks: Vec<Block>,
@@ -80,6 +81,7 @@ impl<'a> Symbols<'a> {
             bindings: Vec::new(),
             names: HashMap::default(),
             ranges: HashMap::default(),
+            range_initials: 0,
             lowest_numbers: HashMap::default(),
             blocks: Vec::new(),
             stems: Stems::new(),
@@ -116,10 +118,8 @@ impl<'a> Symbols<'a> {
                 Some(outer) => map.insert(binding.name, outer),
                 None => map.remove(binding.name),
             };
-            if let Some(displaced) = binding.displaced {
-                self.stems.restore(displaced);
-            }
         }
+        self.stems.close_to(self.blocks.len());
     }
 
     #[inline]
@@ -130,8 +130,11 @@ impl<'a> Symbols<'a> {
     }
 
     /// The innermost `stem<count>` that declares this name.
-    #[inline]
+    #[inline(always)]
     fn range_with(&self, name: &str) -> Option<usize> {
+        if self.range_initials & initial_bit(name) == 0 {
+            return None;
+        }
         let (stem, number) = split_number(name)?;
         let mut index = *self.ranges.get(stem)?;
         while self.bindings[index].count <= Some(number) {
@@ -144,12 +147,16 @@ impl<'a> Symbols<'a> {
         self.blocks.last().map_or(0, |block| block.first_binding)
     }
 
-    /// Declares a variable or a function, which may not be one of the block's `stem<count>`.
+    /// What the name stands for, if it is one of the innermost block's `stem<count>`.
+    fn in_own_range(&self, name: &str) -> Option<Symbol> {
+        let index = self.range_with(name)?;
+        (index >= self.first_binding_of_block()).then(|| self.bindings[index].symbol)
+    }
+
+    /// Declares a variable or a function.
     pub(super) fn declare(&mut self, name: &'a str, symbol: Symbol) -> Result<(), Duplicate> {
-        if let Some(index) = self.range_with(name)
-            && index >= self.first_binding_of_block()
-        {
-            return Err(Duplicate(self.bindings[index].symbol));
+        if let Some(earlier) = self.in_own_range(name) {
+            return Err(Duplicate(earlier));
         }
         if let Some((stem, number)) = split_number(name) {
             let block = self.block_offset();
@@ -159,17 +166,22 @@ impl<'a> Symbols<'a> {
                 *lowest = new;
             }
         }
-        self.declare_label(name, symbol)
+        self.bind_name(name, symbol)
     }
 
-    /// Declares a label, which may be.
-    pub(super) fn declare_label(&mut self, name: &'a str, symbol: Symbol) -> Result<(), Duplicate> {
-        self.bind(name, None, symbol)?;
-        if name.ends_with(|c: char| c.is_ascii_digit()) {
-            let displaced = self.stems.hide(name);
-            self.note_displaced(displaced);
+    /// ptxas lets a label be one of the block's `stem<count>`, and the name keeps its meaning.
+    pub(super) fn declare_label(&mut self, name: &'a str) -> Result<(), Duplicate> {
+        let symbol = self.in_own_range(name).unwrap_or(Symbol::bare(Kind::Label));
+        self.bind_name(name, symbol)
+    }
+
+    fn bind_name(&mut self, name: &'a str, symbol: Symbol) -> Result<(), Duplicate> {
+        if name.starts_with('%')
+            && let Some((stem, _number)) = split_number(name)
+        {
+            self.stems.hide(stem, self.depth());
         }
-        Ok(())
+        self.bind(name, None, symbol)
     }
 
     /// Declares `stem<count>`.
@@ -181,11 +193,11 @@ impl<'a> Symbols<'a> {
     ) -> Result<(), Duplicate> {
         let lowest = self.lowest_numbers.get(stem).copied();
         self.bind(stem, Some(count), symbol)?;
-        let displaced = match symbol.detail {
-            Detail::None => self.stems.declare(stem, count, symbol.kind),
-            _ => self.stems.hide(stem),
-        };
-        self.note_displaced(displaced);
+        self.range_initials |= initial_bit(stem);
+        match symbol.detail {
+            Detail::None => self.stems.declare(stem, count, symbol.kind, self.depth()),
+            _ => self.stems.hide(stem, self.depth()),
+        }
 
         match lowest {
             Some(Lowest { block, number }) if block == self.block_offset() && number < count => {
@@ -217,15 +229,8 @@ impl<'a> Symbols<'a> {
             count,
             symbol,
             hidden,
-            displaced: None,
         });
         Ok(())
-    }
-
-    fn note_displaced(&mut self, displaced: Option<Displaced>) {
-        if let Some(binding) = self.bindings.last_mut() {
-            binding.displaced = displaced;
-        }
     }
 
     /// Changes what the innermost binding of a name stands for.
@@ -234,6 +239,11 @@ impl<'a> Symbols<'a> {
             self.bindings[index].symbol = symbol;
         }
     }
+}
+
+#[inline]
+fn initial_bit(name: &str) -> u128 {
+    1_u128.wrapping_shl(name.bytes().next().unwrap_or(0).into())
 }
 
 /// The `%r` and the 12 of `%r12`. As in ptxas, the number wraps at 32 bits.

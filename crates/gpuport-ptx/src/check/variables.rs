@@ -2,12 +2,13 @@
 
 use super::findings::{Checked, Finding, quoted, require};
 use super::kind::Kind;
-use super::layout::{Extent, Layout, dimensions_of, plain_integer};
+use super::layout::{Extent, Layout, dimensions_of};
 use super::qualifiers::Qualifiers;
 use super::special::Special;
 use super::state::{Checker, Variable};
 use super::symbols::{Detail, Duplicate, Symbol};
 use crate::ast::{self, Declaration};
+use crate::grammar::scan::integer_value;
 use crate::typed::keywords::{Linkage, StateSpace};
 use gpuport_core::PtxVersion;
 
@@ -34,12 +35,6 @@ impl<'a> Checker<'a> {
             let outcome = self.variable(&qualifiers, variable);
             self.findings.note(outcome);
         }
-    }
-
-    /// Reports a declaration that cannot be understood. Its names would all seem undeclared.
-    pub(super) fn give_up(&mut self, finding: Finding) {
-        self.findings.add(finding);
-        self.findings.close();
     }
 
     /// Whether such variables may be declared where they are.
@@ -154,9 +149,12 @@ impl<'a> Checker<'a> {
         layout: Layout,
         linkage: Option<Linkage>,
     ) -> Checked<Option<usize>> {
-        let name = variable.name;
-        let offset = self.offset_of(name);
-        self.check_name(name)?;
+        let mut count = None;
+        if let Some(written) = variable.count {
+            let value = integer_value(written).and_then(|value| value.try_into().ok());
+            let error = || Finding::error(self.offset_of(written), "the count is too large");
+            count = Some(value.ok_or_else(error)?);
+        }
 
         let mut index = None;
         let detail = if !kind.is_register() {
@@ -173,27 +171,22 @@ impl<'a> Checker<'a> {
         } else {
             Detail::None
         };
-        let symbol = Symbol { kind, detail };
+        self.enter(variable.name, count, Symbol { kind, detail })?;
+        Ok(index)
+    }
 
-        let entered = match variable.count {
-            None => self.symbols.declare(name, symbol),
-            Some(count) => {
-                let count = plain_integer(count).and_then(|count| count.try_into().ok());
-                let count =
-                    count.ok_or_else(|| Finding::error(offset, "the count is too large"))?;
-                self.symbols.declare_range(name, count, symbol)
-            }
+    /// Enters `name`, or the names `name<count>`.
+    pub(super) fn enter(&mut self, name: &'a str, count: Option<u32>, symbol: Symbol) -> Checked {
+        self.check_name(name)?;
+        let Some(count) = count else {
+            let entered = self.symbols.declare(name, symbol);
+            return entered.or_else(|Duplicate(earlier)| self.redeclare(name, earlier, symbol));
         };
-        match entered {
-            Ok(()) => Ok(index),
-            Err(Duplicate(earlier)) if variable.count.is_none() => {
-                self.redeclare(name, earlier, symbol).map(|()| index)
-            }
-            Err(_) => {
-                let message = format!("one of the names of {} is declared already", quoted(name));
-                Err(Finding::error(offset, message))
-            }
+        if self.symbols.declare_range(name, count, symbol).is_err() {
+            let message = format!("one of the names of {} is declared already", quoted(name));
+            return Err(Finding::error(self.offset_of(name), message));
         }
+        Ok(())
     }
 
     pub(super) fn check_name(&self, name: &str) -> Checked {

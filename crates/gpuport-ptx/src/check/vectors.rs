@@ -20,13 +20,15 @@ pub(super) struct Elements {
     previous: Option<Kind>,
     first_register: Option<Kind>,
     has_sizes_that_differ: bool,
+    /// Whether any is an element of a vector register.
+    has_lane: bool,
 }
 
 impl Elements {
     pub(super) fn add(&mut self, element: Part, text: &str) -> Checked {
         let kind = element.kind;
         let allowed = Kinds::REGISTERS | Kinds::CONSTANTS | Kinds::SPECIAL | Kinds::of(Kind::Sink);
-        let is_plain = element.role == Role::Value && element.oddity == Oddity::None;
+        let is_plain = element.role == Role::Value && element.oddity.is_harmless();
         // Some instructions do not notice these.
         if Kinds::VARIABLES.has(kind) {
             return Err(Finding::doubt(element.span.start, "a variable in a vector"));
@@ -55,6 +57,7 @@ impl Elements {
         }
 
         self.count += 1;
+        self.has_lane |= element.oddity == Oddity::Lane;
         self.kinds.add(kind);
         self.first.get_or_insert(element);
         Ok(())
@@ -81,6 +84,7 @@ impl Elements {
             }
         }
         vector.oddity = if self.has_sizes_that_differ
+            || (self.has_lane && self.kinds.meets(Kinds::CONSTANTS))
             || self.kinds.has(Kind::Pred)
             || self.kinds.has(Kind::SpecialPred)
         {

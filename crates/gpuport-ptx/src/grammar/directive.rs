@@ -6,6 +6,7 @@ use super::scan::{blank, written};
 use super::token::{commas, dotted, integer, name, number, small_integer, string, symbol};
 use super::vocabulary::starts_declaration;
 use crate::ast::{Operand, SourceLocation, Statement};
+use gpuport_core::PtxVersion;
 use nom::Parser;
 use nom::combinator::verify;
 use nom::multi::many_m_n;
@@ -93,8 +94,12 @@ fn keyword<'a>(input: &'a str, word: &str) -> Parsed<'a, &'a str> {
 
 fn version(input: &str) -> Parsed<'_, Statement<'_>> {
     if let Ok((rest, Operand::Float(text))) = number(input)
-        && let Ok(version) = text.parse()
+        && let Ok(version) = text.parse::<PtxVersion>()
     {
+        // ptxas adds the minor number to ten times the major one, and reads 8.11 as 9.1.
+        if version.major() < 9 && (10..20).contains(&version.minor()) {
+            return unsupported(input, "a minor version of two digits");
+        }
         return Ok((rest, Statement::Version(version)));
     }
     expected(input, "a version such as 8.7")

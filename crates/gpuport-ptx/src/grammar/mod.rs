@@ -13,6 +13,8 @@ mod directive;
 pub(crate) mod failure;
 pub(crate) mod operand;
 pub(crate) mod plain;
+pub(crate) mod plain_names;
+pub(crate) mod register;
 pub(crate) mod scan;
 mod statement;
 pub(crate) mod token;

@@ -1,18 +1,23 @@
 //! A short cut for the instructions that compilers write by the million.
 //!
-//! An instruction is *plain* if its operands are names, simple numbers and addresses such as
-//! `[%rd1+8]`, with no comment among them: `@%p1 ld.global.u32 %r1, [%rd1+8];`.
+//! An instruction is *plain* if its operands are names, simple numbers, vectors of registers and
+//! simple addresses, with no comment among them: `@%p1 ld.global.u32 %r1, [%rd1+8];`.
 //!
-//! The short cut only notes where each part lies, and allocates nothing. At anything else it gives
-//! up, and the grammar reads the statement from its start. So it never reports an error, and what
-//! it takes must be exactly what the grammar would have made of the same text.
+//! The short cut only notes where each part lies and what sort it is, and allocates nothing. At
+//! anything else it gives up, and the grammar reads the statement from its start. So it never
+//! reports an error, and what it takes must be exactly what the grammar would have made of it.
 
+use super::register::{Register, leading_digits};
 use super::scan::{blanks_end, word_end};
 use crate::ast::{Address, Instruction, Operand, Spanned};
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 /// An instruction with more operands than this is left to the grammar.
 pub(crate) const MAX_OPERANDS: usize = 8;
+/// So is a longer vector.
+pub(crate) const MAX_ELEMENTS: u8 = 4;
+/// So is a longer decimal integer, which may not fit in 64 bits.
+const MAX_DIGITS: usize = 19;
 
 /// Where one part of an instruction lies in the source.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,11 +52,6 @@ impl Span {
     }
 
     #[inline(always)]
-    pub(crate) fn len(self) -> usize {
-        self.end() - self.start()
-    }
-
-    #[inline(always)]
     pub(crate) fn of(self, text: &str) -> &str {
         &text[self.range()]
     }
@@ -66,20 +66,54 @@ impl Span {
     }
 }
 
+/// What an operand is.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) enum Sort {
+    Register(Register),
+    /// Any other name.
+    #[default]
+    Name,
+    Integer,
+    /// `0f3F800000`
+    Single,
+    /// `0d3FF0000000000000`
+    Double,
+    /// `[%rd1+8]`
+    RegisterAddress(Register),
+    /// `[table+8]`
+    NamedAddress,
+    /// Registers of one stem in braces.
+    Vector {
+        /// The one with the highest number. If that is declared as part of a range, all are.
+        highest: Register,
+        length: u8,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct PlainOperand {
+    pub(crate) span: Span,
+    pub(crate) sort: Sort,
+}
+
 #[derive(Clone, Copy, Debug)]
-struct Guard {
-    predicate: Span,
+pub(crate) struct Guard {
+    pub(crate) predicate: PlainOperand,
     is_negated: bool,
 }
 
 /// The places of a plain instruction's parts. One value is filled again and again.
 #[derive(Debug, Default)]
+// In this order, all that is used of most instructions lies together.
+#[repr(C)]
 pub(crate) struct PlainInstruction {
     pub(crate) start: usize,
-    guard: Option<Guard>,
+    pub(crate) guard: Option<Guard>,
     pub(crate) mnemonic: Span,
-    operands: [Span; MAX_OPERANDS],
-    operand_count: usize,
+    /// Whether any operand is a [`Sort::Name`] or a [`Sort::NamedAddress`].
+    pub(crate) has_names: bool,
+    operand_count: u8,
+    operands: [PlainOperand; MAX_OPERANDS],
 }
 
 impl PlainInstruction {
@@ -91,7 +125,7 @@ impl PlainInstruction {
         if *bytes.get(at)? == b'@' {
             let guard = read_guard(bytes, at + 1)?;
             self.guard = Some(guard);
-            at = blanks_end(bytes, guard.predicate.end());
+            at = blanks_end(bytes, guard.predicate.span.end());
         }
 
         if !bytes.get(at)?.is_ascii_lowercase() {
@@ -99,44 +133,42 @@ impl PlainInstruction {
         }
         let end = word_end(bytes, at);
         self.mnemonic = Span::new(at, end);
-        self.read_operands(bytes, blanks_end(bytes, end))
+        let first_operand = match bytes.get(end..)?.first_chunk() {
+            // Compilers write one of these, which are skipped without a loop.
+            Some([b' ', b'!'..=b'~', _]) => end + " ".len(),
+            Some([b' ', b'\t', b'!'..=b'~']) => end + " \t".len(),
+            _ => blanks_end(bytes, end),
+        };
+        self.read_operands(bytes, first_operand)
     }
 
     #[inline(always)]
     fn read_operands(&mut self, bytes: &[u8], mut at: usize) -> Option<usize> {
+        self.has_names = false;
         for index in 0..MAX_OPERANDS {
-            let end = match *bytes.get(at)? {
-                b'0'..=b'9' => number_end(bytes, at)?,
-                b'-' => integer_end(bytes, at + 1)?,
-                b'[' => address_end(bytes, at)?,
-                _ => name_end(bytes, at)?,
-            };
-            self.operands[index] = Span::new(at, end);
-
-            match bytes.get(end..)? {
-                // Compilers put one space after a comma, which this skips without a loop.
-                [b',', b' ', b'!'..=b'~', ..] => at = end + ", ".len(),
-                [b',', ..] => at = blanks_end(bytes, end + 1),
-                [b';', ..] => {
-                    self.operand_count = index + 1;
-                    return Some(end + 1);
-                }
-                _ => return None,
+            let operand = &mut self.operands[index];
+            let end;
+            if let Some((register, register_end)) = Register::read(bytes, at) {
+                operand.sort = Sort::Register(register);
+                end = register_end;
+            } else {
+                (operand.sort, end) = read_other_operand(bytes, at)?;
+                self.has_names |= matches!(operand.sort, Sort::Name | Sort::NamedAddress);
             }
+            operand.span = Span::new(at, end);
+
+            if *bytes.get(end)? == b';' {
+                self.operand_count = index as u8 + 1;
+                return Some(end + 1);
+            }
+            at = comma_end(bytes, end)?;
         }
         None
     }
 
     #[inline(always)]
-    pub(crate) fn predicate(&self) -> Option<Span> {
-        self.guard.map(|guard| guard.predicate)
-    }
-
-    /// An operand is a number if it starts with a digit or `-`, an address if with `[`, or else a
-    /// name.
-    #[inline(always)]
-    pub(crate) fn operands(&self) -> &[Span] {
-        &self.operands[..self.operand_count]
+    pub(crate) fn operands(&self) -> &[PlainOperand] {
+        &self.operands[..self.operand_count.into()]
     }
 
     /// What the grammar would have built. `operands` is an empty vector to reuse.
@@ -146,38 +178,68 @@ impl PlainInstruction {
         text: &'a str,
         mut operands: Vec<Spanned<Operand<'a>>>,
     ) -> Instruction<'a> {
-        for &span in self.operands() {
-            operands.push(build_operand(text, span));
+        for &operand in self.operands() {
+            operands.push(build_operand(text, operand));
         }
         Instruction {
             guard: self
                 .guard
-                .map(|guard| (guard.predicate.of(text), guard.is_negated)),
+                .map(|guard| (guard.predicate.span.of(text), guard.is_negated)),
             mnemonic: self.mnemonic.of(text),
             operands,
         }
     }
 }
 
-/// Reads the `p` or `!p` that follows an `@`.
+/// Where the comma at `at` and any blanks after it end.
+#[inline(always)]
+fn comma_end(bytes: &[u8], at: usize) -> Option<usize> {
+    // Compilers put one space after a comma, which this skips without a loop.
+    if let Some([b',', b' ', b'!'..=b'~']) = bytes.get(at..at + 3) {
+        return Some(at + ", ".len());
+    }
+    (*bytes.get(at)? == b',').then(|| blanks_end(bytes, at + 1))
+}
+
+/// Reads the `p` or `!p` that follows an `@`, and is followed by a space or a tab.
 #[inline(always)]
 fn read_guard(bytes: &[u8], at: usize) -> Option<Guard> {
     let is_negated = *bytes.get(at)? == b'!';
     let start = at + usize::from(is_negated);
-    let end = name_end(bytes, start)?;
-    if bytes[start..end].contains(&b'.') {
-        return None;
-    }
-    Some(Guard {
-        predicate: Span::new(start, end),
+    let (sort, end) = match Register::read(bytes, start) {
+        Some((register, end)) => (Sort::Register(register), end),
+        None => {
+            let end = name_end(bytes, start).filter(|&end| !bytes[start..end].contains(&b'.'))?;
+            (Sort::Name, end)
+        }
+    };
+
+    let span = Span::new(start, end);
+    matches!(bytes.get(end)?, b' ' | b'\t').then_some(Guard {
+        predicate: PlainOperand { span, sort },
         is_negated,
+    })
+}
+
+/// The sort of the operand at `at`, which is no register, and where it ends.
+#[inline(always)]
+fn read_other_operand(bytes: &[u8], at: usize) -> Option<(Sort, usize)> {
+    Some(match bytes.get(at..)? {
+        [b'0', b'x', ..] => (Sort::Integer, hexadecimal_end(bytes, at, 1..=16)?),
+        [b'0', b'f', ..] => (Sort::Single, hexadecimal_end(bytes, at, 8..=8)?),
+        [b'0', b'd', ..] => (Sort::Double, hexadecimal_end(bytes, at, 16..=16)?),
+        [b'0'..=b'9', ..] => (Sort::Integer, integer_end(bytes, at)?),
+        [b'-', ..] => (Sort::Integer, integer_end(bytes, at + 1)?),
+        [b'[', ..] => read_address(bytes, at)?,
+        [b'{', ..] => read_vector(bytes, at)?,
+        _ => (Sort::Name, name_end(bytes, at)?),
     })
 }
 
 /// Where the name at `at` ends, if it starts as compilers' names do: `%r`, `a`, `$`, `_Z` or `__`.
 /// A lone `_` is no name.
 #[inline(always)]
-fn name_end(bytes: &[u8], at: usize) -> Option<usize> {
+pub(super) fn name_end(bytes: &[u8], at: usize) -> Option<usize> {
     match bytes.get(at..at + 2)? {
         [b'%', b'a'..=b'z'] | [b'a'..=b'z' | b'$', _] | [b'_', b'A'..=b'Z' | b'_'] => {
             Some(word_end(bytes, at + 1))
@@ -186,56 +248,96 @@ fn name_end(bytes: &[u8], at: usize) -> Option<usize> {
     }
 }
 
-/// Where the decimal integer at `at` ends. After a leading zero the base is another.
+/// Where the digits of the decimal integer at `at` end. After a leading zero the base is another.
 #[inline(always)]
-fn integer_end(bytes: &[u8], at: usize) -> Option<usize> {
-    let end = word_end(bytes, at);
+pub(super) fn integer_end(bytes: &[u8], at: usize) -> Option<usize> {
+    let mut end = at;
+    if let Some(&word) = bytes.get(at..)?.first_chunk() {
+        end += leading_digits(u32::from_le_bytes(word));
+    }
+    while bytes.get(end)?.is_ascii_digit() {
+        end += 1;
+    }
+
     let digits = &bytes[at..end];
-    let starts_as_decimal = matches!(digits, [b'0'] | [b'1'..=b'9', ..]);
-    (starts_as_decimal && digits.iter().all(u8::is_ascii_digit)).then_some(end)
+    let is_decimal = matches!(digits, [_] | [b'1'..=b'9', ..]);
+    (is_decimal && digits.len() <= MAX_DIGITS).then_some(end)
 }
 
-/// Where the number at `at` ends: a decimal or hexadecimal integer, or the exact bits of a float.
+/// Where the number at `at` ends, if so many hexadecimal digits follow its `0x`, `0f` or `0d`.
 #[inline(always)]
-fn number_end(bytes: &[u8], at: usize) -> Option<usize> {
-    let counts = match bytes[at..] {
-        [b'0', b'x', ..] => 1..=16,
-        [b'0', b'f', ..] => 8..=8,
-        [b'0', b'd', ..] => 16..=16,
-        _ => return integer_end(bytes, at),
-    };
+fn hexadecimal_end(bytes: &[u8], at: usize, counts: RangeInclusive<usize>) -> Option<usize> {
     let end = word_end(bytes, at);
     let digits = &bytes[at + "0x".len()..end];
     (counts.contains(&digits.len()) && digits.iter().all(u8::is_ascii_hexdigit)).then_some(end)
 }
 
-/// Where the `[name]` or `[name+integer]` at `at` ends. The integer may be negative.
+/// Reads the `[name]` or `[name+integer]` at `at`. The integer may be negative.
 #[inline(always)]
-fn address_end(bytes: &[u8], at: usize) -> Option<usize> {
-    let mut end = name_end(bytes, at + 1)?;
+fn read_address(bytes: &[u8], at: usize) -> Option<(Sort, usize)> {
+    let (sort, mut end) = match Register::read(bytes, at + 1) {
+        Some((register, end)) => (Sort::RegisterAddress(register), end),
+        None => (Sort::NamedAddress, name_end(bytes, at + 1)?),
+    };
     if *bytes.get(end)? == b'+' {
         let is_negative = bytes.get(end + 1) == Some(&b'-');
         end = integer_end(bytes, end + 1 + usize::from(is_negative))?;
     }
-    (*bytes.get(end)? == b']').then_some(end + 1)
+    (*bytes.get(end)? == b']').then_some((sort, end + 1))
+}
+
+/// Reads the `{%r1, %r2}` at `at`.
+fn read_vector(bytes: &[u8], at: usize) -> Option<(Sort, usize)> {
+    let (mut highest, mut end) = Register::read(bytes, at + 1)?;
+    for length in 1..=MAX_ELEMENTS {
+        if *bytes.get(end)? == b'}' {
+            return Some((Sort::Vector { highest, length }, end + 1));
+        }
+        let (next, next_end) = Register::read(bytes, comma_end(bytes, end)?)?;
+        if next.stem() != highest.stem() {
+            return None;
+        }
+        highest = highest.max(next);
+        end = next_end;
+    }
+    None
 }
 
 #[inline(always)]
-fn build_operand(text: &str, span: Span) -> Spanned<Operand<'_>> {
-    let operand = match text.as_bytes()[span.range()] {
-        [b'0', b'f' | b'd', ..] => Operand::Float(span.of(text)),
-        [b'0'..=b'9', ..] => Operand::Integer(span.of(text)),
-        [b'-', ..] => build_negative(text, span),
-        [b'[', ..] => Operand::Address(build_address(text, span)),
-        _ => Operand::Name(span.of(text)),
+fn build_operand(text: &str, operand: PlainOperand) -> Spanned<Operand<'_>> {
+    let span = operand.span;
+    let built = match operand.sort {
+        Sort::Register(_) | Sort::Name => Operand::Name(span.of(text)),
+        Sort::Integer => build_integer(text, span),
+        Sort::Single | Sort::Double => Operand::Float(span.of(text)),
+        Sort::RegisterAddress(_) | Sort::NamedAddress => {
+            Operand::Address(build_address(text, span))
+        }
+        Sort::Vector { length, .. } => build_vector(text, span, length),
     };
-    Spanned::new(operand, span.start(), span.end())
+    Spanned::new(built, span.start(), span.end())
 }
 
-fn build_negative(text: &str, span: Span) -> Operand<'_> {
+fn build_vector(text: &str, span: Span, length: u8) -> Operand<'_> {
+    let mut elements = Vec::with_capacity(length.into());
+    let mut next = Some(span.start() + "{".len());
+    while let Some(start) = next {
+        let end = word_end(text.as_bytes(), start + "%".len());
+        elements.push(Spanned::new(Operand::Name(&text[start..end]), start, end));
+        next = comma_end(text.as_bytes(), end);
+    }
+    Operand::Vector(elements)
+}
+
+#[inline(always)]
+fn build_integer(text: &str, span: Span) -> Operand<'_> {
+    let written = span.of(text);
+    let Some(digits) = written.strip_prefix('-') else {
+        return Operand::Integer(written);
+    };
     let start = span.start() + "-".len();
-    let digits = Operand::Integer(&text[start..span.end()]);
-    Operand::Unary("-", Box::new(Spanned::new(digits, start, span.end())))
+    let digits = Spanned::new(Operand::Integer(digits), start, span.end());
+    Operand::Unary("-", Box::new(digits))
 }
 
 #[inline(always)]
@@ -245,10 +347,7 @@ fn build_address(text: &str, span: Span) -> Address<'_> {
 
     let mut offset = None;
     if number.start() < number.end() {
-        let value = match text.as_bytes()[number.start()] {
-            b'-' => build_negative(text, number),
-            _ => Operand::Integer(number.of(text)),
-        };
+        let value = build_integer(text, number);
         offset = Some(Box::new(Spanned::new(value, number.start(), number.end())));
     }
     Address {
@@ -267,9 +366,9 @@ mod tests {
     use crate::grammar::scan::blank;
 
     fn is_plain(line: &str) -> bool {
-        PlainInstruction::default()
-            .read(line.as_bytes(), 0)
-            .is_some()
+        let text = format!("{line:80}");
+        let end = PlainInstruction::default().read(text.as_bytes(), 0);
+        end.is_some()
     }
 
     #[test]
@@ -281,6 +380,7 @@ mod tests {
             "st.global.u32 [%rd1+-8],%r1;",
             "selp.b32 %r1, -1, 0xff, %p1;",
             "mov.f32 %f1, 0f3F800000;",
+            "mov.b64 %rd1, {%r1, %r2};",
         ] {
             assert!(is_plain(line), "{line}");
         }
@@ -293,7 +393,9 @@ mod tests {
             "add.s32 %r1, %r2, - 1;",
             "add.s32 %r1, %r2, 010;",
             "mov.f32 %f1, 1.0;",
-            "mov.b64 %rd1, {%r1, %r2};",
+            "mov.b64 %rd1, {%r1, %f2};",
+            "mov.b32 %r1x, 1U;",
+            "@%p1bra a;",
             "mov.b32 %r1, /* x */ %r2;",
             "atom.add.u32 _, [%rd1], 1;",
             "ld.shared::cta.u32 %r1, [%r2];",
@@ -311,6 +413,7 @@ mod tests {
         for text in [
             include_str!("../../../../corpus/ptx/syntax.ptx"),
             include_str!("../../../../corpus/ptx/nvcc.ptx"),
+            include_str!("../../../../corpus/mutations/seeds/nvcc-memory-sm_80.ptx"),
         ] {
             for at in 0..text.len() {
                 let mut plain = PlainInstruction::default();

@@ -121,6 +121,8 @@ fn skip_comments(mut input: &str) -> &str {
 #[inline]
 fn comment_end(bytes: &[u8]) -> Option<usize> {
     match bytes {
+        // CUDA's fat binaries keep only the slashes of each comment.
+        [b'/', b'/', b'\n', ..] => Some("//".len()),
         [b'/', b'/', ..] => Some(line_end(bytes)),
         [b'/', b'*', body @ ..] => Some(memchr::memmem::find(body, b"*/")? + "/**/".len()),
         _ => None,
@@ -168,6 +170,10 @@ pub(crate) fn words(mut mnemonic: &str) -> impl Iterator<Item = &str> {
 /// next. Most text has neither, and costs one search.
 pub(crate) fn written<'a>(input: &'a str, rest: &str) -> &'a str {
     let text = &input[..input.len() - rest.len()];
+    // Most qualifiers have no arguments.
+    if text.is_empty() {
+        return text;
+    }
     let bytes = text.as_bytes();
 
     let mut code_end = 0;

@@ -81,10 +81,8 @@ pub(super) fn name(input: &str) -> Parsed<'_, &str> {
     let Some(length) = dotted_name_length(bytes) else {
         return expected(input, "a name");
     };
-    take(
-        input,
-        memchr::memchr(b'.', &bytes[..length]).unwrap_or(length),
-    )
+    let dot = memchr::memchr(b'.', &bytes[..length]);
+    take(input, dot.unwrap_or(length))
 }
 
 /// Whether something can be declared under this name.

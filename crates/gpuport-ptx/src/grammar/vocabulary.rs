@@ -34,6 +34,8 @@ pub(crate) fn is_state_space(word: &str) -> bool {
 /// a new width or a new format such as `e3m2` needs no change here.
 pub(crate) fn is_type(word: &str) -> bool {
     match word.bytes().position(|byte| byte.is_ascii_digit()) {
+        // The modes of `prmt` and the size of a tensor map only look like types.
+        Some(_) if matches!(word, "b4e" | "f4e" | "b1024") => false,
         Some(digit) => matches!(
             &word[..digit],
             "b" | "s" | "u" | "f" | "bf" | "tf" | "e" | "ue"

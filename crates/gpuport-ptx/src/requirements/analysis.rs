@@ -75,7 +75,7 @@ impl Analysis {
 
         Self {
             header: header.ok(),
-            features: features_of(&survey.uses, text.as_str()),
+            features: features_of(&survey.uses, text),
             kernels: survey.kernels,
             is_empty: !survey.has_definitions && errors.is_empty(),
             largest_shared: survey.largest_shared.at_least,
@@ -240,16 +240,14 @@ fn declared_version(statements: Statements<'_>) -> Option<PtxVersion> {
     }
 }
 
-fn features_of(uses: &Uses<'_>, text: &str) -> Vec<Feature> {
+fn features_of(uses: &Uses<'_>, text: &Text<'_>) -> Vec<Feature> {
     let mut features = Vec::with_capacity(uses.iter().len());
-    // First uses come in the order of the text, so one pass counts the lines of all of them.
-    let mut line = 1;
-    let mut counted = 0;
     for (&used, tally) in uses.iter() {
-        let between = &text.as_bytes()[counted..tally.first_offset];
-        line += memchr::memchr_iter(b'\n', between).count();
-        counted = tally.first_offset;
-        features.push(Feature::new(used, line, tally.count));
+        features.push(Feature::new(
+            used,
+            text.line_of(tally.first_offset),
+            tally.count,
+        ));
     }
     features
 }

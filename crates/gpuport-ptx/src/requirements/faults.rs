@@ -71,12 +71,11 @@ fn encoding(text: &Text<'_>) -> Option<PtxFault> {
 }
 
 fn non_ascii(text: &Text<'_>) -> Option<PtxFault> {
-    // This looks at many bytes at a time, and the search below at one.
-    if text.as_str().is_ascii() {
+    if text.is_ascii() {
         return None;
     }
     let offset = text.as_str().bytes().position(|byte| !byte.is_ascii())?;
-    let line = text.locate(offset).line;
+    let line = text.line_of(offset);
     let message =
         format!("line {line}: the driver refuses a non-ASCII character, even in a comment");
     Some(PtxFault::new(PtxFaultKind::NonAscii, "encoding", message))
@@ -107,7 +106,7 @@ fn uncertain_shared(largest: Largest) -> Option<PtxFault> {
 
 fn refused(text: &Text<'_>, refusal: &Refusal<'_>) -> PtxFault {
     let name = refusal.name;
-    let line = text.locate(refusal.offset).line;
+    let line = text.line_of(refusal.offset);
     let fault = |kind, problem| PtxFault::new(kind, name, format!("line {line}: {name} {problem}"));
     match refusal.kind {
         RefusalKind::UnsizedExtern => fault(
@@ -140,7 +139,7 @@ fn unresolved(text: &Text<'_>, function: &Undefined<'_>) -> PtxFault {
     } else {
         PtxFaultKind::Unresolved
     };
-    let line = text.locate(function.first_use).line;
+    let line = text.line_of(function.first_use);
     let message = format!("line {line}: {name} is called and not defined");
     PtxFault::new(kind, name, message)
 }

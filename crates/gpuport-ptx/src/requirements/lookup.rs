@@ -1,6 +1,6 @@
 //! Remembers the gates of instruction forms from one module to the next.
 //!
-//! Finding a load's row means trying a hundred patterns, which takes longer than reading a small
+//! Finding a load's row may mean trying a hundred patterns, which takes longer than reading a small
 //! module. A library holds thousands of modules, and they use much the same forms.
 
 use super::form::{Shape, words_of};

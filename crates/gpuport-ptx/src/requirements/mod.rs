@@ -10,6 +10,7 @@ mod footprint;
 pub(crate) mod form;
 pub(crate) mod lookup;
 mod review;
+mod scope;
 mod shared;
 mod survey;
 pub(crate) mod table;

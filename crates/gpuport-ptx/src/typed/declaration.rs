@@ -41,20 +41,29 @@ impl Declaration<'_> {
     ///
     /// There is none if the type has none, or for `[]` without an initialiser.
     pub fn size_of(&self, variable: &Variable<'_>) -> Option<u64> {
-        let mut size = self.element_size()?;
-        for (index, dimension) in variable.dimensions.iter().enumerate() {
-            let length = match dimension {
-                Some(length) => length.node.value()?.to_u64()?,
-                None if index == 0 => variable.initializer.as_ref()?.outer_length()?,
-                None => return None,
-            };
-            size = size.checked_mul(length)?;
-        }
-        Some(size)
+        let count = variable.element_count().filter(|&count| count < u64::MAX)?;
+        self.element_size()?.checked_mul(count)
     }
 
-    fn element_size(&self) -> Option<u64> {
+    /// The 16 of `.v4 .f32`.
+    pub(crate) fn element_size(&self) -> Option<u64> {
         Some(self.scalar_type()?.size()? * u64::from(self.lanes()))
+    }
+}
+
+impl Variable<'_> {
+    /// The product of its dimensions, which saturates. There is none if one of them is not known.
+    pub(crate) fn element_count(&self) -> Option<u64> {
+        let mut count = 1_u64;
+        for (index, dimension) in self.dimensions.iter().enumerate() {
+            let length = match dimension {
+                Some(length) => length.node.value()?.to_u64()?,
+                None if index == 0 => self.initializer.as_ref()?.outer_length()?,
+                None => return None,
+            };
+            count = count.saturating_mul(length);
+        }
+        Some(count)
     }
 }
 

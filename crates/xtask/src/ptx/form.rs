@@ -45,6 +45,8 @@ impl Form {
 /// Whether a modifier is a type, such as `s32`, `f16x2` or `e2m1x4`. The order of types matters.
 pub(super) fn is_type(word: &str) -> bool {
     match word.find(|c: char| c.is_ascii_digit()) {
+        // The modes of `prmt`, and the size of a tensor map.
+        _ if ["b4e", "f4e", "b1024"].contains(&word) => false,
         Some(digit) => ["b", "s", "u", "f", "bf", "tf", "e", "ue"].contains(&&word[..digit]),
         None => ["pred", "texref", "samplerref", "surfref"].contains(&word),
     }

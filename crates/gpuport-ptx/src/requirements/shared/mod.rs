@@ -6,7 +6,6 @@
 
 mod graph;
 mod layout;
-mod scope;
 pub(super) mod tracker;
 
 pub(super) use graph::Node;

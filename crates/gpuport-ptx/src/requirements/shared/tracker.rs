@@ -2,10 +2,10 @@
 
 use super::graph::{Graph, Node};
 use super::layout::{self, Bound, Group, SharedVariable};
-use super::scope::Scope;
 use crate::ast::{Declaration, Function, Variable};
 use crate::grammar::scan::integer_value;
 use crate::requirements::footprint::{Footprint, is_unsized};
+use crate::requirements::scope::Scope;
 
 /// Dynamic shared memory starts at a multiple of this, or of its own alignment if that is larger.
 const LEAST_DYNAMIC_ALIGNMENT: u64 = 16;
@@ -53,7 +53,7 @@ impl<'a> Tracker<'a> {
         let any_function_pointer = graph.add_node(None);
         Self {
             graph,
-            scope: Scope::new(),
+            scope: Scope::default(),
             any_function_pointer,
             current: None,
             variable_count: 0,
@@ -143,14 +143,9 @@ impl<'a> Tracker<'a> {
     }
 
     /// Notes a parameter, register or other variable, which hides any outer variable of its name.
-    pub(crate) fn declare_other(&mut self, declaration: &Declaration<'a>, depth: usize) {
-        if depth == 0 || self.scope.is_empty() {
-            return;
-        }
-        for variable in &declaration.variables {
-            if variable.count.is_none() {
-                self.scope.hide(variable.name, depth);
-            }
+    pub(crate) fn hide(&mut self, name: &'a str, depth: usize) {
+        if depth > 0 && !self.scope.is_empty() {
+            self.scope.hide(name, depth);
         }
     }
 

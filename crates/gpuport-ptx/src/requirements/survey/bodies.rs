@@ -7,6 +7,7 @@ use crate::ast::{Instruction, Operand};
 use crate::grammar::scan::words;
 use foldhash::{HashMap, HashSet};
 use gpuport_core::KernelBody;
+use std::cell::OnceCell;
 
 /// A stub may print through a function or two of its own. These bound the search for them.
 const MOST_CALLEES: usize = 4;
@@ -26,6 +27,9 @@ struct Candidate<'a> {
     /// What its own instructions do.
     body: KernelBody,
     callees: Vec<&'a str>,
+    /// What it does with its callees, by how many calls deep they may be followed. Without this,
+    /// each kernel that reaches it would look up the names of its callees, however long, again.
+    answers: [OnceCell<KernelBody>; DEEPEST_CALL + 1],
 }
 
 struct OpenFunction<'a> {
@@ -51,6 +55,7 @@ impl<'a> Bodies<'a> {
             candidate: Candidate {
                 body: KernelBody::Returns,
                 callees: Vec::new(),
+                answers: Default::default(),
             },
             labels: HashSet::default(),
         });
@@ -97,6 +102,10 @@ impl<'a> Bodies<'a> {
             None => return KernelBody::of_calling(name.as_bytes()).unwrap_or(KernelBody::Works),
         };
 
+        *candidate.answers[calls_left].get_or_init(|| self.follow(candidate, calls_left))
+    }
+
+    fn follow(&self, candidate: &Candidate<'_>, calls_left: usize) -> KernelBody {
         let mut body = candidate.body;
         for callee in &candidate.callees {
             if calls_left == 0 {

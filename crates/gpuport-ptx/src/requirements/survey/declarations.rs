@@ -40,7 +40,7 @@ impl<'a> Pass<'a> {
         self.shared.open_function(node, function);
         self.bodies.open_function(name);
         for parameter in parameters_and_results(function) {
-            self.shared.declare_other(parameter, depth);
+            self.hide_outer_names(parameter, depth);
         }
         if is_kernel {
             let kernel = launch::kernel_of(function, self.sm);
@@ -57,7 +57,7 @@ impl<'a> Pass<'a> {
         directives::count_qualifiers(&function.qualifiers, uses);
         directives::count_qualifiers(&function.directives, uses);
         for parameter in parameters_and_results(function) {
-            directives::count_qualifiers(&parameter.qualifiers, uses);
+            directives::count_declaration(parameter, uses);
             self.registers.declare(parameter, parameter.space());
             if parameter.variables.iter().any(is_unsized) {
                 uses.count_named("unsized array parameter");
@@ -109,12 +109,11 @@ impl<'a> Pass<'a> {
     pub(super) fn variables(&mut self, declaration: &Declaration<'a>, depth: usize) {
         let offset = self.offset();
         let space = declaration.space();
-        directives::count_qualifiers(&declaration.qualifiers, &mut self.survey.uses);
+        directives::count_declaration(declaration, &mut self.survey.uses);
 
+        self.hide_outer_names(declaration, depth);
         if space == Some("shared") {
             self.shared.declare_shared(declaration, depth);
-        } else {
-            self.shared.declare_other(declaration, depth);
         }
         if space == Some("const") {
             let bytes = declared_bytes(declaration);
@@ -136,6 +135,20 @@ impl<'a> Pass<'a> {
                 self.initializer(variable.name, values, depth);
             }
         }
+    }
+
+    fn hide_outer_names(&mut self, declaration: &Declaration<'a>, depth: usize) {
+        for variable in &declaration.variables {
+            if variable.count.is_none() {
+                self.hide_outer_name(variable.name, depth);
+            }
+        }
+    }
+
+    /// Notes a name that is declared inside `depth` blocks.
+    pub(super) fn hide_outer_name(&mut self, name: &'a str, depth: usize) {
+        self.shared.hide(name, depth);
+        self.survey.functions.hide(name, depth);
     }
 
     fn initializer(&mut self, variable: &'a str, values: &Values<'a>, depth: usize) {

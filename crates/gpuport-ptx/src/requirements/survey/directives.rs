@@ -3,7 +3,7 @@
 //! The names that are counted here are those of the table.
 
 use super::uses::{Used, Uses};
-use crate::ast::{Operand, Qualifier, Values};
+use crate::ast::{Declaration, Operand, Qualifier, Values, Variable};
 use crate::grammar::vocabulary::is_state_space;
 
 /// ptxas ignores a pragma that it does not know, and ties only these to a version.
@@ -14,20 +14,35 @@ const GATED_PRAGMAS: [&str; 4] = [
     "pragma mma_throughput",
 ];
 
+pub(super) fn count_declaration<'a>(declaration: &Declaration<'a>, uses: &mut Uses<'a>) {
+    let is_array = |variable: &Variable<'_>| !variable.dimensions.is_empty();
+    let has_only_arrays = declaration.variables.iter().all(is_array);
+    for qualifier in &declaration.qualifiers {
+        // ptxas lets any header have an array of `.b128`.
+        if !(has_only_arrays && qualifier.name == "b128") {
+            count_qualifier(qualifier, uses);
+        }
+    }
+}
+
 pub(super) fn count_qualifiers<'a>(qualifiers: &[Qualifier<'a>], uses: &mut Uses<'a>) {
     for qualifier in qualifiers {
-        match qualifier.name {
-            "attribute" => count_attributes(qualifier.arguments, uses),
-            "pragma" => {
-                let quoted = qualifier.arguments.split('"').skip(1).step_by(2);
-                for text in quoted {
-                    count_pragma(text, uses);
-                }
+        count_qualifier(qualifier, uses);
+    }
+}
+
+fn count_qualifier<'a>(qualifier: &Qualifier<'a>, uses: &mut Uses<'a>) {
+    match qualifier.name {
+        "attribute" => count_attributes(qualifier.arguments, uses),
+        "pragma" => {
+            let quoted = qualifier.arguments.split('"').skip(1).step_by(2);
+            for text in quoted {
+                count_pragma(text, uses);
             }
-            name if is_always_allowed(name) => {}
-            name => {
-                uses.count(Used::Qualifier(name));
-            }
+        }
+        name if is_always_allowed(name) => {}
+        name => {
+            uses.count(Used::Qualifier(name));
         }
     }
 }

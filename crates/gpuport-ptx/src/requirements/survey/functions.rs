@@ -1,5 +1,6 @@
 //! The functions and kernels of a module, by name.
 
+use crate::requirements::scope::Scope;
 use crate::requirements::shared::Node;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
@@ -23,6 +24,8 @@ pub(crate) struct Undefined<'a> {
 #[derive(Default)]
 pub(crate) struct Functions<'a> {
     by_name: IndexMap<&'a str, Declared, RandomState>,
+    /// Those whose name a parameter, a variable or a label of the open function has.
+    hidden: Scope<'a, ()>,
 }
 
 impl<'a> Functions<'a> {
@@ -44,9 +47,24 @@ impl<'a> Functions<'a> {
         self.by_name.get(name)
     }
 
+    /// Notes that something else is declared under this name, inside `depth` blocks.
+    pub(super) fn hide(&mut self, name: &'a str, depth: usize) {
+        if depth > 0 && self.by_name.contains_key(name) {
+            self.hidden.bind(name, (), depth);
+        }
+    }
+
+    /// Notes a `}` that leaves `depth` blocks open.
+    pub(super) fn close_block(&mut self, depth: usize) {
+        self.hidden.close_to(depth);
+    }
+
     /// Notes that the statement at `offset` has this name, if it is a function's.
     pub(super) fn note_use(&mut self, name: &str, offset: usize) -> Option<&Declared> {
         let function = self.by_name.get_mut(name)?;
+        if self.hidden.get(name).is_some() {
+            return None;
+        }
         function.first_use.get_or_insert(offset);
         Some(function)
     }

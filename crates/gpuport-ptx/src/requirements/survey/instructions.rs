@@ -1,17 +1,19 @@
 //! Surveys instructions: their forms, and the names in their operands.
 
 use super::registers::is_register_or_label;
-use super::state::Pass;
+use super::state::{Known, Pass};
 use super::uses::{TallyIndex, Used};
 use crate::ast::{Instruction, Operand, Spanned};
-use crate::grammar::plain::PlainInstruction;
+use crate::grammar::plain::{PlainInstruction, PlainOperand, Sort};
 use crate::requirements::form::{Shape, is_call};
 use crate::requirements::shared::Node;
+use crate::spellings::Spelling;
 
 /// What an instruction does with a function that it names.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     Call,
+    Branch,
     /// `mov`, or an initialiser.
     TakeAddress,
     Other,
@@ -24,6 +26,8 @@ impl Role {
             Self::TakeAddress
         } else if is_call(mnemonic) {
             Self::Call
+        } else if mnemonic.starts_with("bra") {
+            Self::Branch
         } else {
             Self::Other
         }
@@ -31,55 +35,54 @@ impl Role {
 }
 
 impl<'a> Pass<'a> {
-    /// Does what [`Self::instruction`] does, but builds nothing if the form is a recent one.
+    /// Does what [`Self::instruction`] does, but builds nothing if it has met the spelling.
     #[inline(always)]
-    pub(super) fn survey_plain(&mut self, plain: &PlainInstruction) {
-        self.survey.uses.offset = plain.start;
+    pub(super) fn survey_plain(&mut self, plain: &PlainInstruction, spelling: Option<Spelling>) {
         if self.bodies.is_watching() {
-            self.bodies.instruction(&plain.build(self.text, Vec::new()));
+            self.watch_plain(plain);
         }
-
-        let bytes = self.text.as_bytes();
-        let mnemonic = plain.mnemonic;
-        let operands = plain.operands();
-
-        let entry = self
-            .recent
-            .entry(&bytes[mnemonic.start()..], mnemonic.len(), operands.len());
-        let Some(&mut Some(index)) = entry else {
-            return self.new_plain_instruction(plain);
+        let Some(&known) = self.spellings.get(spelling) else {
+            return self.build_and_survey(plain, spelling);
         };
-        self.survey.uses.count_again(index);
+        self.survey.uses.count_again(known.tally);
+        // The operand of a branch is a label, which is of no interest here.
+        if plain.has_names && !known.is_branch {
+            self.names_of_plain(plain);
+        }
+    }
 
-        for operand in operands {
-            match bytes[operand.start()] {
-                b'0'..=b'9' | b'-' => {}
-                b'[' => {
-                    // A base that starts with `%` is a register.
-                    if self.shared.has_variables_in_scope() && bytes[operand.start() + 1] != b'%' {
-                        self.shared.use_name(operand.base(self.text).of(self.text));
-                    }
+    #[inline(never)]
+    fn watch_plain(&mut self, plain: &PlainInstruction) {
+        self.bodies.instruction(&plain.build(self.text, Vec::new()));
+    }
+
+    #[inline(never)]
+    fn names_of_plain(&mut self, plain: &PlainInstruction) {
+        self.survey.uses.offset = plain.start;
+        for &PlainOperand { span, sort } in plain.operands() {
+            match sort {
+                Sort::NamedAddress if self.shared.has_variables_in_scope() => {
+                    self.shared.use_name(span.base(self.text).of(self.text));
                 }
-                _ if is_register_or_label(&bytes[operand.range()]) => {}
-                _ => {
-                    let role = Role::in_instruction(mnemonic.of(self.text));
-                    self.name(operand.of(self.text), role);
+                Sort::Name if !is_register_or_label(&self.text.as_bytes()[span.range()]) => {
+                    let role = Role::in_instruction(plain.mnemonic.of(self.text));
+                    self.name(span.of(self.text), role);
                 }
+                _ => {}
             }
         }
     }
 
-    /// Takes the long way for a form that is not in the cache, and puts it there.
-    fn new_plain_instruction(&mut self, plain: &PlainInstruction) {
+    #[inline(never)]
+    fn build_and_survey(&mut self, plain: &PlainInstruction, spelling: Option<Spelling>) {
+        self.survey.uses.offset = plain.start;
         let instruction = plain.build(self.text, Vec::new());
-        let index = self.instruction(&instruction);
-        let text = &self.text.as_bytes()[plain.mnemonic.start()..];
-        if let Some(entry) = self
-            .recent
-            .entry(text, plain.mnemonic.len(), plain.operands().len())
+        let tally = self.instruction(&instruction);
+        if let Some(spelling) = spelling
             && Shape::is_fixed_when_plain(instruction.mnemonic)
         {
-            *entry = Some(index);
+            let is_branch = Role::in_instruction(instruction.mnemonic) == Role::Branch;
+            self.spellings.insert(spelling, Known { tally, is_branch });
         }
     }
 
@@ -139,6 +142,10 @@ impl<'a> Pass<'a> {
 
     /// Notes a name that may be a function's, and gives its node if it is a device function's.
     pub(super) fn function_name(&mut self, name: &str, role: Role) -> Option<Node> {
+        // A label may hide a function before it is defined, so a branch names none.
+        if role == Role::Branch {
+            return None;
+        }
         let offset = self.offset();
         let function = self.survey.functions.note_use(name, offset)?;
         if role == Role::TakeAddress {
@@ -155,7 +162,7 @@ impl<'a> Pass<'a> {
         }
         match role {
             Role::Call => self.shared.call(function.node),
-            Role::TakeAddress | Role::Other => self.shared.take_address(function.node),
+            _ => self.shared.take_address(function.node),
         }
         Some(function.node)
     }

@@ -1,8 +1,7 @@
 //! What the head of a kernel says about launching it.
 
-use crate::ast::{Declaration, Function, Operand, Qualifier};
+use crate::ast::{Declaration, Function, Qualifier};
 use crate::grammar::scan::integer_value;
-use crate::requirements::footprint::Footprint;
 use gpuport_core::{Dimensions, Kernel, LaunchBounds, Parameter, Sm};
 
 /// The kernel that `function` defines, in a module whose `.target` is `sm`.
@@ -32,12 +31,17 @@ fn place_parameters(declarations: &[Declaration<'_>], sm: Sm) -> Option<Vec<Para
     let mut end = start;
     let mut parameters = Vec::with_capacity(declarations.len());
     for declaration in declarations {
-        let footprint = footprint(declaration)?;
-        let address = end.checked_next_multiple_of(footprint.alignment)?;
-        end = address.checked_add(footprint.size)?;
+        let [variable] = &declaration.variables[..] else {
+            return None;
+        };
+        let size = declaration.size_of(variable)?;
+        // `.align` can only raise the alignment of a parameter.
+        let alignment = declaration.alignment()?.max(declaration.element_size()?);
+        let address = end.checked_next_multiple_of(alignment)?;
+        end = address.checked_add(size)?;
 
         let offset = u32::try_from(address - start).ok()?;
-        parameters.push(Parameter::new(offset, footprint.size.try_into().ok()?));
+        parameters.push(Parameter::new(offset, size.try_into().ok()?));
     }
     Some(parameters)
 }
@@ -52,22 +56,6 @@ fn start_of_parameters(sm: Sm) -> u64 {
         9 => 0x210,
         _ => 0x380,
     }
-}
-
-fn footprint(declaration: &Declaration<'_>) -> Option<Footprint> {
-    let [variable] = &declaration.variables[..] else {
-        return None;
-    };
-    let is_opaque = declaration.element_type()?.ends_with("ref");
-    let mut lengths = variable.dimensions.iter();
-    let has_plain_lengths = lengths.all(|length| {
-        let length = length.as_ref().map(|length| &length.node);
-        matches!(length, Some(Operand::Integer(_)))
-    });
-    if is_opaque || !has_plain_lengths {
-        return None;
-    }
-    Some(Footprint::of_parameter(declaration).of_variable(variable))
 }
 
 /// One to three numbers. Those that are left out are 1.
@@ -114,8 +102,8 @@ mod tests {
     }
 
     #[test]
-    fn a_length_that_is_an_expression_is_not_guessed() {
-        let head = "(.param .b8 a[2*8])";
+    fn a_length_that_is_no_number_is_not_guessed() {
+        let head = "(.param .b8 a[n])";
         assert_eq!(kernel("sm_80", head).parameters, None);
     }
 

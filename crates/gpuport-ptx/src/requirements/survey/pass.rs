@@ -1,17 +1,28 @@
 //! Hands each statement to the part of the survey that it concerns.
 
 use super::directives;
+use super::registers::is_register_or_label;
 use super::state::Pass;
 use super::uses::Used;
 use crate::ast::{Spanned, Statement};
 use crate::feed;
 use crate::grammar::plain::PlainInstruction;
+use crate::grammar::plain_names::PlainRegisters;
+use crate::spellings::Spelling;
 use gpuport_core::Error;
 
 impl<'a> feed::Pass<'a> for Pass<'a> {
     #[inline(always)]
-    fn plain_instruction(&mut self, plain: &PlainInstruction) {
-        self.survey_plain(plain);
+    fn plain_instruction(&mut self, plain: &PlainInstruction, spelling: Option<Spelling>) {
+        self.survey_plain(plain, spelling);
+    }
+
+    fn plain_registers(&mut self, registers: PlainRegisters<'a>, depth: usize) {
+        let name = registers.name;
+        self.registers.declare_one(name, registers.element_type);
+        if registers.count.is_none() {
+            self.hide_outer_name(name, depth);
+        }
     }
 
     #[inline]
@@ -39,12 +50,14 @@ impl<'a> Pass<'a> {
                 self.has_version = true;
             }
             Statement::Target(target, options) => {
+                // ptxas lets a target be repeated, in one directive or in another.
                 for option in options {
-                    uses.count(Used::TargetOption(option));
+                    if option.parse().ok() != *target || target.is_none() {
+                        uses.count(Used::TargetOption(option));
+                    }
                 }
                 if let Some(target) = *target {
                     self.sm = Some(target.sm());
-                    // ptxas lets a target be repeated.
                     let earlier = self.target.replace(target);
                     self.note_header(earlier.is_some_and(|earlier| earlier != target));
                 }
@@ -77,6 +90,9 @@ impl<'a> Pass<'a> {
             Statement::Label(_) if self.in_section => uses.count_named("label in a section"),
             Statement::Label(name) => {
                 self.registers.declare_other(name);
+                if !is_register_or_label(name.as_bytes()) {
+                    self.survey.functions.hide(name, depth);
+                }
                 self.bodies.label(name);
             }
             Statement::End => self.close_block(depth),
@@ -102,6 +118,7 @@ impl<'a> Pass<'a> {
 
     fn close_block(&mut self, depth: usize) {
         self.shared.close_block(depth);
+        self.survey.functions.close_block(depth);
         if depth > 0 {
             return;
         }

@@ -45,7 +45,8 @@ impl<'a> Refusals<'a> {
 
     /// Checks a declaration at module scope.
     pub(super) fn check_variables(&mut self, declaration: &Declaration<'a>, offset: usize) {
-        let needs_size = declaration.has("extern") && declaration.space() != Some("shared");
+        let is_extern = declaration.has("extern");
+        let needs_size = is_extern && declaration.space() != Some("shared");
         let is_unified = is_unified(&declaration.qualifiers);
         let is_sampler = declaration.has("samplerref");
 
@@ -53,7 +54,7 @@ impl<'a> Refusals<'a> {
             if needs_size && is_unsized(variable) {
                 self.add(RefusalKind::UnsizedExtern, variable.name, offset);
             }
-            if !declaration.has("extern") {
+            if !is_extern {
                 self.forgive_unsized(variable.name);
             }
             if is_unified {

@@ -23,9 +23,13 @@ impl<'a> Registers<'a> {
         let element_type = declaration.element_type().unwrap_or_default();
         for variable in &declaration.variables {
             if space == Some("reg") || variable.name.starts_with('%') {
-                self.types.insert(variable.name, element_type);
+                self.declare_one(variable.name, element_type);
             }
         }
+    }
+
+    pub(super) fn declare_one(&mut self, name: &'a str, element_type: &'a str) {
+        self.types.insert(name, element_type);
     }
 
     /// Notes a label or a module-scope variable.

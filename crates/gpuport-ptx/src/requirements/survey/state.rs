@@ -5,9 +5,9 @@ use super::functions::Functions;
 use super::refusals::Refusals;
 use super::registers::Registers;
 use super::uses::{TallyIndex, Uses};
-use crate::recent::Recent;
 use crate::requirements::shared::Node;
 use crate::requirements::shared::tracker::{Build, Largest, Tracker};
+use crate::spellings::BySpelling;
 use gpuport_core::{CudaTarget, Error, Kernel, Sm};
 
 /// What a module holds.
@@ -36,11 +36,19 @@ pub(super) struct OpenKernel {
     pub(super) start: usize,
 }
 
+/// What all plain instructions of one spelling have in common.
+#[derive(Clone, Copy)]
+pub(super) struct Known {
+    pub(super) tally: TallyIndex,
+    pub(super) is_branch: bool,
+}
+
 /// A survey in the making, with what is needed only while reading.
 pub(crate) struct Pass<'a> {
     pub(super) text: &'a str,
     pub(super) survey: Survey<'a>,
-    pub(super) recent: Recent<TallyIndex>,
+    /// For the spellings whose instructions all have one form.
+    pub(super) spellings: BySpelling<Known>,
     pub(super) registers: Registers<'a>,
     pub(super) shared: Tracker<'a>,
     /// The node of each of the survey's kernels.
@@ -59,7 +67,7 @@ impl<'a> Pass<'a> {
         Self {
             text,
             survey: Survey::default(),
-            recent: Recent::for_text_of(text.len()),
+            spellings: BySpelling::new(),
             registers: Registers::default(),
             shared: Tracker::new(),
             kernel_nodes: Vec::new(),

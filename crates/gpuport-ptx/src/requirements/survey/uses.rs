@@ -5,7 +5,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 /// Real modules use a few hundred forms. Beyond this many, the rest count as one unknown form.
-const MAX_DISTINCT: usize = 100_000;
+const MAX_DISTINCT: usize = 20_000;
 const THE_REST: &str = "…";
 
 /// Something that a header may or may not allow.

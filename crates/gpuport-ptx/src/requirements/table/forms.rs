@@ -40,6 +40,13 @@ pub(crate) fn gate_of(name: &str, words: &[String]) -> Option<&'static Gate> {
     row.gate()
 }
 
+/// Whether any instruction takes this word. It reads the whole table, so it is only for errors.
+pub(crate) fn is_modifier(word: &str) -> bool {
+    let is_separator = |at: usize| matches!(BODY.as_bytes().get(at), Some(b' ' | b'|' | b'\n'));
+    let is_whole = |at: usize| at > 0 && is_separator(at - 1) && is_separator(at + word.len());
+    !word.is_empty() && BODY.match_indices(word).any(|(at, _)| is_whole(at))
+}
+
 /// The headers that allow any form of the opcode; `None` if the opcode is unknown.
 pub(crate) fn widest_gate_of(opcode: &str) -> Option<Gate> {
     let mut widest = None;

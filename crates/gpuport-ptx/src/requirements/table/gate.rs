@@ -3,25 +3,15 @@
 use super::headers::{TARGETS, VERSIONS};
 use super::tsv;
 use gpuport_core::{CudaTarget, PtxVersion};
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
 const FILE: &str = include_str!("../../../data/gates.tsv");
 const COLUMNS: &str = "gate\tranges";
+/// More than the file has rows.
+const MAX_ROWS: usize = 256;
 
-/// The rows of the file, each parsed when it is first needed.
-static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
-    let lines = tsv::body(FILE, COLUMNS).lines();
-    let rows = lines.map(|text| Row {
-        text,
-        gate: OnceLock::new(),
-    });
-    rows.collect()
-});
-
-struct Row {
-    text: &'static str,
-    gate: OnceLock<Option<Gate>>,
-}
+/// A row is parsed when it is first needed.
+static PARSED: [OnceLock<Option<Gate>>; MAX_ROWS] = [const { OnceLock::new() }; MAX_ROWS];
 
 /// A set of pairs of a target and a version.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,8 +37,10 @@ impl Gate {
 
     /// The table's gate of this number; `None` if its row is missing or malformed.
     pub(super) fn numbered(number: usize) -> Option<&'static Self> {
-        let row = ROWS.get(number)?;
-        let gate = row.gate.get_or_init(|| Self::parse_row(row.text, number));
+        let row = || tsv::rows(tsv::body(FILE, COLUMNS)).nth(number);
+        let gate = PARSED
+            .get(number)?
+            .get_or_init(|| Self::parse_row(row()?, number));
         gate.as_ref()
     }
 
@@ -128,9 +120,10 @@ mod tests {
 
     #[test]
     fn every_row_of_the_file_is_well_formed() {
-        assert!(!ROWS.is_empty(), "the column names are not {COLUMNS:?}");
-        for (number, row) in ROWS.iter().enumerate() {
-            assert!(Gate::numbered(number).is_some(), "{}", row.text);
+        let rows: Vec<&str> = tsv::rows(tsv::body(FILE, COLUMNS)).collect();
+        assert!(!rows.is_empty(), "the column names are not {COLUMNS:?}");
+        for (number, row) in rows.iter().enumerate() {
+            assert!(Gate::numbered(number).is_some(), "{row}");
         }
     }
 

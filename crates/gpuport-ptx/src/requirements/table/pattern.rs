@@ -9,10 +9,16 @@ pub(crate) fn matches(pattern: &str, words: &[String]) -> bool {
         return words.is_empty();
     }
 
+    // Most rows lack one of the words, and searching for those is faster than reading the slots.
+    if !words.iter().all(|word| pattern.contains(word.as_str())) {
+        return false;
+    }
+
     // Slots are a few bytes long, so splitting bytes is much faster than splitting a `str`.
     let mut filled = 0;
     for slot in pattern.as_bytes().split(|&byte| byte == b' ') {
         let choices = slot.split(|&byte| byte == b'|');
+        let choices = choices.filter(|choice| !choice.is_empty());
         let present = choices.filter(|choice| words.iter().any(|word| word.as_bytes() == *choice));
         match present.count() {
             0 if slot.starts_with(b"|") => {}

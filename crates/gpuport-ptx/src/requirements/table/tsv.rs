@@ -11,9 +11,19 @@ pub(crate) fn body<'t>(mut file: &'t str, columns: &str) -> &'t str {
     ""
 }
 
+/// Each row of a body.
+pub(crate) fn rows(body: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    memchr::memchr_iter(b'\n', body.as_bytes()).map(move |end| {
+        let row = &body[start..end];
+        start = end + 1;
+        row
+    })
+}
+
 /// The rows whose first column is `key`, without that column. `body` must be sorted by it.
 pub(crate) fn rows_with_key<'t>(body: &'t str, key: &str) -> impl Iterator<Item = &'t str> {
-    let rows = body[first_row_from(body, key)..].split('\n');
+    let rows = rows(&body[first_row_from(body, key)..]);
     rows.map_while(move |row| row.strip_prefix(key)?.strip_prefix('\t'))
 }
 

@@ -30,6 +30,11 @@ pub(crate) enum Answer {
 }
 
 impl Answer {
+    /// The driver loads more static shared memory than ptxas allows; see `corpus/driver`.
+    pub(crate) fn is_only_about_shared_memory(&self) -> bool {
+        matches!(self, Self::Refuses(error) if error.contains("too much shared data"))
+    }
+
     fn to_cells(&self) -> String {
         match self {
             Self::Accepts => "accepts\t".to_owned(),

@@ -101,8 +101,7 @@ fn record(mutants: &[Mutant<'_>], answers: &Answers) -> Result<()> {
     for mutant in mutants {
         let answer = match answers.ask(&mutant.case())? {
             Answer::Accepts => "accepts",
-            // The driver loads more static shared memory than ptxas allows; see `corpus/driver`.
-            Answer::Refuses(error) if error.contains("too much shared data") => continue,
+            answer if answer.is_only_about_shared_memory() => continue,
             Answer::Refuses(_) => "refuses",
             Answer::Nothing => continue,
         };

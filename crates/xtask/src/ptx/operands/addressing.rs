@@ -14,6 +14,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 const PATIENCE: Duration = Duration::from_secs(3);
+/// What ptxas says when an operand that passed its checks trips it up later.
+const LATE_ERRORS: [&str; 2] = ["Internal compiler error", "Arguments mismatch"];
 
 /// What becomes of a kind that passes ptxas's checks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +23,8 @@ pub(super) enum Fate {
     Compiles,
     /// It makes this a module with 32-bit addresses.
     Narrow,
-    /// ptxas crashed, which it may not do where the instruction is unused.
+    /// ptxas crashed, or refused what it made of the instruction. It may do neither where the
+    /// instruction is unused.
     Crashes,
 }
 
@@ -57,9 +60,10 @@ impl Addressing {
         let words = place.baseline.mnemonic.split('.');
         let (about, asked) = match place.shape.parts[place.part].role {
             Role::Base if REGISTERS.contains(&kind) => {
-                let spaces: Vec<&str> = words.filter(|word| is_state_space(word)).collect();
+                let names_memory = |word: &&str| is_state_space(word) || *word == "tensormap";
+                let spaces: Vec<&str> = words.filter(names_memory).collect();
                 let asked = bits_like(kind);
-                if asked.name != "b32" && !spaces.iter().any(|space| space.starts_with("param")) {
+                if asked.name == "b64" && !spaces.iter().any(|space| space.starts_with("param")) {
                     return Ok(Fate::Compiles);
                 }
                 (format!("{} {spaces:?}", place.name), asked)
@@ -119,7 +123,7 @@ fn compile(ptxas: &Ptxas, place: Place<'_>, kind: Kind) -> Result<Fate> {
         Fate::Compiles
     } else if log.contains("32-Bit") {
         Fate::Narrow
-    } else if log.is_empty() || log.contains("Internal compiler error") {
+    } else if log.is_empty() || LATE_ERRORS.iter().any(|error| log.contains(error)) {
         Fate::Crashes
     } else {
         Fate::Compiles

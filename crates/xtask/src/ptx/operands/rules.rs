@@ -5,7 +5,7 @@ use super::classes::Class;
 use super::integers::{Integers, TELLING};
 use super::kinds::{FLOATS, Kind, REGISTERS, SELECTED, SPECIAL_REGISTERS, VARIABLES, WHOLE};
 use super::questions::{Baseline, Place, Question, ask};
-use super::shape::{Role, Shape};
+use super::shape::{Part, Role, Shape};
 use crate::ptx::candidates::opcode;
 use crate::ptx::headers::Header;
 use crate::ptx::probe;
@@ -32,12 +32,30 @@ pub(super) struct Allowed {
     pub(super) parts: Vec<Choices>,
 }
 
+impl Allowed {
+    /// Whether an operand has this shape, and any registers in it are of the kinds allowed.
+    fn has(&self, operand: &Shape) -> bool {
+        let has_register = |(part, choices): (&Part, &Choices)| {
+            let register = REGISTERS.iter().find(|kind| kind.sample == part.sample);
+            register.is_none_or(|register| choices.has(*register))
+        };
+        self.shape.has_roles_of(operand) && operand.parts.iter().zip(&self.parts).all(has_register)
+    }
+}
+
 /// What may stand in one place, as the table spells it.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Choices {
     pub(super) kinds: String,
     /// Empty if any integer will do, or none.
     pub(super) integers: String,
+}
+
+impl Choices {
+    fn has(&self, kind: Kind) -> bool {
+        let mut names = self.kinds.split(' ');
+        names.any(|name| name.trim_end_matches(['!', '?']) == kind.name)
+    }
 }
 
 /// The rules of each class. It has several if its operands depend on each other.
@@ -56,12 +74,12 @@ fn derive_batch(ptxas: &Ptxas, classes: &[Class<'_>]) -> Result<Vec<Vec<Rule>>> 
         fatal: HashSet::new(),
     };
     let mut rules: Vec<Vec<Rule>> = classes.iter().map(|_| Vec::new()).collect();
-    let mut refused = HashSet::new();
+    let mut asked = HashSet::new();
     loop {
         let mut open = Vec::new();
         for (index, class) in classes.iter().enumerate() {
             let lines = class.lines.iter().copied();
-            let lines = lines.filter(|line| !refused.contains(line));
+            let lines = lines.filter(|line| !asked.contains(line));
             if let Some(line) = first_unexplained(lines, &rules[index])? {
                 open.push((index, line));
             }
@@ -76,12 +94,12 @@ fn derive_batch(ptxas: &Ptxas, classes: &[Class<'_>]) -> Result<Vec<Vec<Rule>>> 
         let mut indices = Vec::new();
         let mut baselines = Vec::new();
         for ((index, line), header) in open.into_iter().zip(headers) {
+            asked.insert(line);
             if let Some(header) = header {
                 indices.push(index);
                 baselines.push(Baseline::parse(line, header));
             } else {
                 eprintln!("warning: among other lines, no header allows `{line}`");
-                refused.insert(line);
             }
         }
         for (index, rule) in indices.into_iter().zip(deriver.rules_of(baselines)?) {
@@ -90,7 +108,7 @@ fn derive_batch(ptxas: &Ptxas, classes: &[Class<'_>]) -> Result<Vec<Vec<Rule>>> 
     }
 }
 
-/// The first line of a class whose name and shapes no rule allows.
+/// The first line of a class whose name and operands no rule allows.
 fn first_unexplained<'a>(
     mut lines: impl Iterator<Item = &'a str>,
     rules: &[Rule],
@@ -101,7 +119,7 @@ fn first_unexplained<'a>(
         rules.iter().any(|rule| {
             let mut pairs = rule.operands.iter().zip(&operands);
             let is_among = |(allowed, shape): (&Vec<Allowed>, &Shape)| {
-                allowed.iter().any(|each| each.shape.has_roles_of(shape))
+                allowed.iter().any(|each| each.has(shape))
             };
             line.starts_with(&rule.name) && pairs.all(is_among)
         })
@@ -246,7 +264,11 @@ impl Deriver<'_> {
                 part,
                 ..
             } = place;
-            let role = std::mem::discriminant(&place.shape.parts[part].role);
+            // ptxas may take a vector of one for a value. Longer ones fare alike.
+            let role = match place.shape.parts[part].role {
+                Role::Vector(length) => Role::Vector(length.min(2)),
+                role => role,
+            };
             let parts = place.shape.parts.len();
             let about = |sample| format!("{name} {position} {part}/{parts} {role:?} {sample}");
             for kind in kinds_for(place) {
@@ -318,7 +340,9 @@ impl Deriver<'_> {
 fn alternatives(baseline: &Baseline<'_>, position: usize, own: &Shape) -> Vec<Shape> {
     // ptxas crashes on nearly any other shape there, and each crash takes a dozen runs to find.
     if opcode(baseline.mnemonic) == "mma" && baseline.mnemonic.contains("block_scale") {
-        return Vec::new();
+        // CUTLASS puts the scales and the metadata in braces.
+        let is_register = *own == Shape::parse("r");
+        return Vec::from_iter(is_register.then(|| Shape::parse("{r}")));
     }
     own.alternatives(position == 0)
 }

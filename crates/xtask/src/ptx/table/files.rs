@@ -71,13 +71,21 @@ fn requirement_rows(table: &Table, gates: &IndexSet<&Gate>) -> String {
         forms.push(&form.words);
     }
 
-    let mut rows = String::new();
+    let mut rows = Vec::new();
     for ((name, number), forms) in by_name_and_gate {
         for pattern in patterns::compress(&forms) {
-            rows += &format!("{name}\t{number}\t{pattern}\n");
+            let text = format!("{name}\t{number}\t{pattern}\n");
+            rows.push((name, required_words(&pattern), text));
         }
     }
-    rows
+    // A lookup ends at the row that matches, and forms of few words are the commonest.
+    rows.sort_by_key(|&(name, required, _)| (name, required));
+    rows.into_iter().map(|(_, _, text)| text).collect()
+}
+
+fn required_words(pattern: &str) -> usize {
+    let slots = pattern.split(' ');
+    slots.filter(|slot| !slot.starts_with('|')).count()
 }
 
 fn spaced<T: Display>(items: &[T]) -> String {

@@ -1,24 +1,28 @@
 //! Finds which headers allow a line.
 //!
 //! Putting every form to ptxas under every header would take too long. Each is put to it under a
-//! dozen telling headers instead. Forms that draw the same words from it there are one class, and
-//! one form of each class is put to it under every header. `ptx-check` tests that short cut.
+//! dozen telling headers instead, and forms that draw the same words from it there are one class.
+//! One form of each class is put to it under the outer headers, a fifth of all, and classes that it
+//! allows under the same ones are joined. One form of each of those meets every header.
+//! `ptx-check` tests these short cuts.
 
 use crate::ptx::candidates::opcode;
-use crate::ptx::headers::Header;
+use crate::ptx::headers::{Header, Headers};
 use crate::ptx::probe::{self, Plausible, SENTINEL};
 use crate::ptx::ptxas::Ptxas;
 use anyhow::Result;
+use gpuport::Suffix;
 use indexmap::IndexMap;
 use rayon::prelude::*;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 /// Old headers make ptxas name the version and target that a form needs. The others tell the
 /// families and architectures apart.
-const TELLING_HEADERS: [&str; 12] = [
+const TELLING_HEADERS: [&str; 13] = [
     "sm_10 1.0",
+    "sm_13 1.3",
     "sm_20 2.0",
     "sm_60 6.0",
     "sm_89 7.8",
@@ -50,19 +54,46 @@ impl FromIterator<bool> for Gate {
 
 /// The gate of each form, by way of its class.
 pub(super) fn of_forms(ptxas: &Ptxas, forms: &[Plausible]) -> Result<Vec<Gate>> {
-    let classes = classes_of(ptxas, forms)?;
-    let mut exemplars = IndexMap::new();
-    for (class, form) in classes.iter().zip(forms) {
-        exemplars.entry(class).or_insert(form.line.as_str());
-    }
-    eprintln!("{} forms in {} classes", forms.len(), exemplars.len());
+    let lines: Vec<&str> = forms.iter().map(|form| form.line.as_str()).collect();
+    by_class(&lines, &classes_of(ptxas, forms)?, |lines| {
+        let outer = under(ptxas, lines, outer_headers(&ptxas.headers))?;
+        let opcodes = lines.iter().map(|line| opcode(line));
+        let classes: Vec<(&str, Gate)> = opcodes.zip(outer).collect();
+        by_class(lines, &classes, |lines| of_lines(ptxas, lines))
+    })
+}
 
-    let lines: Vec<&str> = exemplars.values().copied().collect();
-    let gates: BTreeMap<_, _> = exemplars
-        .into_keys()
-        .zip(of_lines(ptxas, &lines)?)
-        .collect();
+/// Asks for the gate of the first line of each class, and gives that to all its lines.
+fn by_class<C: Hash + Eq>(
+    lines: &[&str],
+    classes: &[C],
+    ask: impl FnOnce(&[&str]) -> Result<Vec<Gate>>,
+) -> Result<Vec<Gate>> {
+    let mut exemplars = IndexMap::new();
+    for (class, &line) in classes.iter().zip(lines) {
+        exemplars.entry(class).or_insert(line);
+    }
+    eprintln!("{} forms in {} classes", lines.len(), exemplars.len());
+
+    let gates = ask(&Vec::from_iter(exemplars.values().copied()))?;
+    let gates: HashMap<&C, Gate> = exemplars.into_keys().zip(gates).collect();
     Ok(classes.iter().map(|class| gates[class].clone()).collect())
+}
+
+/// The first and the last version of each target, the last target of each version, and all
+/// headers whose target has a suffix.
+fn outer_headers(headers: &Headers) -> Vec<Header> {
+    let all = headers.all();
+    let is_outer = |header: &Header| {
+        let is_later = |other: &Header| {
+            other.version == header.version && other.target.sm() > header.target.sm()
+        };
+        header.version == headers.newest_version()
+            || Some(header.version) == header.target.first_ptx_version()
+            || header.target.suffix() != Suffix::Plain
+            || !all.iter().any(is_later)
+    };
+    all.iter().copied().filter(is_outer).collect()
 }
 
 /// For each form, a hash of its opcode and of all that ptxas says of it under the telling headers.
@@ -85,11 +116,16 @@ fn classes_of(ptxas: &Ptxas, forms: &[Plausible]) -> Result<Vec<u64>> {
 
 /// The gate of each line, from a run under every header.
 pub(super) fn of_lines(ptxas: &Ptxas, lines: &[&str]) -> Result<Vec<Gate>> {
+    under(ptxas, lines, ptxas.headers.all())
+}
+
+/// For each line, whether each of these headers allows it.
+fn under(ptxas: &Ptxas, lines: &[&str], headers: Vec<Header>) -> Result<Vec<Gate>> {
     let allowed_under = |header| -> Result<Vec<bool>> {
         let errors = probe::errors(ptxas, lines, header)?;
         Ok(errors.iter().map(String::is_empty).collect())
     };
-    let runs = ptxas.headers.all().into_par_iter().map(allowed_under);
+    let runs = headers.into_par_iter().map(allowed_under);
     let runs = runs.collect::<Result<Vec<_>>>()?;
 
     let gate_of = |line: usize| runs.iter().map(|allowed| allowed[line]).collect();

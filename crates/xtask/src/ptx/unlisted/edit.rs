@@ -6,7 +6,8 @@ use std::collections::{HashMap, HashSet};
 
 /// How many of an opcode's forms an edit is first tried on.
 const SAMPLE: usize = 300;
-/// The same for a type. There are many, and most are refused whatever the other words are.
+/// The same for a type, or for another size of something, as `x16` is of `x2`. There are many, and
+/// most are refused whatever the other words are.
 const SAMPLE_FOR_TYPES: usize = 100;
 /// The same for a word that only other opcodes have.
 const SAMPLE_FOR_FOREIGN_WORDS: usize = 4;
@@ -30,10 +31,12 @@ impl<'a> Edit<'a> {
         match self {
             Self::Add(word) | Self::Swap(word) if is_state_space(word) => SAMPLE,
             Self::Swap(word) if is_type(word) => SAMPLE_FOR_TYPES,
-            Self::Add(word) | Self::Swap(word) if !companions.contains_key(word) => {
-                SAMPLE_FOR_FOREIGN_WORDS
+            Self::Add(word) | Self::Swap(word) if companions.contains_key(word) => SAMPLE,
+            Self::Swap(word) if companions.keys().any(|own| differ_only_in_size(own, word)) => {
+                SAMPLE_FOR_TYPES
             }
-            _ => SAMPLE,
+            Self::Add(_) | Self::Swap(_) => SAMPLE_FOR_FOREIGN_WORDS,
+            Self::Drop(_) | Self::Operands => SAMPLE,
         }
     }
 
@@ -50,7 +53,11 @@ impl<'a> Edit<'a> {
             Self::Add(new) => edited.push(template.with_words(|words| words.push(new))),
             Self::Swap(new) => {
                 for (at, _) in modifiers.filter(|&(_, old)| may_replace(new, old, companions)) {
-                    edited.push(template.with_words(|words| words[at] = new));
+                    let swapped = template.with_words(|words| words[at] = new);
+                    if new.starts_with('x') && !companions.contains_key(new) {
+                        edited.extend(with_short_vectors(&swapped));
+                    }
+                    edited.push(swapped);
                 }
             }
             Self::Drop(old) => {
@@ -69,6 +76,22 @@ impl<'a> Edit<'a> {
         }
         edited
     }
+}
+
+fn differ_only_in_size(first: &str, second: &str) -> bool {
+    let is_letter = |c: &char| !c.is_ascii_digit();
+    let letters = first.chars().filter(is_letter);
+    letters.eq(second.chars().filter(is_letter))
+}
+
+/// Where ptxas does not know a count such as `.x16`, it does not ask for so many registers either.
+fn with_short_vectors<'a>(template: &Template<'a>) -> Vec<Template<'a>> {
+    let mut operands = template.operands.iter();
+    let Some(at) = operands.position(|operand| operand.starts_with('X')) else {
+        return Vec::new();
+    };
+    let with = |vector| template.with_operands(|operands| operands[at] = vector);
+    ["r1", "r2", "r4"].map(with).into()
 }
 
 /// A word replaces one of its own sort, or one that it never stands beside.

@@ -55,6 +55,15 @@ impl<'a> Search<'a> {
         words.copied().collect()
     }
 
+    /// Finds only which words of `vocabulary` ptxas overlooks.
+    pub(super) fn run_briefly(mut self, vocabulary: &BTreeSet<&'a str>) -> Result<Found<'a>> {
+        let companions = self.companions();
+        Ok(Found {
+            strays: self.strays(vocabulary, &companions)?,
+            lines: Vec::new(),
+        })
+    }
+
     /// `vocabulary` has the words of other opcodes.
     pub(super) fn run(mut self, vocabulary: &BTreeSet<&'a str>) -> Result<Found<'a>> {
         let own = self.words();

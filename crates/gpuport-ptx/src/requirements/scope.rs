@@ -1,4 +1,4 @@
-//! Which variable a name stands for, where a declaration in a block hides those outside it.
+//! What a name stands for, where a declaration in a block hides those outside it.
 
 use foldhash::HashMap;
 
@@ -17,14 +17,16 @@ struct Hidden<'a, T> {
     depth: usize,
 }
 
-impl<'a, T: Copy> Scope<'a, T> {
-    pub(super) fn new() -> Self {
+impl<T> Default for Scope<'_, T> {
+    fn default() -> Self {
         Self {
             visible: HashMap::default(),
             hidden: Vec::new(),
         }
     }
+}
 
+impl<'a, T: Copy> Scope<'a, T> {
     #[inline]
     pub(super) fn is_empty(&self) -> bool {
         self.visible.is_empty()
@@ -74,7 +76,7 @@ mod tests {
 
     #[test]
     fn an_inner_name_wins_until_its_block_closes() {
-        let mut scope = Scope::new();
+        let mut scope = Scope::default();
         scope.bind("a", "module", 0);
         scope.bind("a", "function", 1);
         scope.hide("a", 2);
@@ -88,7 +90,7 @@ mod tests {
 
     #[test]
     fn nothing_is_left_of_a_closed_function() {
-        let mut scope = Scope::new();
+        let mut scope = Scope::default();
         scope.bind("a", 1, 1);
         scope.close_to(0);
         assert!(scope.is_empty());
