@@ -26,6 +26,9 @@ for target in "$@"; do
     archive) seeds=(archives hosts) ;;
     device) seeds=(text) dictionary=text ;;
     target_list) seeds=(text) dictionary=text longest=512 ;;
+    settings) seeds=(text) dictionary=text longest=2048 ;;
+    packages) seeds=(text) dictionary=text longest=2048 ;;
+    growth) seeds=(field spirv ptx archives kpack) longest=4096 ;;
     *) seeds=(driver/programs field hosts linkage offload spirv) ;;
   esac
   seeds=("${seeds[@]/#/corpus/}" corpus/regressions)

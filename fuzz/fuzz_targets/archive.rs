@@ -3,7 +3,7 @@
 
 use gpuport::Statement;
 use gpuport_fuzz::properties::{read, read_with, reader_for};
-use gpuport_fuzz::wrap;
+use gpuport_fuzz::{cost, wrap};
 
 const MANIFESTS: [&str; 4] = [
     "a-1.dist-info/METADATA",
@@ -12,7 +12,9 @@ const MANIFESTS: [&str; 4] = [
     "info/index.json",
 ];
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+libfuzzer_sys::fuzz_target!(|data: &[u8]| cost::bounded(data, run));
+
+fn run(data: &[u8]) {
     let alone = read(data);
     if data.starts_with(b"PK") {
         assert_same_on_disk(data, &alone);
@@ -24,7 +26,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         1 => read_as_manifests(data),
         _ => {}
     }
-});
+}
 
 /// On disk, a zip file is read by its directory instead of from front to back.
 fn assert_same_on_disk(data: &[u8], in_memory: &Statement) {

@@ -2,8 +2,11 @@
 #![no_main]
 
 use gpuport_cubin::{Cubin, Header};
+use gpuport_fuzz::cost;
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+libfuzzer_sys::fuzz_target!(|data: &[u8]| cost::bounded(data, run));
+
+fn run(data: &[u8]) {
     let _ = gpuport_cubin::guess_kernel_name(data);
     let Ok(cubin) = Cubin::parse(data) else {
         return;
@@ -23,4 +26,4 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let _ = cubin.requirement();
     let _ = cubin.is_empty();
     let _ = cubin.is_debug();
-});
+}

@@ -3,13 +3,16 @@
 #![no_main]
 
 use gpuport::{Coverage, ReasonCode, Statement, Verdict};
+use gpuport_fuzz::cost;
 use std::sync::LazyLock;
 
 static SHADERS: LazyLock<Statement> = LazyLock::new(|| {
     gpuport::read(concat!(env!("CARGO_MANIFEST_DIR"), "/../corpus/spirv")).unwrap()
 });
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+libfuzzer_sys::fuzz_target!(|data: &[u8]| cost::bounded(data, run));
+
+fn run(data: &[u8]) {
     let Ok(devices) = gpuport::read_devices(data) else {
         return;
     };
@@ -22,7 +25,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
             assert_only_the_version_fails_for_certain(&verdict);
         }
     }
-});
+}
 
 /// As PowerShell writes a file: little-endian, with a byte order mark.
 fn to_utf16(data: &[u8]) -> Vec<u8> {

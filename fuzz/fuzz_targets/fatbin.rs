@@ -4,15 +4,17 @@
 use gpuport_fatbin::Entry;
 use gpuport_fatbin::compression::decode_start;
 use gpuport_fuzz::properties::{limits, read};
-use gpuport_fuzz::wrap;
+use gpuport_fuzz::{cost, wrap};
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+libfuzzer_sys::fuzz_target!(|data: &[u8]| cost::bounded(data, run));
+
+fn run(data: &[u8]) {
     if data.starts_with(&gpuport_fatbin::MAGIC) {
         check(data);
     } else {
         check(&wrap::fat_binary(data, data.len() / 8));
     }
-});
+}
 
 fn check(fat_binary: &[u8]) {
     if let Ok(entries) = gpuport_fatbin::entries(fat_binary) {

@@ -3,10 +3,12 @@
 #![no_main]
 
 use gpuport_fuzz::properties::read;
-use gpuport_fuzz::wrap;
+use gpuport_fuzz::{cost, wrap};
 use gpuport_offload::{CodeObject, binary_entries, binary_size, bundle_entries, kpack};
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+libfuzzer_sys::fuzz_target!(|data: &[u8]| cost::bounded(data, run));
+
+fn run(data: &[u8]) {
     if let Ok(object) = CodeObject::parse(data) {
         // Any answer will do, if it comes without a panic.
         let _ = object.kernels();
@@ -28,4 +30,4 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         let compressed = read(&wrap::compressed_bundle(data));
         assert!(!compressed.files().is_empty());
     }
-});
+}

@@ -1,10 +1,13 @@
 //! Printed PTX parses to the same tree, and spans lie inside the text.
 #![no_main]
 
+use gpuport_fuzz::cost;
 use gpuport_ptx::ast::Statement;
 use gpuport_ptx::{Analysis, Arena, Source};
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+libfuzzer_sys::fuzz_target!(|data: &[u8]| cost::bounded(data, run));
+
+fn run(data: &[u8]) {
     let source = Source::new(data);
     assert_positions_lie_inside(&source);
     assert_printing_keeps_the_tree(&source);
@@ -15,7 +18,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     assert_lowest_header_allows_everything(&analysis);
     // Any answer will do, if it comes without a panic.
     let _ = analysis.requirement();
-});
+}
 
 fn assert_positions_lie_inside(source: &Source<'_>) {
     for statement in source.statements() {

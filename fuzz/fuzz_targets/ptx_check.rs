@@ -2,10 +2,13 @@
 #![no_main]
 
 use gpuport::PtxFaultKind;
+use gpuport_fuzz::cost;
 use gpuport_ptx::ast::Statement;
 use gpuport_ptx::{Analysis, Source};
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+libfuzzer_sys::fuzz_target!(|data: &[u8]| cost::bounded(data, run));
+
+fn run(data: &[u8]) {
     let source = Source::new(data);
     let analysis = source.analyze();
     for error in analysis.semantic_errors() {
@@ -24,7 +27,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if analysis.errors().is_empty() {
         assert_short_cut_changes_nothing(&source, &analysis);
     }
-});
+}
 
 /// A comment before its `;` keeps an instruction off the short cut for plain ones.
 fn assert_short_cut_changes_nothing(source: &Source<'_>, analysis: &Analysis) {

@@ -1,12 +1,15 @@
 //! A module's instructions fill it, and it asks the same in either byte order.
 #![no_main]
 
+use gpuport_fuzz::cost;
 use gpuport_spirv::Module;
 
 const WORD_SIZE: usize = 4;
 const HEADER_WORDS: usize = 5;
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+libfuzzer_sys::fuzz_target!(|data: &[u8]| cost::bounded(data, run));
+
+fn run(data: &[u8]) {
     assert!(Module::measure(data, true).unwrap() <= data.len());
     let Ok(module) = Module::parse(data) else {
         return;
@@ -26,7 +29,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         let _ = requirement.vulkan_needs();
     }
     assert_eq!(module.requirement(), expected);
-});
+}
 
 fn swap_byte_order(data: &[u8]) -> Vec<u8> {
     let mut swapped = data.to_vec();

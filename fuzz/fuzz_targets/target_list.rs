@@ -4,8 +4,11 @@
 
 use gpuport::gate::{Gate, Ignore, Promise};
 use gpuport::{Driver, Gpu, Host, Target};
+use gpuport_fuzz::cost;
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
+libfuzzer_sys::fuzz_target!(|text: &str| cost::bounded(text, run));
+
+fn run(text: &str) {
     match text.parse::<Promise>() {
         Ok(promise) => {
             for target in promise.real() {
@@ -32,4 +35,4 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let _ = gpuport::demangle(text);
     let _ = Gate::from_settings(text.as_bytes());
     let _ = Gate::from_pyproject(text.as_bytes());
-});
+}

@@ -4,7 +4,7 @@
 use gpuport::gate::Gate;
 use gpuport::{Device, Environment, Image, Statement, size};
 use gpuport_fuzz::properties::{assert_support_agrees_with_check, read};
-use gpuport_fuzz::wrap;
+use gpuport_fuzz::{cost, wrap};
 
 /// A file's exports and its release are read only under names like these.
 const LIBRARY_NAMES: [&str; 4] = [
@@ -14,7 +14,9 @@ const LIBRARY_NAMES: [&str; 4] = [
     "ptxas",
 ];
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+libfuzzer_sys::fuzz_target!(|data: &[u8]| cost::bounded(data, run));
+
+fn run(data: &[u8]) {
     let statement = read(data);
     assert_support_agrees_with_check(&statement);
     assert_unreadable_input_fails_the_gate(&statement);
@@ -22,7 +24,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if data.starts_with(b"\x7fELF") || data.starts_with(b"MZ") {
         assert_unmet_host_needs_do_not_load(&read(&wrap::tar(&LIBRARY_NAMES, data)));
     }
-});
+}
 
 /// The copies import from one another, so this also compares imports with exports.
 fn assert_unmet_host_needs_do_not_load(statement: &Statement) {

@@ -1,4 +1,6 @@
-//! What the fuzz targets share: the properties that several assert, and containers for their bytes.
+//! What the fuzz targets share: bounds on cost, common properties, and containers for their bytes.
 
+pub mod cost;
 pub mod properties;
+pub mod reports;
 pub mod wrap;

@@ -4,8 +4,8 @@ use gpuport::{Environment, ErrorKind, Limit, Limits, Outcome, Reader, Statement}
 use std::io::{self, Read};
 
 const INPUT_NAME: &str = "input";
-/// How files start that gzip, zstd, xz and bzip2 have written.
-const COMPRESSED_FILE_STARTS: [&[u8]; 4] = [b"\x1f\x8b", b"\x28\xb5", b"\xfd7", b"BZ"];
+/// How files start that gzip, zstd, xz, bzip2 and lz4 have written.
+const COMPRESSED_FILE_STARTS: [&[u8]; 5] = [b"\x1f\x8b", b"\x28\xb5", b"\xfd7", b"BZ", b"\x04\x22"];
 
 /// Low enough that a run stays quick, which also exercises what happens past a limit.
 pub fn limits() -> Limits {
@@ -13,6 +13,8 @@ pub fn limits() -> Limits {
         .with(Limit::ImageSize, 4 << 20)
         .with(Limit::DecodedSize, 16 << 20)
         .with(Limit::Modules, 2000)
+        .with(Limit::Work, 5)
+        .with(Limit::Memory, 4 << 20)
 }
 
 /// The reader for an input. It reads kernels for a third of all inputs, chosen by their length.

@@ -54,11 +54,16 @@ pub fn gzip(bytes: &[u8]) -> Vec<u8> {
 
 /// A tar file with the bytes under each of these names.
 pub fn tar(names: &[&str], bytes: &[u8]) -> Vec<u8> {
+    tar_of(names.iter().map(|&name| (name, bytes)))
+}
+
+/// A tar file of these names and contents. A name that tar cannot store is left out.
+pub fn tar_of<'a>(members: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> Vec<u8> {
     let mut archive = tar::Builder::new(Vec::new());
-    for name in names {
+    for (name, bytes) in members {
         let mut header = tar::Header::new_gnu();
         header.set_size(bytes.len() as u64);
-        archive.append_data(&mut header, name, bytes).unwrap();
+        let _ = archive.append_data(&mut header, name, bytes);
     }
     archive.into_inner().unwrap()
 }
