@@ -1,7 +1,7 @@
 //! Downloads real inputs and vendors' tools by package name. Nothing fetched is ever committed.
 //!
 //! A package goes to `real/packages/NAME/`, and is unpacked in `real/unpacked/NAME/`. Tools are
-//! installed in `real/tools/NAME/`.
+//! installed in `real/tools/NAME/`, and a whole Python environment in `real/NAME/`.
 
 use crate::shell::{self, entries, root};
 use anyhow::{Context, Result, ensure};
@@ -18,6 +18,8 @@ struct Item {
 enum Source {
     Package(Package),
     Tools(Tools),
+    /// A virtual environment with this package and all that it depends on.
+    Environment(&'static str),
 }
 
 /// One archive, which is an input to gpuport both packed and unpacked.
@@ -85,6 +87,10 @@ const ITEMS: &[Item] = &[
     ),
     package("rocrand", Package::Debian("librocrand1")),
     package("libclc", Package::Debian("libclc-15")),
+    Item {
+        name: "vllm-env",
+        source: Source::Environment("vllm==0.19.1"),
+    },
     tools("cuda", Tools::Pip(CUDA_COMPILER)),
     tools("cuobjdump", Tools::Pip(&["nvidia-cuda-cuobjdump==13.4.92"])),
     tools("triton", Tools::Pip(&["triton"])),
@@ -186,6 +192,7 @@ impl Item {
         let parent = match self.source {
             Source::Package(_) => "real/unpacked",
             Source::Tools(_) => "real/tools",
+            Source::Environment(_) => "real",
         };
         root().join(parent).join(self.name)
     }
@@ -194,6 +201,14 @@ impl Item {
         match &self.source {
             Source::Tools(tools) => {
                 shell::run(&mut tools.install_command(folder))?;
+            }
+            Source::Environment(requirement) => {
+                shell::run(command("python3", &["-m", "venv", "--without-pip"]).arg(folder))?;
+                let mut pip = command("python3", &["-m", "pip", "--python"]);
+                shell::run(
+                    pip.arg(folder)
+                        .args(["install", "--no-compile", requirement]),
+                )?;
             }
             Source::Package(package) => {
                 let downloads = root().join("real/packages").join(self.name);

@@ -5,6 +5,7 @@ use super::tasks::{PeerWork, Task};
 use crate::shell;
 use anyhow::{Context, Result, ensure};
 use gpuport::{Image, ImageKind, Origin, Reader, Statement};
+use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -34,6 +35,7 @@ pub(super) fn require(task: &Task) -> Result<()> {
         PeerWork::ListKernels => count_kernels(task),
         PeerWork::TestZip => count_images_in_zip(task),
         PeerWork::ParsePtx => find_planted_error(task),
+        PeerWork::ReadFolder => count_bytes_in_folder(task),
     };
     figures
         .and_then(|figures| figures.require_equal())
@@ -71,6 +73,26 @@ fn count_images_in_zip(task: &Task) -> Result<Figures> {
         what: "the number of images",
         ours: read_whole(&reader(), &task.file)?.images().count(),
         theirs: read_whole(&reader(), unpacked.path())?.images().count(),
+    })
+}
+
+/// `cat` is given no link, and gpuport follows those that lead out of the folder, such as the one
+/// to Python. So the bytes are counted with links followed, and each file once.
+fn count_bytes_in_folder(task: &Task) -> Result<Figures> {
+    let statement = read_whole(&reader(), &task.file)?;
+    let mut find = Command::new("find");
+    find.arg("-L").arg(&task.file);
+    let listing = shell::run(find.args(["-type", "f", "-printf", "%D:%i %s\n"]))?;
+
+    let files: HashSet<&str> = listing.lines().collect();
+    let sizes = files.into_iter().filter_map(|file| file.split_once(' '));
+    let ours = statement.input_sizes().iter().map(|size| size.bytes());
+    Ok(Figures {
+        what: "the number of bytes",
+        ours: ours.sum::<u64>() as usize,
+        theirs: sizes
+            .map(|(_, size)| size.parse::<usize>())
+            .sum::<Result<_, _>>()?,
     })
 }
 

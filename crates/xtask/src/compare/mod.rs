@@ -48,7 +48,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     print_cells(&COLUMNS.map(|_| "---"));
     for task in tasks::all(&scratch.path().join("extracted"))? {
         agreement::require(&task)?;
-        if task.file.metadata()?.len() < SMALL_FILE {
+        if task.file.is_file() && task.file.metadata()?.len() < SMALL_FILE {
             let rounds = arguments.rounds * SMALL_FILE_REPEATS;
             print_row(task.name, &task, &program, rounds)?;
             print_row(

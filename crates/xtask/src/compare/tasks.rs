@@ -29,6 +29,7 @@ pub(super) enum PeerWork {
     ListKernels,
     TestZip,
     ParsePtx,
+    ReadFolder,
 }
 
 impl PeerWork {
@@ -39,6 +40,7 @@ impl PeerWork {
             Self::TestZip => &["-tq"],
             // With a virtual target, ptxas checks the module and generates no code.
             Self::ParsePtx => &["-arch=compute_100", "-o", "/dev/null"],
+            Self::ReadFolder => &["-c", r#"find "$0" -type f -exec cat {} +"#],
         }
     }
 }
@@ -58,6 +60,8 @@ pub(super) fn all(scratch: &Path) -> Result<Vec<Task>> {
     let cuobjdump = fetched("tools/cuobjdump/nvidia/cu13/bin/cuobjdump")?;
     let torch = fetched("unpacked/torch/torch/lib/libtorch_cuda.so")?;
     let torch_wheel = entries(&fetched("packages/torch")?)?.pop();
+    let large_ptx = extract_large_ptx(scratch)?;
+    let ptxas = fetched("tools/cuda/nvidia/cu13/bin/ptxas")?;
 
     Ok(vec![
         Task {
@@ -67,7 +71,7 @@ pub(super) fn all(scratch: &Path) -> Result<Vec<Task>> {
             peer_program: cuobjdump.clone(),
             peer_work: PeerWork::ListCubins,
             clock: Clock::Wall,
-            target_ratio: 100.0,
+            target_ratio: 200.0,
             has_floor: true,
         },
         Task {
@@ -77,7 +81,7 @@ pub(super) fn all(scratch: &Path) -> Result<Vec<Task>> {
             peer_program: cuobjdump.clone(),
             peer_work: PeerWork::ListCubins,
             clock: Clock::Wall,
-            target_ratio: 10.0,
+            target_ratio: 30.0,
             has_floor: true,
         },
         Task {
@@ -87,7 +91,7 @@ pub(super) fn all(scratch: &Path) -> Result<Vec<Task>> {
             peer_program: cuobjdump.clone(),
             peer_work: PeerWork::ListKernels,
             clock: Clock::Wall,
-            target_ratio: 5.0,
+            target_ratio: 12.0,
             has_floor: false,
         },
         Task {
@@ -97,17 +101,37 @@ pub(super) fn all(scratch: &Path) -> Result<Vec<Task>> {
             peer_program: "unzip".into(),
             peer_work: PeerWork::TestZip,
             clock: Clock::Wall,
-            target_ratio: 3.3,
+            target_ratio: 4.0,
             has_floor: false,
         },
         Task {
             name: "ptx, by CPU time",
-            file: extract_large_ptx(scratch)?,
+            file: large_ptx.clone(),
             our_arguments: &["ptx"],
-            peer_program: fetched("tools/cuda/nvidia/cu13/bin/ptxas")?,
+            peer_program: ptxas.clone(),
             peer_work: PeerWork::ParsePtx,
             clock: Clock::Processor,
             target_ratio: 25.0,
+            has_floor: false,
+        },
+        Task {
+            name: "ptx",
+            file: large_ptx,
+            our_arguments: &["ptx"],
+            peer_program: ptxas,
+            peer_work: PeerWork::ParsePtx,
+            clock: Clock::Wall,
+            target_ratio: 40.0,
+            has_floor: false,
+        },
+        Task {
+            name: "check vLLM's environment",
+            file: fetched("vllm-env")?,
+            our_arguments: CHECK,
+            peer_program: "sh".into(),
+            peer_work: PeerWork::ReadFolder,
+            clock: Clock::Wall,
+            target_ratio: 4.0,
             has_floor: false,
         },
         Task {
