@@ -31,7 +31,9 @@ pub fn within_archive(path: &str) -> &str {
 
 /// The last part of the path, whether `/` or `\` separates its folders.
 pub fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
+    // This is asked many times of each file in a folder, and bytes are quicker than characters.
+    let separator = path.bytes().rposition(|byte| matches!(byte, b'/' | b'\\'));
+    separator.map_or(path, |at| &path[at + 1..])
 }
 
 /// A pattern for paths, in which `*` stands for any text and `?` for one character.

@@ -4,10 +4,10 @@ use crate::nvidia::{self, SectionHeader, Symbol};
 use crate::sections::{Sections, Symbols, damaged};
 use crate::stubs::{self, Callees};
 use crate::{attributes, launch};
+use foldhash::HashMap;
 use gpuport_core::{CubinRequirement, Error, Kernel, Sm};
 use object::read::elf::{SectionHeader as _, Sym as _};
 use object::{LittleEndian as LE, SymbolIndex, elf};
-use std::collections::HashMap;
 use zerocopy::little_endian::U32;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
@@ -51,13 +51,17 @@ pub(crate) fn read(sections: &Sections<'_>, detail: Detail<'_>) -> Result<Vec<Ke
             continue;
         }
         let name = symbols.symbol_name(LE, symbol).map_err(damaged)?;
-        // Copying many long names that overlap would take quadratic time and own.
+        // Copying many long names that overlap would take quadratic time and memory.
         name_bytes += name.len();
         if name_bytes > sections.file_size() {
             return Err(damaged("its kernel names overlap"));
         }
 
-        let mut kernel = Kernel::new(String::from_utf8_lossy(name));
+        // The strict check is several times faster, and names are long.
+        let mut kernel = match str::from_utf8(name) {
+            Ok(name) => Kernel::new(name),
+            Err(_) => Kernel::new(String::from_utf8_lossy(name)),
+        };
         kernel.registers = figures.registers.get(&index).copied();
         kernel.stack = figures.stack_size(index);
         kernel.shared = Some(own.shared_size(name));

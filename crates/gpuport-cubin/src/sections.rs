@@ -1,10 +1,10 @@
 //! A cubin's section table, checked once and then searched by name.
 
 use crate::nvidia::{FileHeader, SectionHeader};
+use foldhash::{HashMap, HashMapExt};
 use gpuport_core::{Error, ErrorKind};
 use object::read::elf::{FileHeader as _, SectionHeader as _, SectionTable, SymbolTable};
 use object::{LittleEndian as LE, SectionIndex, elf};
-use std::collections::HashMap;
 use std::fmt::Display;
 
 /// Names may share their bytes, but reading many long ones that overlap would take quadratic time.

@@ -43,36 +43,35 @@ impl Catalog {
     /// The catalog that this release of gpuport came with.
     pub fn builtin() -> &'static Self {
         static BUILTIN: LazyLock<Catalog> = LazyLock::new(|| {
-            let catalog = Tables::builtin().and_then(|tables| Catalog::from_tables(&tables));
+            let catalog = Catalog::from_tables(&Tables::builtin());
             catalog.expect("the built-in data files are validated by tests")
         });
         &BUILTIN
     }
 
     pub(super) fn from_tables(tables: &Tables) -> Result<Self, Error> {
-        let sources = Sources::from_rows(&tables.sources.rows)?;
+        let sources = Sources::from_rows(&tables.sources.rows()?)?;
         let glob = |row: &Row| row.text("glob").map(WildMatch::new);
-        let catalog = Self {
+        let mut catalog = Self {
             date: tables.date,
-            releases: Releases::from_rows(&tables.cuda_releases.rows, &sources)?,
+            releases: Releases::from_rows(&tables.cuda_releases.rows()?, &sources)?,
             nvidia: NvidiaGpus::from_tables(tables, &sources)?,
             amd: AmdProcessors::from_table(&tables.amd_gpus, &sources)?,
-            floors: Floors::from_rows(&tables.driver_floors.rows, &sources)?,
+            floors: Floors::from_rows(&tables.driver_floors.rows()?, &sources)?,
             selective_libraries: tables.selective_libraries.parse(glob)?,
             packages: KnownPackages::from_tables(tables, &sources)?,
-            product_lines: tables
-                .products
-                .parse(|row| ProductLine::from_row(row, &sources))?,
+            product_lines: Vec::new(),
             sources,
         };
 
-        for (line, row) in catalog.product_lines.iter().zip(&tables.products.rows) {
+        catalog.product_lines = tables.products.parse(|row| {
+            let line = ProductLine::from_row(row, &catalog.sources)?;
             if catalog.generation_of(line.chip).is_none() {
-                return Err(row
-                    .place
-                    .error("the catalog has no GPU with this product's chip"));
+                let message = "the catalog has no GPU with this product's chip";
+                return Err(row.place.error(message));
             }
-        }
+            Ok(line)
+        })?;
         Ok(catalog)
     }
 

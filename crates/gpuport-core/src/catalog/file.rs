@@ -45,7 +45,7 @@ impl Catalog {
             Error::new(ErrorKind::Syntax, error.message()).at(offset as u64)
         })?;
 
-        let mut tables = Tables::builtin()?;
+        let mut tables = Tables::builtin();
         for (key, value) in document.get_ref() {
             let kind = key.get_ref().replace('_', "-");
             if kind == "date" {
@@ -116,7 +116,8 @@ impl<'a> Destination<'a> {
                 .optional_text(self.key)
                 .is_some_and(|known| is_same_key(known, key))
         };
-        match self.table.rows.iter_mut().find(has_same_key) {
+        let rows = self.table.rows_mut()?;
+        match rows.iter_mut().find(has_same_key) {
             Some(known) => {
                 // The first cell of a column counts, so the entry's cells hide the old ones. The
                 // old sources go, since they no longer vouch for the row.
@@ -127,11 +128,9 @@ impl<'a> Destination<'a> {
                 row.cells.extend(kept);
                 *known = row;
             }
-            None if self.takes_new_rows => self.table.rows.push(row),
+            None if self.takes_new_rows => rows.push(row),
             None => {
-                let names: Vec<_> = self
-                    .table
-                    .rows
+                let names: Vec<_> = rows
                     .iter()
                     .filter_map(|row| row.optional_text(self.key))
                     .collect();

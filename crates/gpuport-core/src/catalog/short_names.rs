@@ -20,9 +20,15 @@ pub(super) fn find(name: &str, products: impl Iterator<Item = Product>) -> Optio
     let is_of_vendor = |product: &Product| {
         product.is_from_user || vendor.is_none_or(|vendor| vendor == product.chip.api())
     };
-    let products: Vec<Product> = products.filter(is_of_vendor).collect();
-
     let typed = without_prefixes(&squashed, BRANDS);
+
+    // This rules out most names without the cost of squashing them.
+    let has_only_typed_digits = |product: &Product| {
+        let mut digits = product.name.bytes().filter(u8::is_ascii_digit);
+        digits.all(|digit| typed.as_bytes().contains(&digit))
+    };
+    let products = products.filter(is_of_vendor).filter(has_only_typed_digits);
+    let products: Vec<Product> = products.collect();
     longest(&matching(typed, &products, &[])).or_else(|| find_without_series(typed, &products))
 }
 
@@ -56,12 +62,6 @@ fn find_without_series(typed: &str, products: &[Product]) -> Option<Match> {
 fn matching(typed: &str, products: &[Product], prefixes: &[&str]) -> Vec<Match> {
     let mut matches = Vec::new();
     for &product in products {
-        // This rules out most names without the cost of squashing them.
-        let mut digits = product.name.bytes().filter(u8::is_ascii_digit);
-        if !digits.all(|digit| typed.as_bytes().contains(&digit)) {
-            continue;
-        }
-
         let squashed = squash(product.name);
         let name = without_prefixes(&squashed, prefixes);
         if typed.strip_prefix(name).is_some_and(is_variant) {

@@ -131,12 +131,13 @@ impl DataFile {
 
     /// Its rows. It is an error if one has more or fewer cells than there are columns.
     pub(crate) fn rows(self) -> Result<Vec<Row>, Error> {
-        let columns = self.columns();
         let lines = (1..).zip(self.text.lines());
-        let body = lines.filter(|(_, line)| !line.starts_with('#')).skip(1);
+        let mut lines = lines.filter(|(_, line)| !line.starts_with('#'));
+        let (_, header) = lines.next().unwrap_or_default();
+        let columns: Vec<_> = split_at_byte(header, b'\t').collect();
 
         let mut rows = Vec::new();
-        for (number, line) in body {
+        for (number, line) in lines {
             let place = Place::Line {
                 file: self.name,
                 number,

@@ -2,30 +2,47 @@
 
 use super::table::{DataFile, Row, data_file};
 use crate::error::Error;
+use std::borrow::Cow;
 
 /// When the catalog was last compared with its sources.
 pub const DATE: &str = "2026-12";
 
+/// A built-in data file, with any changes that a user's catalog file has made to it.
 #[derive(Clone, Debug)]
 pub(super) struct Table {
-    #[cfg_attr(not(feature = "catalog-files"), expect(dead_code))]
     pub(super) file: DataFile,
-    pub(super) rows: Vec<Row>,
+    changed: Option<Vec<Row>>,
 }
 
 impl Table {
-    fn read(file: DataFile) -> Result<Self, Error> {
-        Ok(Self {
-            file,
-            rows: file.rows()?,
+    fn of(file: DataFile) -> Self {
+        let changed = None;
+        Self { file, changed }
+    }
+
+    /// The rows are split anew each time and not kept. So one table's memory serves for the next,
+    /// which is much of the time that a run on a small file takes.
+    pub(super) fn rows(&self) -> Result<Cow<'_, [Row]>, Error> {
+        Ok(match &self.changed {
+            Some(rows) => Cow::Borrowed(rows),
+            None => Cow::Owned(self.file.rows()?),
         })
+    }
+
+    #[cfg(feature = "catalog-files")]
+    pub(super) fn rows_mut(&mut self) -> Result<&mut Vec<Row>, Error> {
+        let rows = match self.changed.take() {
+            Some(rows) => rows,
+            None => self.file.rows()?,
+        };
+        Ok(self.changed.insert(rows))
     }
 
     pub(super) fn parse<T>(
         &self,
         from_row: impl Fn(&Row) -> Result<T, Error>,
     ) -> Result<Vec<T>, Error> {
-        self.rows.iter().map(from_row).collect()
+        self.rows()?.iter().map(from_row).collect()
     }
 }
 
@@ -50,23 +67,23 @@ pub(super) struct Tables {
 }
 
 impl Tables {
-    pub(super) fn builtin() -> Result<Self, Error> {
-        Ok(Self {
+    pub(super) fn builtin() -> Self {
+        Self {
             date: DATE,
-            sources: Table::read(data_file!("sources.tsv"))?,
-            cuda_releases: Table::read(data_file!("cuda-releases.tsv"))?,
-            nvidia_gpus: Table::read(data_file!("nvidia-gpus.tsv"))?,
-            cubin_exceptions: Table::read(data_file!("cubin-exceptions.tsv"))?,
-            shared_memory: Table::read(data_file!("shared-memory.tsv"))?,
-            ptx_targets: Table::read(data_file!("ptx-targets.tsv"))?,
-            amd_gpus: Table::read(data_file!("amd-gpus.tsv"))?,
-            products: Table::read(data_file!("products.tsv"))?,
-            driver_floors: Table::read(data_file!("driver-floors.tsv"))?,
-            selective_libraries: Table::read(data_file!("selective-libraries.tsv"))?,
-            unused_files: Table::read(data_file!("unused-files.tsv"))?,
-            optional_packages: Table::read(data_file!("optional-packages.tsv"))?,
-            package_gpus: Table::read(data_file!("package-gpus.tsv"))?,
-            library_names: Table::read(data_file!("library-names.tsv"))?,
-        })
+            sources: Table::of(data_file!("sources.tsv")),
+            cuda_releases: Table::of(data_file!("cuda-releases.tsv")),
+            nvidia_gpus: Table::of(data_file!("nvidia-gpus.tsv")),
+            cubin_exceptions: Table::of(data_file!("cubin-exceptions.tsv")),
+            shared_memory: Table::of(data_file!("shared-memory.tsv")),
+            ptx_targets: Table::of(data_file!("ptx-targets.tsv")),
+            amd_gpus: Table::of(data_file!("amd-gpus.tsv")),
+            products: Table::of(data_file!("products.tsv")),
+            driver_floors: Table::of(data_file!("driver-floors.tsv")),
+            selective_libraries: Table::of(data_file!("selective-libraries.tsv")),
+            unused_files: Table::of(data_file!("unused-files.tsv")),
+            optional_packages: Table::of(data_file!("optional-packages.tsv")),
+            package_gpus: Table::of(data_file!("package-gpus.tsv")),
+            library_names: Table::of(data_file!("library-names.tsv")),
+        }
     }
 }

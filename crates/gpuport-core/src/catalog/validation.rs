@@ -40,7 +40,7 @@ fn assert_unique(rows: &[Row], column: &str) {
 
 #[test]
 fn every_row_names_its_sources() {
-    let sources = Sources::from_rows(&Tables::builtin().unwrap().sources.rows).unwrap();
+    let sources = Sources::from_rows(&Tables::builtin().sources.rows().unwrap()).unwrap();
     let files = data_files();
     assert!(files.len() > 10);
 
@@ -60,14 +60,14 @@ fn every_row_names_its_sources() {
 
 #[test]
 fn no_key_has_two_rows() {
-    let tables = Tables::builtin().unwrap();
-    assert_unique(&tables.sources.rows, "id");
-    assert_unique(&tables.cuda_releases.rows, "toolkit");
-    assert_unique(&tables.nvidia_gpus.rows, "chip");
-    assert_unique(&tables.shared_memory.rows, "chip");
-    assert_unique(&tables.amd_gpus.rows, "chip");
-    assert_unique(&tables.amd_gpus.rows, "elf-machine");
-    assert_unique(&tables.driver_floors.rows, "name");
+    let tables = Tables::builtin();
+    assert_unique(&tables.sources.rows().unwrap(), "id");
+    assert_unique(&tables.cuda_releases.rows().unwrap(), "toolkit");
+    assert_unique(&tables.nvidia_gpus.rows().unwrap(), "chip");
+    assert_unique(&tables.shared_memory.rows().unwrap(), "chip");
+    assert_unique(&tables.amd_gpus.rows().unwrap(), "chip");
+    assert_unique(&tables.amd_gpus.rows().unwrap(), "elf-machine");
+    assert_unique(&tables.driver_floors.rows().unwrap(), "name");
 }
 
 #[test]

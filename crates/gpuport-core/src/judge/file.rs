@@ -73,13 +73,19 @@ impl FileVerdict<'_> {
     /// With `nvcc -rdc`, a file holds a linked module and the units that it was linked from. If
     /// no image of the linked module fits the GPU, the driver links the units again.
     fn fall_back_on_units(&mut self) {
+        // A file's linked modules share one list of units, which is linked again only once.
+        let mut relinked_units: &[u64] = &[];
         for (position, linked) in self.file.modules().iter().enumerate() {
             if linked.units().is_empty() || !has_no_fitting_image(self.verdict_of(position)) {
                 continue;
             }
-            if let Some(units) = self.usable_units(position, linked) {
+            let is_relinked = std::ptr::eq(linked.units(), relinked_units);
+            if is_relinked && !relinked_units.contains(&linked.offset()) {
+                self.slots[position].counts = false;
+            } else if let Some(units) = self.usable_units(position, linked) {
                 self.slots[position].counts = false;
                 self.count_as_relinked(&units);
+                relinked_units = linked.units();
             }
         }
     }

@@ -27,6 +27,33 @@ pub fn decode(method: Compression, stored: &[u8], size: u64) -> Result<Cow<'_, [
     Ok(decoded)
 }
 
+/// As [`decode`], with memory that the caller keeps from one image to the next.
+///
+/// Fresh memory must be cleared first, which adds a quarter to the time that LZ4 takes.
+pub fn decode_reusing<'a>(
+    method: Compression,
+    stored: &'a [u8],
+    size: u64,
+    buffer: &'a mut Vec<u8>,
+) -> Result<Cow<'a, [u8]>, Error> {
+    if method == Compression::Lz4
+        && size <= buffer.len() as u64
+        && lz4_flex::decompress_into(stored, &mut buffer[..size as usize])
+            .is_ok_and(|length| length as u64 == size)
+    {
+        return Ok(Cow::Borrowed(&buffer[..size as usize]));
+    }
+
+    // A larger image leaves a larger buffer. Damage is worded as for any other caller.
+    match decode(method, stored, size)? {
+        Cow::Owned(decoded) if decoded.len() > buffer.len() => {
+            *buffer = decoded;
+            Ok(Cow::Borrowed(buffer))
+        }
+        decoded => Ok(decoded),
+    }
+}
+
 /// Decompresses the first `length` bytes, or all if there are fewer.
 ///
 /// `stored` may be cut short: [`stored_bytes_for`] says how much is enough.
@@ -135,5 +162,17 @@ mod tests {
     fn an_unknown_method_is_unsupported() {
         let error = decode(Compression::Unknown, TEXT, 1).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Unsupported);
+    }
+
+    #[test]
+    fn a_reused_buffer_shows_nothing_of_an_earlier_image() {
+        let mut buffer = Vec::new();
+        let mut decode = |text: &[u8], size| {
+            let stored = lz4_flex::compress(text);
+            decode_reusing(Compression::Lz4, &stored, size, &mut buffer).map(Cow::into_owned)
+        };
+        assert_eq!(decode(b"a longer image", 14).unwrap(), b"a longer image");
+        assert_eq!(decode(b"short", 5).unwrap(), b"short");
+        assert!(decode(b"short", 6).is_err());
     }
 }

@@ -8,8 +8,8 @@ use crate::text::lists::{joined, or_else};
 use crate::text::numbers::{counted, grouped};
 use crate::text::printer::Printer;
 use crate::text::style::Style;
+use foldhash::HashMap;
 use gpuport::{File, Image, Kernel, Module, Role};
-use std::collections::HashMap;
 use std::io::{self, Write};
 
 const LONGEST_NAME: usize = 200;

@@ -24,4 +24,6 @@ pub(crate) use compiler::ReleaseSearch;
 pub(crate) use dynamic::Dynamic;
 pub(crate) use kind::Kind;
 pub(crate) use registration::RECORDS_SECTION;
-pub(crate) use runtime::{MAX_RUNTIME_NAME, RUNTIME_NAMES};
+pub(crate) use runtime::MAX_RUNTIME_NAME;
+#[cfg(test)]
+pub(crate) use runtime::RUNTIME_NAMES;

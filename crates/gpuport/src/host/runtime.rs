@@ -8,7 +8,7 @@ use object::ReadRef;
 ///
 /// A string table can lie anywhere, so the scanner keeps the bytes wherever it meets one of these.
 pub(crate) const RUNTIME_NAMES: [&str; 4] = ["libcudart", "cudart64_", "libamdhip64", "amdhip64_"];
-/// How many bytes of such a name are kept.
+/// How many bytes of such a name are read.
 pub(crate) const MAX_RUNTIME_NAME: u64 = 96;
 
 /// A version on Windows from this number up is in tenths: `cudart64_102.dll` is CUDA 10.2, while

@@ -46,7 +46,6 @@ impl Budget {
     }
 
     /// Counts bytes that come out of a decoder.
-    #[cfg_attr(not(any(feature = "archives", feature = "cuda")), allow(dead_code))]
     pub(crate) fn count_decoded(&self, bytes: u64) -> Result<(), Error> {
         let free = self.source_length().saturating_mul(FREE_RATIO);
         let total = add(&self.decoded_bytes, bytes);

@@ -34,7 +34,7 @@ impl Work {
     /// Opening the member at `path`. Globs and packages look at a path once for each folder in it.
     pub(crate) fn member(path: &str) -> Self {
         let folders = memchr::memchr2_iter(b'/', b'\\', path.as_bytes()).count() as u64;
-        let naming = Self::SCANNED_BYTE.times(path.len() as u64 * (4 + folders / 4));
+        let naming = Self::SCANNED_BYTE.times(path.len() as u64 * (4 + folders));
         Self::nanoseconds(Self::MEMBER.nanoseconds + naming.nanoseconds)
     }
 }

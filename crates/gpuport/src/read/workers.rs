@@ -2,10 +2,13 @@
 
 #[cfg(feature = "threads")]
 use rayon::prelude::*;
+use std::sync::{Mutex, PoisonError};
 
 /// As much as a main thread has, since archives and PTX are read recursively.
 #[cfg(feature = "threads")]
 const STACK_SIZE: usize = 8 << 20;
+/// Few images are larger, and their memory is better given back.
+const LARGEST_SPARE_BUFFER: usize = 64 << 20;
 
 pub(crate) struct Workers {
     /// 0 is one for each core, which rayon counts only when the pool starts.
@@ -13,6 +16,8 @@ pub(crate) struct Workers {
     /// It holds `None` if the system would not start the threads.
     #[cfg(feature = "threads")]
     pool: std::sync::OnceLock<Option<rayon::ThreadPool>>,
+    /// Memory to decompress into, at most one for each thread.
+    spare_buffers: Mutex<Vec<Vec<u8>>>,
 }
 
 impl Workers {
@@ -22,7 +27,23 @@ impl Workers {
             jobs: jobs.unwrap_or(1),
             #[cfg(feature = "threads")]
             pool: std::sync::OnceLock::new(),
+            spare_buffers: Mutex::default(),
         }
+    }
+
+    /// Lends `work` a buffer that earlier work may have used.
+    pub(crate) fn with_buffer<T>(&self, work: impl FnOnce(&mut Vec<u8>) -> T) -> T {
+        let spares = || {
+            self.spare_buffers
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+        };
+        let mut buffer = spares().pop().unwrap_or_default();
+        let result = work(&mut buffer);
+        if buffer.capacity() <= LARGEST_SPARE_BUFFER {
+            spares().push(buffer);
+        }
+        result
     }
 
     /// Whether work may be shared at all.

@@ -7,6 +7,9 @@ use crate::archive::format::Format;
 use crate::archive::tar_header;
 use crate::host::Kind;
 use crate::source::input::{Input, LOOKBACK};
+use std::ops::Range;
+
+const BLOCK: u64 = tar_header::SIZE as u64;
 
 /// An archive that makes up the rest of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +27,9 @@ pub(super) enum Carrier {
     Launcher {
         end: u64,
     },
-    /// It may be a tar file that has lost its start.
+    /// A block of zeros, which may have been the header of a tar file's first member.
+    BlankBlock,
+    /// It may be a tar file whose start was overwritten.
     UnknownData,
     Nothing,
 }
@@ -35,7 +40,23 @@ impl Carrier {
             Some(Some(end)) => Self::Launcher { end },
             Some(None) => Self::Nothing,
             None if is_script(input.get(0, 5)) => Self::Script,
+            None if input.count_zeros(0, BLOCK) == BLOCK => Self::BlankBlock,
             None => Self::UnknownData,
+        }
+    }
+
+    /// Whether an archive after it can only be the rest of a damaged tar file.
+    pub(super) fn is_damage(self) -> bool {
+        matches!(self, Self::BlankBlock | Self::UnknownData)
+    }
+
+    /// Whether an archive other than tar could start in this range.
+    pub(super) fn has_room_in(self, range: Range<u64>) -> bool {
+        match self {
+            Self::Script => true,
+            Self::Launcher { end } => range.end > end,
+            Self::BlankBlock => range.contains(&BLOCK),
+            Self::UnknownData | Self::Nothing => false,
         }
     }
 
@@ -43,7 +64,7 @@ impl Carrier {
     pub(super) fn archive_at(self, input: &mut Input<'_>, offset: u64) -> Option<Carried> {
         let own_end = match self {
             Self::Launcher { end } => end,
-            Self::Script | Self::UnknownData => 0,
+            Self::Script | Self::BlankBlock | Self::UnknownData => 0,
             Self::Nothing => return None,
         };
         let reach = offset.checked_sub(own_end)?.min(LOOKBACK / 2);
@@ -53,10 +74,9 @@ impl Carrier {
 
         let is_first = offset - reach == own_end && before.iter().all(|&byte| byte == 0);
         let is_in_place = match self {
-            Self::UnknownData => {
-                let block = tar_header::SIZE as u64;
+            Self::BlankBlock | Self::UnknownData => {
                 let is_later_header = format == Format::Tar && tar_header::is_sound(start);
-                offset.is_multiple_of(block) && (is_first || is_later_header)
+                offset.is_multiple_of(BLOCK) && (is_first || is_later_header)
             }
             _ => is_first || is_line_end(before) || is_beyond_chance(format, start),
         };

@@ -22,7 +22,7 @@ pub(super) struct Scanner<'c, 'i> {
     pub(super) inventory: Inventory<'c>,
     /// What kind of program or library the file is, if it is one.
     pub(super) host: Option<Kind>,
-    carrier: Carrier,
+    pub(super) carrier: Carrier,
     /// Once this is set the search is over, as the rest of the file is that archive.
     pub(super) carried: Option<Carried>,
     /// What probes have accounted for, in file order, each range with the zeros that follow it.
@@ -77,18 +77,19 @@ impl<'c, 'i> Scanner<'c, 'i> {
     /// Notes the archive that starts at `offset`, if one does and the file may carry it there.
     pub(super) fn look_for_archive(&mut self, offset: u64) {
         self.carried = self.carrier.archive_at(&mut self.input, offset);
-        if self.carried.is_some() && matches!(self.carrier, Carrier::UnknownData) {
+        if self.carried.is_some() && self.carrier.is_damage() {
             let message = "this seems to be a tar archive with a damaged start";
             let error = Error::new(ErrorKind::Damaged, message);
             self.inventory.gaps.add(error.at(0));
         }
     }
 
-    /// Has a stream keep what may be the name of a runtime library, wherever it lies.
+    /// Has a stream keep what may be the name of a runtime library, given a place within it.
     pub(super) fn keep_runtime_name(&mut self, at: u64) {
         self.runtime_names += 1;
         if self.host.is_some() && self.runtime_names <= MAX_RUNTIME_NAMES {
-            self.input.keep(at..at + host::MAX_RUNTIME_NAME);
+            let start = at.saturating_sub(host::MAX_RUNTIME_NAME);
+            self.input.keep(start..at + host::MAX_RUNTIME_NAME);
         }
     }
 

@@ -8,11 +8,11 @@ use super::formats::spirv;
 use super::formats::{cubin, elf, fatbin, ptx, ptx_string};
 use super::scanner::Scanner;
 use crate::archive::tar_header;
-use crate::host::{RECORDS_SECTION, RUNTIME_NAMES, ReleaseSearch};
+use crate::host::{RECORDS_SECTION, ReleaseSearch};
 use crate::source::codec::zstd_frame;
 use aho_corasick::{AhoCorasick, MatchKind, packed};
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 /// How much is searched at a time.
 const WINDOW: u64 = 256 << 10;
@@ -50,10 +50,14 @@ static PROBES: &[Probe] = &[
     #[cfg(feature = "offload")]
     probe(&gpuport_offload::BINARY_MAGIC, binary::probe),
     probe(RECORDS_SECTION.as_bytes(), section_name),
-    probe(RUNTIME_NAMES[0].as_bytes(), runtime_name),
-    probe(RUNTIME_NAMES[1].as_bytes(), runtime_name),
-    probe(RUNTIME_NAMES[2].as_bytes(), runtime_name),
-    probe(RUNTIME_NAMES[3].as_bytes(), runtime_name),
+    // Runtimes are found by the middle of their names, since `libc` and `cuda` are everywhere.
+    probe(b"udart", runtime_name),
+    probe(b"mdhip64", runtime_name),
+    probe(tar_header::MAGIC, archive::<{ tar_header::MAGIC_AT }>),
+];
+
+/// With these the search takes twice as long, so they are looked for only where they could count.
+static ARCHIVE_PROBES: &[Probe] = &[
     // The search is fastest with no magic number under four bytes, so gzip's is given with flags.
     probe(b"\x1f\x8b\x08\x00", archive::<0>),
     probe(b"\x1f\x8b\x08\x08", archive::<0>),
@@ -65,7 +69,6 @@ static PROBES: &[Probe] = &[
     probe(b"hsqs", archive::<0>),
     // The first block of bzip2, after a header that has the level in it.
     probe(b"1AY&SY", archive::<4>),
-    probe(tar_header::MAGIC, archive::<{ tar_header::MAGIC_AT }>),
 ];
 
 /// For an archive whose magic number lies this far after its start.
@@ -171,14 +174,17 @@ fn next_hit(scanner: &mut Scanner<'_, '_>, range: Range<u64>) -> Option<Hit> {
     while at < range.end {
         let wanted = WINDOW.min((range.end - at).saturating_add(OVERLAP));
         let window = scanner.input.get(at, wanted);
-        let found = find_magic(window);
-        let searched = found.map_or(window.len(), |found| found.start());
-        scanner.compiler.look_in(&window[..searched]);
+        let end = at + window.len() as u64;
+        let hit = if scanner.carrier.has_room_in(at..end) {
+            CODE_AND_ARCHIVES.find(window, at)
+        } else {
+            CODE.find(window, at)
+        };
+        let searched = hit.as_ref().map_or(end, |hit| hit.offset) - at;
+        scanner.compiler.look_in(&window[..searched as usize]);
 
-        if let Some(found) = found {
-            let offset = at + found.start() as u64;
-            let probe = &PROBES[found.pattern().as_usize()];
-            return range.contains(&offset).then_some(Hit { offset, probe });
+        if let Some(hit) = hit {
+            return range.contains(&hit.offset).then_some(hit);
         }
         if (window.len() as u64) < WINDOW {
             break;
@@ -188,29 +194,54 @@ fn next_hit(scanner: &mut Scanner<'_, '_>, range: Range<u64>) -> Option<Hit> {
     None
 }
 
-/// The first magic number, found with SIMD where the processor has it.
-fn find_magic(window: &[u8]) -> Option<aho_corasick::Match> {
-    fn magics() -> impl Iterator<Item = &'static [u8]> {
-        PROBES.iter().map(|probe| probe.magic)
-    }
-    static SIMD: LazyLock<Option<packed::Searcher>> =
-        LazyLock::new(|| packed::Searcher::new(magics()));
-    static PORTABLE: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
-        AhoCorasick::builder()
-            .match_kind(MatchKind::LeftmostFirst)
-            .build(magics())
-            .ok()
-    });
+static CODE: LazyLock<Magics> = LazyLock::new(|| Magics::of(&[PROBES]));
+static CODE_AND_ARCHIVES: LazyLock<Magics> =
+    LazyLock::new(|| Magics::of(&[PROBES, ARCHIVE_PROBES]));
 
-    match &*SIMD {
-        Some(searcher) => searcher.find(window),
-        None => PORTABLE.as_ref()?.find(window),
+/// Finds any of several magic numbers, with SIMD where the processor has it.
+struct Magics {
+    probes: Vec<&'static Probe>,
+    simd: Option<packed::Searcher>,
+    portable: OnceLock<Option<AhoCorasick>>,
+}
+
+impl Magics {
+    fn of(lists: &[&'static [Probe]]) -> Self {
+        let probes: Vec<_> = lists.iter().copied().flatten().collect();
+        Self {
+            simd: packed::Searcher::new(probes.iter().map(|probe| probe.magic)),
+            portable: OnceLock::new(),
+            probes,
+        }
+    }
+
+    /// The first in a window that lies at `offset` in its file.
+    fn find(&self, window: &[u8], offset: u64) -> Option<Hit> {
+        let found = match &self.simd {
+            Some(searcher) => searcher.find(window)?,
+            None => self.portable()?.find(window)?,
+        };
+        Some(Hit {
+            offset: offset + found.start() as u64,
+            probe: self.probes[found.pattern().as_usize()],
+        })
+    }
+
+    fn portable(&self) -> Option<&AhoCorasick> {
+        let build = || {
+            AhoCorasick::builder()
+                .match_kind(MatchKind::LeftmostFirst)
+                .build(self.probes.iter().map(|probe| probe.magic))
+                .ok()
+        };
+        self.portable.get_or_init(build).as_ref()
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::host::RUNTIME_NAMES;
     use crate::read::fixture::Fixture;
     use crate::source::input::Input;
 
@@ -231,7 +262,7 @@ mod tests {
     #[test]
     fn every_runtime_name_has_a_probe() {
         for name in RUNTIME_NAMES {
-            assert!(find_magic(name.as_bytes()).is_some(), "{name}");
+            assert!(CODE.find(name.as_bytes(), 0).is_some(), "{name}");
         }
     }
 }

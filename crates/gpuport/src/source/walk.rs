@@ -6,7 +6,9 @@
 use super::disk::not_a_file;
 use super::paths::Link;
 use gpuport_core::Error;
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -32,16 +34,21 @@ pub(crate) struct Unlisted {
 pub(crate) fn folder(root: &Path, is_excluded: impl Fn(&Path) -> bool) -> Result<Listing, Error> {
     fs::read_dir(root)?;
     let mut walk = Walk::default();
-    walk.add_pending(Reached::ByName, root.to_owned(), root.canonicalize()?);
+    walk.by_name.push(Pending::new(
+        Reached::ByName,
+        root.to_owned(),
+        root.canonicalize()?,
+    ));
 
-    // For each real path, the path that it is listed under.
-    let mut seen: HashMap<PathBuf, PathBuf> = HashMap::new();
+    // For each real path, the path that it is listed under. Text is quicker to hash than a path.
+    let mut seen: HashMap<OsString, PathBuf> = HashMap::new();
     let mut excluded = HashSet::new();
-    while let Some((pending, real_path)) = walk.pending.pop_first() {
+    while let Some(pending) = walk.next_pending() {
+        let real_path = &pending.real_path;
         if is_excluded(&pending.path) {
             // To exclude a link says nothing about what it leads to.
             if pending.reached == Reached::ByName {
-                excluded.insert(real_path);
+                excluded.insert(pending.real_path);
             }
             continue;
         }
@@ -51,82 +58,123 @@ pub(crate) fn folder(root: &Path, is_excluded: impl Fn(&Path) -> bool) -> Result
             continue;
         }
         // systemd and others switch a file off by linking it to /dev/null.
-        if real_path == Path::new("/dev/null") {
+        if real_path.as_os_str() == "/dev/null" {
             continue;
         }
 
-        if let Some(listed) = seen.get(&real_path) {
+        if let Some(listed) = seen.get(real_path.as_os_str()) {
             walk.listing.links.push(Link {
                 path: pending.path.to_string_lossy().into(),
                 target: listed.to_string_lossy().into(),
             });
             continue;
         }
-        if let Err(error) = walk.visit(&pending.path, &real_path) {
+        if let Err(error) = walk.visit(&pending) {
             walk.add_unlisted(pending.path.clone(), error);
         }
-        seen.insert(real_path, pending.path);
+        seen.insert(pending.real_path.into(), pending.path);
     }
     Ok(walk.listing)
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq, Eq)]
 enum Reached {
     ByName,
     ByLink,
 }
 
-/// Ordered as it is visited: real names before links, then by path.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+/// Something that is still to be visited.
 struct Pending {
     reached: Reached,
     path: PathBuf,
+    /// With all links resolved.
+    real_path: PathBuf,
+    /// Set for a regular file that was listed in its folder, where asking for this costs less.
+    file_size: Option<u64>,
 }
 
+impl Pending {
+    fn new(reached: Reached, path: PathBuf, real_path: PathBuf) -> Self {
+        Self {
+            reached,
+            path,
+            real_path,
+            file_size: None,
+        }
+    }
+}
+
+/// Real names are visited before links, and each in the order of their paths.
 #[derive(Default)]
 struct Walk {
-    /// What is still to be visited, with the path that it has once all links are resolved.
-    pending: BTreeMap<Pending, PathBuf>,
+    /// The next is last.
+    by_name: Vec<Pending>,
+    /// The real path that each link leads to.
+    links: BTreeMap<PathBuf, PathBuf>,
     listing: Listing,
 }
 
 impl Walk {
-    fn visit(&mut self, path: &Path, real_path: &Path) -> Result<(), Error> {
-        let metadata = fs::metadata(path)?;
-        if metadata.is_file() {
-            self.listing.files.push(path.to_owned());
-            self.listing.total_size = self.listing.total_size.saturating_add(metadata.len());
-            return Ok(());
-        }
-        if !metadata.is_dir() {
-            return Err(not_a_file());
+    fn next_pending(&mut self) -> Option<Pending> {
+        self.by_name.pop().or_else(|| {
+            let (link, target) = self.links.pop_first()?;
+            Some(Pending::new(Reached::ByLink, link, target))
+        })
+    }
+
+    fn visit(&mut self, pending: &Pending) -> Result<(), Error> {
+        let size = match pending.file_size {
+            Some(size) => size,
+            None => match fs::metadata(&pending.path)? {
+                metadata if metadata.is_file() => metadata.len(),
+                metadata if metadata.is_dir() => return self.visit_folder(pending),
+                _ => return Err(not_a_file()),
+            },
+        };
+        self.listing.files.push(pending.path.clone());
+        self.listing.total_size = self.listing.total_size.saturating_add(size);
+        Ok(())
+    }
+
+    fn visit_folder(&mut self, folder: &Pending) -> Result<(), Error> {
+        let mut entries = Vec::new();
+        for entry in fs::read_dir(&folder.path)? {
+            match entry {
+                Ok(entry) => entries.push(entry),
+                Err(error) => {
+                    self.add_unlisted(folder.path.clone(), error.into());
+                    break;
+                }
+            }
         }
 
-        for entry in fs::read_dir(path)? {
-            let entry = entry?;
-            if entry.file_type()?.is_symlink() {
+        entries.sort_by_cached_key(|entry| Reverse(entry.file_name()));
+        for entry in entries {
+            if entry.file_type().is_ok_and(|kind| kind.is_symlink()) {
                 self.follow(entry.path());
-            } else {
-                let real_path = real_path.join(entry.file_name());
-                self.add_pending(Reached::ByName, entry.path(), real_path);
+                continue;
             }
+            let real_path = folder.real_path.join(entry.file_name());
+            let metadata = entry.metadata().ok().filter(fs::Metadata::is_file);
+            self.by_name.push(Pending {
+                file_size: metadata.map(|metadata| metadata.len()),
+                ..Pending::new(Reached::ByName, entry.path(), real_path)
+            });
         }
         Ok(())
     }
 
     fn follow(&mut self, link: PathBuf) {
         match link.canonicalize() {
-            Ok(target) => self.add_pending(Reached::ByLink, link, target),
+            Ok(target) => {
+                self.links.insert(link, target);
+            }
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
                 self.add_unlisted(link, error.into());
             }
             // A link that leads nowhere hides nothing.
             Err(_) => {}
         }
-    }
-
-    fn add_pending(&mut self, reached: Reached, path: PathBuf, real_path: PathBuf) {
-        self.pending.insert(Pending { reached, path }, real_path);
     }
 
     fn add_unlisted(&mut self, path: PathBuf, error: Error) {

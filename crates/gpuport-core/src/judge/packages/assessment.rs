@@ -138,13 +138,24 @@ impl<'a> PackageVerdict<'a> {
 pub struct Assessment<'a> {
     pub(super) verdict: Verdict<'a>,
     pub(super) packages: Vec<PackageVerdict<'a>>,
+    /// It is kept, as callers ask for it once for each package.
+    status: PackageStatus,
 }
 
 impl<'a> Assessment<'a> {
+    pub(super) fn new(verdict: Verdict<'a>, packages: Vec<PackageVerdict<'a>>) -> Self {
+        let needed = packages.iter().filter(|package| !package.is_optional());
+        let worst = needed.map(PackageVerdict::status).max();
+        Self {
+            verdict,
+            packages,
+            status: worst.unwrap_or(PackageStatus::NotApplicable),
+        }
+    }
+
     /// The worst status of the packages that are not optional.
     pub fn status(&self) -> PackageStatus {
-        let statuses = self.needed().map(PackageVerdict::status);
-        statuses.max().unwrap_or(PackageStatus::NotApplicable)
+        self.status
     }
 
     /// Every package, in the order of its first file. The order is the same in every environment.

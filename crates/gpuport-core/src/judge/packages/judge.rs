@@ -60,7 +60,7 @@ impl<'a> PackageJudge<'a> {
         }
 
         mark_expected(&mut verdict, &packages);
-        Assessment { verdict, packages }
+        Assessment::new(verdict, packages)
     }
 }
 

@@ -57,21 +57,20 @@ impl Job {
         outlined: &Image,
         input: &mut Input<'_>,
     ) -> Result<Image, Error> {
-        let placed = |error| in_image(error, place.module_offset, self.index);
-        let bytes = self.stored.whole(context, input).map_err(placed)?;
-        let analysed = self.analyse(context, &bytes).map_err(placed)?;
-        let image = analysed.unwrap_or_else(|| outlined.clone());
+        let result = context.workers.with_buffer(|buffer| {
+            let bytes = self.stored.whole_in(context, input, buffer)?;
+            let analysed = self.analyse(context, &bytes)?;
+            let image = analysed.unwrap_or_else(|| outlined.clone());
 
-        let kernels = match image.kernels() {
-            Some(all) => all.len(),
-            None => image.stubs().map_or(0, Iterator::count),
-        };
-        context
-            .budget
-            .count_modules(kernels as u64)
-            .map_err(placed)?;
-        place.show(context, self.index, &image, &bytes);
-        Ok(image)
+            let kernels = match image.kernels() {
+                Some(all) => all.len(),
+                None => image.stubs().map_or(0, Iterator::count),
+            };
+            context.budget.count_modules(kernels as u64)?;
+            place.show(context, self.index, &image, &bytes);
+            Ok(image)
+        });
+        result.map_err(|error| in_image(error, place.module_offset, self.index))
     }
 
     /// `None` if no analysis is needed, or there is none for this kind of image.

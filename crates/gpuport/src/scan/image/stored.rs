@@ -39,19 +39,46 @@ impl Stored {
         context: Context<'_>,
         input: &'i mut Input<'_>,
     ) -> Result<Cow<'i, [u8]>, Error> {
+        let stored = self.to_decode(context, input)?;
+        #[cfg(feature = "cuda")]
+        if self.is_compressed() {
+            return compression::decode(self.compression, stored, self.size);
+        }
+        Ok(Cow::Borrowed(stored))
+    }
+
+    /// As [`whole`](Self::whole), with a buffer that may serve for many images.
+    #[cfg_attr(not(feature = "cuda"), expect(unused_variables, clippy::ptr_arg))]
+    pub(in crate::scan) fn whole_in<'i>(
+        self,
+        context: Context<'_>,
+        input: &'i mut Input<'_>,
+        buffer: &'i mut Vec<u8>,
+    ) -> Result<Cow<'i, [u8]>, Error> {
+        let stored = self.to_decode(context, input)?;
+        #[cfg(feature = "cuda")]
+        if self.is_compressed() {
+            return compression::decode_reusing(self.compression, stored, self.size, buffer);
+        }
+        Ok(Cow::Borrowed(stored))
+    }
+
+    /// All of its stored bytes, if the limits allow for what they decompress to.
+    fn to_decode<'i>(
+        self,
+        context: Context<'_>,
+        input: &'i mut Input<'_>,
+    ) -> Result<&'i [u8], Error> {
         context.check_held(self.size.max(self.length))?;
         let stored = input.get(self.offset, self.length);
         if (stored.len() as u64) < self.length {
             let message = "the file ends inside an image";
             return Err(Error::new(ErrorKind::Truncated, message));
         }
-
-        #[cfg(feature = "cuda")]
         if self.is_compressed() {
             context.budget.count_decoded(self.size)?;
-            return compression::decode(self.compression, stored, self.size);
         }
-        Ok(Cow::Borrowed(stored))
+        Ok(stored)
     }
 
     /// The first `length` bytes of the image, decompressed, or as many as there are.
