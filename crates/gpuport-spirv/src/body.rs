@@ -284,6 +284,7 @@ mod tests {
     use crate::declared::Declared;
     use crate::outline::Outline;
     use crate::read_globals;
+    use gpuport_core::Limits;
     use gpuport_core::Usage;
     use rspirv::spirv::{ExecutionModel, Scope};
 
@@ -292,8 +293,9 @@ mod tests {
         module.entry_point(ExecutionModel::GLCompute, code);
         let bytes = module.bytes();
         let words = Words::new(&bytes);
-        let outline = Outline::read(words).unwrap();
-        let mut it = read_globals::read(words, &outline.definitions, declared).unwrap();
+        let outline = Outline::read(words, Limits::default()).unwrap();
+        let mut it =
+            read_globals::read(words, &outline.definitions, declared, outline.room).unwrap();
         read_all(words, &it.globals, &mut it.found, &mut it.room).unwrap()
     }
 

@@ -4,13 +4,14 @@ use crate::instruction::{Instruction, Instructions};
 use crate::outline::Outline;
 use crate::words::{Head, Header, MAGIC, WORD_BYTES, Words, error_at};
 use crate::{kernel, measure, opcode, shader};
-use gpuport_core::{Error, ErrorKind, SpirvRequirement, SpirvVersion};
+use gpuport_core::{Error, ErrorKind, Limits, SpirvRequirement, SpirvVersion};
 use rspirv::spirv::Op;
 
 /// One module. It borrows its bytes.
 #[derive(Clone, Copy, Debug)]
 pub struct Module<'a> {
     words: Words<'a>,
+    limits: Limits,
 }
 
 impl<'a> Module<'a> {
@@ -49,7 +50,17 @@ impl<'a> Module<'a> {
             words.check_word_counts()?;
             return Err(words.cut_short());
         }
-        Ok(Self { words })
+        Ok(Self {
+            words,
+            limits: Limits::default(),
+        })
+    }
+
+    /// Bounds the entry points and the memory of [`requirement`](Self::requirement).
+    #[must_use]
+    pub fn with_limits(mut self, limits: Limits) -> Self {
+        self.limits = limits;
+        self
     }
 
     /// The length in bytes of a module that other data may follow; SPIR-V does not state it.
@@ -80,7 +91,7 @@ impl<'a> Module<'a> {
     /// It is an error if the module lacks something that would be at its end, as one that was cut
     /// short does. Other faults in its structure make it fail on every device.
     pub fn requirement(&self) -> Result<SpirvRequirement, Error> {
-        let mut outline = Outline::read(self.words)?;
+        let mut outline = Outline::read(self.words, self.limits)?;
         if outline.requirement.is_kernel() {
             kernel::describe(self.words, &mut outline);
         } else {
@@ -94,6 +105,8 @@ impl<'a> Module<'a> {
 mod tests {
     use super::*;
     use crate::assembler::Assembler;
+    use gpuport_core::Limit;
+    use rspirv::spirv::ExecutionModel;
 
     #[test]
     fn other_data_is_the_wrong_format() {
@@ -127,6 +140,25 @@ mod tests {
 
         assert_eq!(one_word_less.kind(), ErrorKind::Truncated);
         assert_eq!(one_byte_more.kind(), ErrorKind::Truncated);
+    }
+
+    #[test]
+    fn entry_points_and_declarations_are_held_to_the_limits() {
+        let mut module = Assembler::shader();
+        let function = module.function(&[]);
+        for _ in 0..3 {
+            module.declare_entry_point(ExecutionModel::Fragment, function);
+        }
+        let bytes = module.bytes();
+        let passed = |limit, value| {
+            let module = Module::parse(&bytes).unwrap();
+            let limits = Limits::default().with(limit, value);
+            module.with_limits(limits).requirement().err()?.limit()
+        };
+
+        assert_eq!(passed(Limit::Modules, 3), None);
+        assert_eq!(passed(Limit::Modules, 2), Some(Limit::Modules));
+        assert_eq!(passed(Limit::Memory, 1000), Some(Limit::Memory));
     }
 
     #[test]

@@ -6,9 +6,12 @@ use crate::instruction::{Instruction, Instructions};
 use crate::opcode;
 use crate::operands::{OpCapability, OpEntryPoint, OpExtInstImport, OpMemoryModel};
 use crate::references::References;
+use crate::room::Room;
 use crate::structure::{self, Order, Undefined};
 use crate::words::{Head, Header, Words, error_at};
-use gpuport_core::{Capability, EntryPoint, Error, ErrorKind, SpirvFault, SpirvRequirement, Stage};
+use gpuport_core::{
+    Capability, EntryPoint, Error, ErrorKind, Limits, SpirvFault, SpirvRequirement, Stage,
+};
 use indexmap::IndexSet;
 
 /// What can be learnt from a module without looking at its types.
@@ -18,16 +21,18 @@ pub(crate) struct Outline<'a> {
     /// The function of each entry point, in the same order.
     pub(crate) entry_functions: Vec<u32>,
     pub(crate) definitions: Definitions<'a>,
+    pub(crate) room: Room,
 }
 
 impl<'a> Outline<'a> {
-    pub(crate) fn read(module: Words<'a>) -> Result<Self, Error> {
-        let mut walk = Walk::new(module);
+    pub(crate) fn read(module: Words<'a>, limits: Limits) -> Result<Self, Error> {
+        let mut walk = Walk::new(module, Room::new(limits));
         walk.run()?;
         let fault = walk.find_fault()?;
         let Walk {
             declarations,
             definitions,
+            room,
             ..
         } = walk;
 
@@ -48,6 +53,7 @@ impl<'a> Outline<'a> {
             requirement,
             entry_functions: declarations.entry_functions,
             definitions,
+            room,
         })
     }
 }
@@ -60,10 +66,11 @@ struct Walk<'a> {
     references: References,
     order: Order,
     defined_twice: Option<u32>,
+    room: Room,
 }
 
 impl<'a> Walk<'a> {
-    fn new(module: Words<'a>) -> Self {
+    fn new(module: Words<'a>, room: Room) -> Self {
         let definitions = Definitions::new(module);
         let references = References::new(definitions.dense_flags().len());
         Self {
@@ -73,6 +80,7 @@ impl<'a> Walk<'a> {
             references,
             order: Order::new(),
             defined_twice: None,
+            room,
         }
     }
 
@@ -113,8 +121,7 @@ impl<'a> Walk<'a> {
         for variable in structure::interface(instruction) {
             self.references.add(variable);
         }
-        self.declarations.add(instruction);
-        Ok(())
+        self.declarations.add(instruction, &mut self.room)
     }
 
     /// A module that is cut between two instructions can still be walked. Only what it refers to
@@ -186,21 +193,25 @@ struct Declarations {
 }
 
 impl Declarations {
-    fn add(&mut self, instruction: Instruction<'_>) {
+    fn add(&mut self, instruction: Instruction<'_>, room: &mut Room) -> Result<(), Error> {
         match instruction.opcode() {
             opcode::CAPABILITY => {
+                room.take(1)?;
                 let number = OpCapability::of(instruction).capability;
                 self.capabilities.insert(Capability(number));
             }
             opcode::EXTENSION => {
+                room.take(1)?;
                 self.extensions.insert(instruction.string_from(0));
             }
             opcode::EXT_INST_IMPORT => {
+                room.take(1)?;
                 let name = instruction.string_from(OpExtInstImport::REST);
                 self.instruction_sets.push(name);
             }
             opcode::MEMORY_MODEL => self.models = Some(OpMemoryModel::of(instruction)),
             opcode::ENTRY_POINT => {
+                room.take_entry_point()?;
                 let entry = OpEntryPoint::of(instruction);
                 let name = instruction.string_from(OpEntryPoint::REST);
                 let stage = Stage(entry.execution_model);
@@ -209,6 +220,7 @@ impl Declarations {
             }
             _ => {}
         }
+        Ok(())
     }
 }
 
@@ -220,7 +232,7 @@ mod tests {
 
     fn read(module: &Assembler) -> Result<SpirvRequirement, Error> {
         let bytes = module.bytes();
-        Ok(Outline::read(Words::new(&bytes))?.requirement)
+        Ok(Outline::read(Words::new(&bytes), Limits::default())?.requirement)
     }
 
     #[track_caller]

@@ -199,14 +199,14 @@ impl Placement {
                 component,
                 rows,
                 columns,
-            } if member.is_row_major => {
-                Part::row_major(component, rows, columns, member.matrix_stride?)
+            } => {
+                let stride = member.matrix_stride?;
+                if member.is_row_major {
+                    Part::matrix(Part::vector(component, columns), rows, stride)
+                } else {
+                    Part::matrix(Part::vector(component, rows), columns, stride)
+                }
             }
-            Element::Matrix {
-                component,
-                rows,
-                columns,
-            } => Part::column_major(component, rows, columns, member.matrix_stride?),
             Element::Struct(part) => part,
         };
 
@@ -257,20 +257,12 @@ impl Part {
         }
     }
 
-    fn column_major(component: u32, rows: u32, columns: u32, stride: u32) -> Self {
-        let mut matrix = Self::vector(component, rows);
-        matrix.align_aggregate_at(stride);
-        matrix.size = stride.saturating_mul(columns);
-        matrix
-    }
-
-    /// As in spirv-val, the last row has no padding, though the last column of the other kind has.
-    fn row_major(component: u32, rows: u32, columns: u32, stride: u32) -> Self {
-        let mut matrix = Self::vector(component, columns);
-        matrix.align_aggregate_at(stride);
-        let last_row = stride.saturating_mul(rows.saturating_sub(1));
-        matrix.size = last_row.saturating_add(matrix.size);
-        matrix
+    /// A matrix is an array of its columns, or of its rows. The last of them has no padding.
+    fn matrix(mut line: Self, count: u32, stride: u32) -> Self {
+        line.align_aggregate_at(stride);
+        let last_offset = stride.saturating_mul(count.saturating_sub(1));
+        line.size = last_offset.saturating_add(line.size);
+        line
     }
 
     /// The alignment that it has as a matrix, an array or a struct, or as an element of one.

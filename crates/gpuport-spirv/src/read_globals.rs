@@ -37,12 +37,13 @@ pub(crate) fn read<'a>(
     module: Words<'a>,
     definitions: &'a Definitions<'a>,
     declared: Declared,
+    room: Room,
 ) -> Result<Findings<'a>, Error> {
     let mut pass = Pass {
         globals: Globals::new(module, definitions, declared),
         descriptors: Vec::new(),
         found: Observations::default(),
-        room: Room::new(),
+        room,
         decorations: Decorations::new(module),
         members: Vec::new(),
         exact_operations: Vec::new(),
@@ -387,6 +388,7 @@ mod tests {
     use super::*;
     use crate::assembler::Assembler;
     use crate::outline::Outline;
+    use gpuport_core::Limits;
     use rspirv::spirv::{Dim, ExecutionModel};
 
     fn with_globals<T>(module: &Assembler, ask: impl FnOnce(&Globals<'_>) -> T) -> T {
@@ -394,10 +396,15 @@ mod tests {
         module.entry_point(ExecutionModel::GLCompute, &[]);
         let bytes = module.bytes();
         let words = Words::new(&bytes);
-        let outline = Outline::read(words).unwrap();
-        ask(&read(words, &outline.definitions, Declared::default())
-            .unwrap()
-            .globals)
+        let outline = Outline::read(words, Limits::default()).unwrap();
+        ask(&read(
+            words,
+            &outline.definitions,
+            Declared::default(),
+            outline.room,
+        )
+        .unwrap()
+        .globals)
     }
 
     fn value(module: &Assembler, id: u32) -> Extent {

@@ -34,7 +34,7 @@ pub(crate) fn describe_entry_points(
         descriptors,
         mut found,
         mut room,
-    } = read_globals::read(module, &outline.definitions, declared)?;
+    } = read_globals::read(module, &outline.definitions, declared, outline.room)?;
     let bodies = body::read_all(module, &globals, &mut found, &mut room)?;
 
     let mut describer = Describer {
@@ -126,6 +126,7 @@ impl Describer<'_> {
 mod tests {
     use super::*;
     use crate::assembler::{Assembler, Code, RESULT};
+    use gpuport_core::Limits;
     use gpuport_core::{EntryPoint, Extent};
     use rspirv::spirv::ExecutionModel::GLCompute;
     use rspirv::spirv::{Op, StorageClass};
@@ -133,7 +134,7 @@ mod tests {
     fn entry_points(module: &Assembler) -> Result<Vec<EntryPoint>, Error> {
         let bytes = module.bytes();
         let words = Words::new(&bytes);
-        let mut outline = Outline::read(words)?;
+        let mut outline = Outline::read(words, Limits::default())?;
         describe_entry_points(words, &mut outline)?;
         Ok(outline.requirement.entry_points)
     }

@@ -102,6 +102,19 @@ impl EntryPoint {
             observations: Vec::new(),
         }
     }
+
+    fn heap_size(&self) -> usize {
+        size_of::<Self>()
+            + self.name.len()
+            + size_of_val(&*self.usages)
+            + size_of_val(&*self.descriptors)
+            + size_of_val(&*self.observations)
+            + size_of_names(&self.atomic_features)
+    }
+}
+
+fn size_of_names(names: &[String]) -> usize {
+    size_of_val(names) + names.iter().map(String::len).sum::<usize>()
 }
 
 /// What a SPIR-V module asks of a device.
@@ -186,14 +199,16 @@ impl SpirvRequirement {
     /// Roughly how many bytes of memory it holds.
     #[doc(hidden)]
     pub fn heap_size(&self) -> usize {
-        let of_name = |name: &String| size_of::<String>() + name.len();
-        let names = self.extensions.iter().chain(&self.instruction_sets);
-        let names = names.chain(&self.imports);
-        let entry_names = self.entry_points.iter().map(|entry| &entry.name);
+        let entry_points = self.entry_points.iter().map(EntryPoint::heap_size);
         size_of::<Self>()
             + size_of_val(&*self.capabilities)
-            + size_of_val(&*self.entry_points)
-            + names.chain(entry_names).map(of_name).sum::<usize>()
+            + size_of_val(&*self.kernel_uses)
+            + size_of_val(&*self.descriptors)
+            + size_of_val(&*self.observations)
+            + size_of_names(&self.extensions)
+            + size_of_names(&self.instruction_sets)
+            + size_of_names(&self.imports)
+            + entry_points.sum::<usize>()
     }
 
     /// Whether it is for OpenCL rather than for Vulkan.

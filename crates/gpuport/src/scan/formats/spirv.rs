@@ -4,7 +4,7 @@ use crate::read::work::Work;
 use crate::scan::draft::Draft;
 use crate::scan::image::stored::Stored;
 use crate::scan::scanner::{Scanner, Shown};
-use gpuport_core::{Container, Depth, Error, Image, Requirement};
+use gpuport_core::{Container, Depth, Error, Image, Limits, Requirement};
 use gpuport_spirv::Module;
 
 /// A module's first word, in either byte order.
@@ -15,8 +15,8 @@ const HEAD: u64 = 24;
 const OP_FUNCTION: u32 = 5 << 16 | 54;
 
 /// SPIR-V has no label, so a module is parsed whole as soon as it is found.
-pub(super) fn image(bytes: &[u8]) -> Result<Image, Error> {
-    let requirement = Module::unwalked(bytes)?.requirement()?;
+pub(super) fn image(bytes: &[u8], limits: Limits) -> Result<Image, Error> {
+    let requirement = Module::unwalked(bytes)?.with_limits(limits).requirement()?;
     let image = Image::new(Requirement::Spirv(requirement.into()), bytes.len() as u64);
     Ok(image.with_depth(Depth::Full))
 }
@@ -31,7 +31,7 @@ pub(in crate::scan) fn try_read_file(scanner: &mut Scanner<'_, '_>) -> bool {
     let bytes = scanner.input.get(0, just_too_large);
 
     let held = context.check_held(bytes.len() as u64);
-    match held.and_then(|()| image(bytes)) {
+    match held.and_then(|()| image(bytes, context.options.limits)) {
         Ok(image) => record(scanner, 0, image),
         // These are left to the search.
         Err(_) if are_modules_end_to_end(bytes) => return false,
@@ -61,8 +61,9 @@ pub(in crate::scan) fn probe(scanner: &mut Scanner<'_, '_>, at: u64) -> Option<u
         }
     };
 
+    let limits = scanner.context().options.limits;
     let bytes = scanner.input.get(at, length);
-    match image(bytes) {
+    match image(bytes, limits) {
         Ok(image) => {
             scanner.keep_symbols();
             record(scanner, at, image);

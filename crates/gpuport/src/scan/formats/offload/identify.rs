@@ -90,7 +90,7 @@ fn spirv_within(
     let bytes = &wrapper.whole(context, input)?[within..];
     let length = spirv::find_end(bytes, Shown::All).unwrap_or(bytes.len());
     Ok(Identified {
-        image: spirv::image(&bytes[..length])?,
+        image: spirv::image(&bytes[..length], context.options.limits)?,
         stored: Stored::uncompressed(wrapper.offset + within as u64, length as u64),
         is_link_input: false,
     })
