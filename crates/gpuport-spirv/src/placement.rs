@@ -71,6 +71,9 @@ struct Arrays {
 struct Part {
     /// Without any padding at its end.
     size: u32,
+    /// The rest of the stride after the last column of a matrix. The validators let nothing start
+    /// there, unless the matrix is the end of a struct.
+    padding: u32,
     scalar_alignment: u32,
     base_alignment: u32,
     conformance: Conformance,
@@ -204,7 +207,11 @@ impl Placement {
                 if member.is_row_major {
                     Part::matrix(Part::vector(component, columns), rows, stride)
                 } else {
-                    Part::matrix(Part::vector(component, rows), columns, stride)
+                    let column = Part::vector(component, rows);
+                    Part {
+                        padding: stride.saturating_sub(column.size),
+                        ..Part::matrix(column, columns, stride)
+                    }
                 }
             }
             Element::Struct(part) => part,
@@ -212,7 +219,7 @@ impl Placement {
 
         if let Some(arrays) = self.arrays {
             part.align_aggregate_at(arrays.stride_bits);
-            if part.size > arrays.room {
+            if part.size.saturating_add(part.padding) > arrays.room {
                 part.conformance.give_up(Alignment::Scalar);
             }
             part.size = arrays
@@ -250,6 +257,7 @@ impl Part {
     fn vector(component: u32, count: u32) -> Self {
         Self {
             size: component * count,
+            padding: 0,
             scalar_alignment: component,
             base_alignment: component * count.next_power_of_two(),
             conformance: Conformance::FULL,
@@ -257,7 +265,7 @@ impl Part {
         }
     }
 
-    /// A matrix is an array of its columns, or of its rows. The last of them has no padding.
+    /// A matrix is an array of its columns, or of its rows.
     fn matrix(mut line: Self, count: u32, stride: u32) -> Self {
         line.align_aggregate_at(stride);
         let last_offset = stride.saturating_mul(count.saturating_sub(1));
@@ -300,7 +308,8 @@ enum MemberKind {
 
 struct StructBuilder {
     whole: Part,
-    /// Where the padding after the last member ends, under base and under extended alignment.
+    /// Where the padding after the last member ends, under each alignment.
+    scalar_end: u32,
     base_end: u32,
     extended_end: u32,
 }
@@ -312,6 +321,7 @@ impl StructBuilder {
                 size: 0,
                 ..Part::vector(1, 1)
             },
+            scalar_end: 0,
             base_end: 0,
             extended_end: 0,
         }
@@ -329,7 +339,7 @@ impl StructBuilder {
         }
 
         let whole = &mut self.whole;
-        if offset < whole.size {
+        if offset < self.scalar_end {
             whole.conformance.give_up(Alignment::Scalar);
         } else if offset < self.base_end {
             whole.conformance.give_up(Alignment::Base);
@@ -343,10 +353,12 @@ impl StructBuilder {
         whole.base_alignment = whole.base_alignment.max(member.base_alignment);
         whole.size = offset.saturating_add(member.size);
 
+        let scalar_end = whole.size.saturating_add(member.padding);
         let end = |alignment| match kind {
-            MemberKind::Aggregate => round_up(whole.size, member.aggregate_alignment(alignment)),
-            _ => whole.size,
+            MemberKind::Aggregate => round_up(scalar_end, member.aggregate_alignment(alignment)),
+            _ => scalar_end,
         };
+        self.scalar_end = scalar_end;
         self.base_end = end(Alignment::Base);
         self.extended_end = end(Alignment::Extended);
     }
@@ -436,6 +448,15 @@ mod tests {
     #[test]
     fn a_matrix_is_aligned_as_an_array_of_its_columns() {
         assert_eq!(strictest(&[(vec(2).matrix_of(2), 0)]), Some(Base));
+    }
+
+    #[test]
+    fn the_last_column_of_a_matrix_is_padded_unless_it_ends_a_struct() {
+        let halves = Placement::scalar(2).vector_of(2).matrix_of(2);
+        let wrapped = block(&[(halves, 0)]);
+
+        assert_eq!(strictest(&[(halves, 0), (FLOAT, 12)]), None);
+        assert_eq!(strictest(&[(wrapped, 0), (FLOAT, 12)]), Some(Base));
     }
 
     #[test]

@@ -143,7 +143,9 @@ impl Amounts<'_> {
             DescriptorKind::UniformBuffer => Observed::UniformBlockSize,
             _ => Observed::StorageBlockSize,
         };
-        if let Some(amount) = binding.block_size {
+        if binding.block_size == Some(Extent::Unknown) {
+            self.add(Observed::BlockOfUnknownSize, ONE);
+        } else if let Some(amount) = binding.block_size {
             let known = self.found.iter_mut().find(|each| each.what == what);
             match known {
                 Some(largest) => largest.amount = largest.amount.combine(amount, u64::max),

@@ -37,6 +37,7 @@ named_enum! {
         RuntimeDescriptorArray = "a run-time array of descriptors",
         UniformBlockSize = "a uniform block",
         StorageBlockSize = "a storage block",
+        BlockOfUnknownSize = "a block of unknown size",
         FragmentOutputResources = "attachments and writable resources",
         PushData = "push data",
 
