@@ -126,6 +126,7 @@ pub(crate) fn read_all(
 ) -> Result<Bodies, Error> {
     let variable_count = globals.variables.values().len();
     let mut reader = BodyReader {
+        module,
         globals,
         found,
         bodies: Bodies {
@@ -150,6 +151,7 @@ pub(crate) fn read_all(
 }
 
 struct BodyReader<'a> {
+    module: Words<'a>,
     globals: &'a Globals<'a>,
     found: &'a mut Observations,
     bodies: Bodies,
@@ -177,7 +179,7 @@ impl BodyReader<'_> {
                 if instruction.opcode() == opcode::FUNCTION_END {
                     break;
                 }
-                self.look_into(instruction, &mut uses);
+                self.look_into(instruction.position(), &mut uses);
             }
         }
 
@@ -198,8 +200,12 @@ impl BodyReader<'_> {
         }
     }
 
+    /// It takes a position so that the walk can keep each instruction in registers.
     #[inline(never)]
-    fn look_into(&mut self, instruction: Instruction<'_>, uses: &mut Uses) {
+    fn look_into(&mut self, position: usize, uses: &mut Uses) {
+        let Some(instruction) = Instruction::at(self.module, position) else {
+            return;
+        };
         match instruction.known_opcode() {
             Some(Op::FunctionCall) => {
                 let callee = OpFunctionCall::of(instruction).function;

@@ -3,6 +3,7 @@
 use crate::words::{Header, WORD_BYTES, Words};
 use rspirv::grammar::INSTRUCTION_TABLE;
 use rspirv::spirv::Op;
+use std::sync::LazyLock;
 
 /// One instruction, known or not.
 #[derive(Clone, Copy, Debug)]
@@ -57,7 +58,14 @@ impl<'a> Instruction<'a> {
 
     #[inline]
     pub(crate) fn known_opcode(&self) -> Option<Op> {
-        Op::from_u32(self.opcode.into())
+        // `from_u32` tests one range after another, so its answers for the core opcodes are kept.
+        static CORE: LazyLock<[Option<Op>; 512]> =
+            LazyLock::new(|| std::array::from_fn(|opcode| Op::from_u32(opcode as u32)));
+
+        match CORE.get(usize::from(self.opcode)) {
+            Some(&known) => known,
+            None => Op::from_u32(self.opcode.into()),
+        }
     }
 
     #[inline]

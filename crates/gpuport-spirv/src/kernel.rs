@@ -370,13 +370,14 @@ impl<'a> Reader<'a> {
 mod tests {
     use super::*;
     use crate::assembler::{Assembler, Code, RESULT, string};
+    use gpuport_core::Limits;
     use gpuport_core::SpirvRequirement;
     use rspirv::spirv::ExecutionModel;
 
     fn described(mut module: Assembler, code: &Code<'_>) -> SpirvRequirement {
         module.entry_point(ExecutionModel::Kernel, code);
         let bytes = module.bytes();
-        let mut outline = Outline::read(Words::new(&bytes)).unwrap();
+        let mut outline = Outline::read(Words::new(&bytes), Limits::default()).unwrap();
         describe(Words::new(&bytes), &mut outline);
         outline.requirement
     }

@@ -100,7 +100,7 @@ impl<'a> Walk<'a> {
             }
             self.references.add_all(module, instruction, shape.ids);
             if !self.order.is_routine(shape) {
-                self.add_unusual(instruction, shape)?;
+                self.add_unusual(instruction.position(), shape)?;
             }
         }
 
@@ -110,9 +110,13 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
+    /// It takes a position so that the walk can keep each instruction in registers.
     #[inline(never)]
-    fn add_unusual(&mut self, instruction: Instruction<'_>, shape: &Shape) -> Result<(), Error> {
-        if self.module.head_at(instruction.position()) == Some(Head::MAGIC) {
+    fn add_unusual(&mut self, position: usize, shape: &Shape) -> Result<(), Error> {
+        let Some(instruction) = Instruction::at(self.module, position) else {
+            return Ok(());
+        };
+        if self.module.head_at(position) == Some(Head::MAGIC) {
             self.module.check_word_counts()?;
         }
         if let Some(home) = shape.home {

@@ -92,7 +92,7 @@ impl<'a> Pass<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, opcode: Op, instruction: Instruction<'a>) -> Result<(), Error> {
         match opcode {
             Op::EntryPoint => self.globals.entry_points.push(instruction),
