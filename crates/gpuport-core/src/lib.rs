@@ -51,6 +51,7 @@ pub use judge::packages::policy::Policy;
 pub use judge::packages::status::{Basis, LeftOutCode, PackageStatus};
 pub use judge::provision::Provision;
 pub use judge::reason::Reason;
+pub use judge::remedy::Remedy;
 pub use judge::shader_needs::ShaderNeeds;
 pub use judge::support::Support;
 pub use judge::verdict::{FileVerdict, JudgedModule, Verdict};
@@ -73,7 +74,7 @@ pub use model::input_size::InputSize;
 pub use model::kernel::{Dimensions, Kernel, KernelBody, LaunchBounds, Parameter};
 pub use model::kernel_use::KernelUse;
 pub use model::linkage::{Binding, Linkage, Symbol};
-pub use model::module::{Container, Module, Role};
+pub use model::module::{Container, Module, Pruning, Role};
 #[doc(hidden)]
 pub use model::observation::{Observation, Observed};
 pub use model::package::Package;

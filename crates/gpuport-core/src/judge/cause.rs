@@ -26,6 +26,8 @@ pub(crate) enum Cause {
     },
     /// The only image that may fit is of a kind that no rule covers.
     UnknownKind(ImageKind),
+    /// The module was built for the GPU, and that image was removed.
+    Pruned(Gpu),
     OtherVendorsDriver {
         gpu: Gpu,
         driver: Driver,
@@ -86,6 +88,17 @@ impl Cause {
                 let summary =
                     format!("it holds {words}, and whether this driver loads that is not known");
                 Explanation::doubt(ReasonCode::NotInCatalog, summary).about(kind)
+            }
+            Self::Pruned(gpu) => {
+                let summary = format!("its code for {gpu} was removed by `gpuport prune`");
+                let error = match gpu.api() {
+                    Api::Rocm => DriverError::HipNoBinaryForGpu,
+                    _ => DriverError::NoBinaryForGpu,
+                };
+                Explanation::failure(ReasonCode::NoCompatibleImage, summary)
+                    .about(gpu)
+                    .seen_as(error)
+                    .fixed_on_machine("use the original, or prune it again with this GPU named too")
             }
             Self::OtherVendorsDriver { gpu, driver } => {
                 let summary = format!(

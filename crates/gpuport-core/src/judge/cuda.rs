@@ -19,6 +19,28 @@ use crate::model::requirement::{ImageKind, Requirement};
 /// The first GPU that Tile IR compiles for, whatever target its label names.
 const FIRST_TILE_IR_GPU: Sm = Sm::new(80);
 
+/// What a machine's loader is known to do, and the most that it may do.
+pub(super) struct Loaders {
+    pub(super) known: Loader,
+    pub(super) possible: Loader,
+}
+
+impl Loaders {
+    pub(super) fn of(sm: Sm, machine: &Machine) -> Self {
+        let catalog = machine.catalog();
+        let mut known = Loader::new(catalog, sm, machine.ptx_jit);
+        known.reads_groups = machine.has(catalog.floors.concat_groups);
+
+        let mut possible = known;
+        possible.reads_groups |= machine.has(catalog.floors.concat_groups_untested);
+        possible.shares_desktop_cubins = catalog
+            .nvidia
+            .desktop_cubins_from(sm)
+            .is_some_and(|floor| machine.has(floor));
+        Self { known, possible }
+    }
+}
+
 /// Where the driver's behaviour is not known, judges both ways and answers only if they agree.
 pub(super) fn judge(module: &Module, file: &File, sm: Sm, machine: &Machine) -> ModuleVerdict {
     let catalog = machine.catalog();
@@ -33,16 +55,7 @@ pub(super) fn judge(module: &Module, file: &File, sm: Sm, machine: &Machine) -> 
         .judge()
     };
 
-    let mut known = Loader::new(catalog, sm, machine.ptx_jit);
-    known.reads_groups = machine.has(catalog.floors.concat_groups);
-
-    let mut possible = known;
-    possible.reads_groups |= machine.has(catalog.floors.concat_groups_untested);
-    possible.shares_desktop_cubins = catalog
-        .nvidia
-        .desktop_cubins_from(sm)
-        .is_some_and(|floor| machine.has(floor));
-
+    let Loaders { known, possible } = Loaders::of(sm, machine);
     let verdict = load_with(known);
     if known.choose(module) == possible.choose(module)
         || verdict.outcome() == load_with(possible).outcome()
@@ -170,6 +183,10 @@ impl Load<'_> {
         }
         if self.finds_image_if(|loader| loader.jit = PtxJit::Default) {
             return CudaCause::JitForcedWithoutPtx(gpu).into();
+        }
+        let mut removed = self.module.removed_images().iter();
+        if removed.any(|image| self.loader.takes(image)) {
+            return Cause::Pruned(gpu);
         }
         let holdings = Holdings::of(self.module);
         CudaCause::NoImage { gpu, holdings }.into()

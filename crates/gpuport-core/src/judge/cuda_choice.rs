@@ -36,6 +36,11 @@ impl Loader {
         }
     }
 
+    /// Whether any driver may give this GPU the cubins of its desktop neighbours.
+    pub(super) fn may_share_desktop_cubins(self) -> bool {
+        self.catalog.nvidia.desktop_cubins_from(self.gpu).is_some()
+    }
+
     pub(super) fn runs_cubin(self, target: CudaTarget) -> bool {
         self.catalog.nvidia.cubin_runs_on(target, self.gpu)
             || (self.shares_desktop_cubins && is_later_of_same_major(self.gpu, target.sm()))
@@ -43,6 +48,15 @@ impl Loader {
 
     pub(super) fn compiles_ptx(self, target: CudaTarget) -> bool {
         self.catalog.nvidia.ptx_runs_on(target, self.gpu)
+    }
+
+    /// Whether the image's label fits the GPU.
+    pub(super) fn takes(self, image: &Image) -> bool {
+        match image.requirement() {
+            Requirement::Cubin(cubin) => self.runs_cubin(cubin.label),
+            Requirement::Ptx(ptx) => self.compiles_ptx(ptx.label),
+            _ => false,
+        }
     }
 
     /// The position of the image that it picks. Any cubin that fits beats all PTX.

@@ -11,27 +11,34 @@ const MOST_TARGETS_SHOWN: usize = 32;
 
 /// Prints as `machine code for sm_80, sm_90 and PTX for sm_90`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Holdings(BTreeMap<ImageKind, BTreeSet<Target>>);
+pub(crate) struct Holdings {
+    by_kind: BTreeMap<ImageKind, BTreeSet<Target>>,
+    /// Whether some of that code has since been removed.
+    is_pruned: bool,
+}
 
 impl Holdings {
     pub(super) fn of(module: &Module) -> Self {
         let mut by_kind: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-        for image in module.images() {
+        for image in module.built_images() {
             by_kind
                 .entry(image.kind())
                 .or_default()
                 .extend(image.target());
         }
-        Self(by_kind)
+        Self {
+            by_kind,
+            is_pruned: !module.removed_images().is_empty(),
+        }
     }
 }
 
 impl fmt::Display for Holdings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.0.is_empty() {
+        if self.by_kind.is_empty() {
             return f.write_str("no images");
         }
-        for (position, (&kind, targets)) in self.0.iter().enumerate() {
+        for (position, (&kind, targets)) in self.by_kind.iter().enumerate() {
             if position > 0 {
                 f.write_str(" and ")?;
             }
@@ -40,6 +47,9 @@ impl fmt::Display for Holdings {
                 let separator = if position == 0 { " for " } else { ", " };
                 write!(f, "{separator}{target}")?;
             }
+        }
+        if self.is_pruned {
+            f.write_str(" (before it was pruned)")?;
         }
         Ok(())
     }

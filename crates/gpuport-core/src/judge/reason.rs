@@ -4,6 +4,7 @@ use super::cause::{Cause, Lack};
 use super::code::{DriverError, ReasonCode};
 use super::cuda_cause::CudaCause;
 use super::explanation::Explanation;
+use super::remedy::Remedy;
 use crate::model::driver::Driver;
 
 /// One reason why a module fails, or why that is not known.
@@ -98,12 +99,23 @@ impl Reason {
         self.cause.is_missing_target()
     }
 
+    pub(super) fn is_pruned(&self) -> bool {
+        matches!(self.cause, Cause::Pruned(_))
+    }
+
+    /// The change to the file with which this reason may go away, if it needs no rebuild.
+    #[doc(hidden)]
+    pub fn remedy(&self) -> Option<Remedy> {
+        Remedy::of(&self.cause)
+    }
+
     /// Whether it shows only that the module was built for other hardware.
     pub(super) fn is_for_other_hardware(&self) -> bool {
         match self.code() {
             // With JIT forced there is code for the GPU, and the driver was told to ignore it.
             ReasonCode::NoCompatibleImage => {
                 !matches!(self.cause, Cause::Cuda(CudaCause::JitForcedWithoutPtx(_)))
+                    && !self.is_pruned()
             }
             ReasonCode::CapabilityMissing | ReasonCode::ExtensionMissing => true,
             _ => false,

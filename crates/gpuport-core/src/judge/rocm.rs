@@ -8,7 +8,9 @@ use super::machine::{Machine, note_if_inferred};
 use super::module_verdict::{Choice, ModuleVerdict};
 use super::outcome::Route;
 use super::rocm_cause::{Feature, RocmCause};
-use super::rocm_choice::{Chosen, Fit, best_fit, choose, fits, has_machine_code, label_of};
+use super::rocm_choice::{
+    Chosen, Fit, best_fit, choose, fits, had_fit, has_machine_code, label_of,
+};
 use crate::catalog::facts::Catalog;
 use crate::catalog::floors::Floor;
 use crate::catalog::hip;
@@ -240,6 +242,10 @@ fn why_nothing_fits(module: &Module, gpu: AmdTarget, machine: &Machine) -> Cause
             let label = label_of(image);
             return RocmCause::HiddenByLabel { gpu, label }.into();
         }
+    }
+
+    if had_fit(module, gpu, catalog) {
+        return Cause::Pruned(machine.gpu);
     }
 
     RocmCause::NoImage {

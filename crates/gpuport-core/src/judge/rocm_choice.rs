@@ -57,6 +57,12 @@ pub(super) fn best_fit(module: &Module, gpu: AmdTarget, catalog: &Catalog) -> Op
     fitting.min()
 }
 
+/// Whether an image that was pruned away would have fitted.
+pub(super) fn had_fit(module: &Module, gpu: AmdTarget, catalog: &Catalog) -> bool {
+    let mut removed = module.removed_images().iter();
+    removed.any(|image| fit_of(image, module.container(), gpu, catalog).is_some())
+}
+
 fn fit_of(image: &Image, container: Container, gpu: AmdTarget, catalog: &Catalog) -> Option<Fit> {
     let code = match image.requirement() {
         Requirement::AmdCodeObject(code) => code,

@@ -34,6 +34,39 @@ named_enum! {
     }
 }
 
+/// What a pruned module was like, as the note after its container tells.
+///
+/// Whether a failure matters is inferred from how a library was built, so the inference must still
+/// see what was removed. Otherwise a module that never had code for a GPU would seem empty.
+///
+/// **Not part of the public API:** it may change in any release.
+#[doc(hidden)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pruning {
+    /// Of each, only the kind, the target and the size are known.
+    pub removed: Vec<Image>,
+    /// The role that it had.
+    pub role: Role,
+    /// Whether it had no kernel that does anything.
+    pub is_idle: bool,
+    /// One of its kernels, if no image is left to name one.
+    pub kernel: Option<String>,
+    /// The length of the note. The container can grow back into that space.
+    pub room: u64,
+}
+
+impl Default for Pruning {
+    fn default() -> Self {
+        Self {
+            removed: Vec::new(),
+            role: Role::Loadable,
+            is_idle: false,
+            kernel: None,
+            room: 0,
+        }
+    }
+}
+
 /// What a driver loads in one call: a fat binary, a bundle, or a bare PTX, cubin or SPIR-V file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Module {
@@ -48,6 +81,7 @@ pub struct Module {
     name: Option<Box<str>>,
     example_kernel: Option<Box<str>>,
     units: Option<Arc<[u64]>>,
+    pruning: Option<Box<Pruning>>,
 }
 
 impl Module {
@@ -66,6 +100,7 @@ impl Module {
             name: None,
             example_kernel: None,
             units: None,
+            pruning: None,
         }
     }
 
@@ -148,6 +183,36 @@ impl Module {
         }
     }
 
+    /// Records what it was like before it was pruned.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_pruning(mut self, pruning: Pruning) -> Self {
+        if pruning.role != Role::Empty {
+            self.role = pruning.role;
+        }
+        if let Some(kernel) = &pruning.kernel {
+            self.example_kernel = Some(kernel.as_str().into());
+        }
+        self.pruning = Some(Box::new(pruning));
+        self
+    }
+
+    /// What it was like before it was pruned, if it was.
+    #[doc(hidden)]
+    pub fn pruning(&self) -> Option<&Pruning> {
+        self.pruning.as_deref()
+    }
+
+    /// The images that pruning removed.
+    pub(crate) fn removed_images(&self) -> &[Image] {
+        self.pruning().map_or(&[], |pruning| &pruning.removed)
+    }
+
+    /// The images that it was built with, including any that pruning removed.
+    pub(crate) fn built_images(&self) -> impl Iterator<Item = &Image> + Clone {
+        self.images.iter().chain(self.removed_images())
+    }
+
     /// What holds its images together.
     pub fn container(&self) -> Container {
         self.container
@@ -216,7 +281,8 @@ impl Module {
             image.is_idle()
                 || (image.kind() == ImageKind::Cubin && idle_ptx.contains(&image.target()))
         };
-        self.complete && self.images.iter().all(is_idle)
+        let was_idle = |pruning: &Pruning| pruning.is_idle || pruning.removed.is_empty();
+        self.complete && self.images.iter().all(is_idle) && self.pruning().is_none_or(was_idle)
     }
 
     /// Whether it is, or may be, meant for this kind of driver.
@@ -228,8 +294,7 @@ impl Module {
             return api == Api::Rocm;
         }
         let known_apis = || {
-            self.images
-                .iter()
+            self.built_images()
                 .filter_map(|image| image.requirement().api())
         };
         known_apis().next().is_none() || known_apis().any(|own| own == api)

@@ -41,6 +41,7 @@ struct ModuleFacts {
     role: Role,
     is_complete: bool,
     compressed_bundle_version: Option<u16>,
+    removed_images: usize,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -58,11 +59,12 @@ impl ByShape<'_> {
             role: self.0.role(),
             is_complete: self.0.is_complete(),
             compressed_bundle_version: self.0.compressed_bundle_version(),
+            removed_images: self.0.removed_images().len(),
         }
     }
 
     fn image_facts(&self) -> impl Iterator<Item = ImageFacts<'_>> {
-        self.0.images().iter().map(|image: &Image| ImageFacts {
+        self.0.built_images().map(|image: &Image| ImageFacts {
             requirement: image.requirement(),
             compression: image.compression(),
             is_grouped: image.is_grouped(),

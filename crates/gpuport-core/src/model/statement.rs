@@ -75,12 +75,16 @@ impl Statement {
     /// The statement as it would be with only these images.
     #[must_use]
     pub fn retaining(&self, keep: impl Fn(&Image) -> bool) -> Self {
+        let files = self.files.iter().map(|file| file.retaining(&keep));
+        self.with_files(files.collect())
+    }
+
+    /// The statement as it would be with these files in place of its own.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_files(&self, files: Vec<File>) -> Self {
         Self {
-            files: self
-                .files
-                .iter()
-                .map(|file| file.retaining(&keep))
-                .collect(),
+            files,
             host_files: self.host_files.clone(),
             library_folders: self.library_folders.clone(),
             packages: self.packages.clone(),
@@ -188,7 +192,7 @@ impl Statement {
 
     fn apis_of_images(&self) -> BTreeSet<Api> {
         let modules = self.files.iter().flat_map(File::distinct_modules);
-        let images = modules.flat_map(Module::images);
+        let images = modules.flat_map(Module::built_images);
         images
             .filter_map(|image| image.requirement().api())
             .collect()

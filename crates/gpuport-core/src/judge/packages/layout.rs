@@ -60,7 +60,7 @@ impl<'a> Entry<'a> {
             .map(|module| Reach::of(module, catalog))
             .collect();
         let facts = |module: &Module| ModuleFacts {
-            size: module.images().iter().map(Image::size).max().unwrap_or(0),
+            size: module.built_images().map(Image::size).max().unwrap_or(0),
             // A unit with no kernel still holds functions that other units need.
             is_idle: module.role() == Role::Loadable && module.is_idle(),
         };
@@ -281,7 +281,7 @@ impl<'a> Group<'a> {
         let modules = entries
             .iter()
             .flat_map(|entry| entry.file.distinct_modules());
-        let images = modules.flat_map(Module::images);
+        let images = modules.flat_map(Module::built_images);
         let mut apis: BTreeSet<Api> = images
             .filter_map(|image| image.requirement().api())
             .collect();

@@ -67,6 +67,7 @@ struct ProblemKey<'j> {
     status: PackageStatus,
     code: ReasonCode,
     subject: Option<&'j str>,
+    is_pruned: bool,
 }
 
 impl<'j> ProblemKey<'j> {
@@ -74,6 +75,7 @@ impl<'j> ProblemKey<'j> {
         Self {
             status,
             code: reason.code(),
+            is_pruned: reason.is_pruned(),
             // PTX of several versions is one problem, with the newest one's fix.
             subject: match reason.code() {
                 ReasonCode::PtxTooNew => None,

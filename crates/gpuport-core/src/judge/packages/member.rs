@@ -110,8 +110,7 @@ impl<'j, 'a> Member<'j, 'a> {
             image.kind() == ImageKind::Cubin
                 && matches!(image.target(), Some(Target::Cuda(target)) if target.sm() > sm)
         };
-        self.chosen_kind() == Some(ImageKind::Ptx)
-            && self.module.images().iter().any(is_later_cubin)
+        self.chosen_kind() == Some(ImageKind::Ptx) && self.module.built_images().any(is_later_cubin)
     }
 
     /// Whether the driver would load machine code from it.

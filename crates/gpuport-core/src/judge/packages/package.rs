@@ -12,6 +12,7 @@ use super::status::{Basis, PackageStatus};
 use super::unused::{why_file_does_not_count, why_no_work};
 use crate::judge::code::ReasonCode;
 use crate::judge::environment::Environment;
+use crate::judge::reason::Reason;
 use crate::judge::selective::static_library_of;
 use crate::judge::verdict::Verdict;
 use indexmap::IndexMap;
@@ -348,7 +349,11 @@ fn optional(group: &Group<'_>, problems: &[Problem<'_>], is_unsupported: bool) -
     // A caller tests the GPU, not the driver. So a failure on the driver is excused only where the
     // package's vendor does not support the GPU, and it is therefore never used.
     let caller = group.careful_caller?;
-    let lacks_gpu = |problem: &Problem<'_>| problem.code == ReasonCode::NoCompatibleImage;
+    // Nor can a caller tell that the code was pruned away.
+    let lacks_gpu = |problem: &Problem<'_>| {
+        problem.code == ReasonCode::NoCompatibleImage
+            && !problem.reason.as_ref().is_some_and(Reason::is_pruned)
+    };
     let only_lacks_gpu = !problems.is_empty() && problems.iter().all(lacks_gpu);
     if !is_unsupported && !only_lacks_gpu {
         return None;

@@ -30,8 +30,7 @@ enum Generation {
 
 impl Reach {
     pub(super) fn of(module: &Module, catalog: &'static Catalog) -> Self {
-        let images = module.images();
-        let targets: BTreeSet<Target> = images.iter().filter_map(Image::target).collect();
+        let targets: BTreeSet<Target> = module.built_images().filter_map(Image::target).collect();
         let generations: BTreeSet<_> = targets
             .iter()
             .map(|&target| generation(target, catalog))
@@ -42,7 +41,7 @@ impl Reach {
         Self {
             generations: generations.len(),
             is_pinned: targets.iter().any(has_suffix),
-            has_machine_code: images.iter().any(is_machine_code),
+            has_machine_code: module.built_images().any(is_machine_code),
             targets,
         }
     }

@@ -55,7 +55,7 @@ pub(super) fn why_no_work(member: &Member<'_, '_>) -> Option<Inference> {
     let module = member.module;
     let is_linker_input = module.role() == Role::LinkInput
         && module.is_complete()
-        && module.images().iter().all(is_intermediate);
+        && module.built_images().all(is_intermediate);
     (is_linker_input && member.fit != Fit::Loads).then_some(Inference::LinkerInput)
 }
 
