@@ -1,4 +1,4 @@
-//! Assembles fat binaries for gpuport's own tests, fuzzers and benchmarks.
+//! Assembles the bytes of entries, for the writer and for gpuport's own tests and fuzzers.
 //!
 //! **Not part of the public API:** this module may change in any release. It checks nothing, so
 //! that tests can assemble damaged files too.
@@ -9,12 +9,7 @@ use zerocopy::{FromZeros, IntoBytes};
 
 /// A fat binary around entries that are already assembled and joined.
 pub fn fat_binary(entries: &[u8]) -> Vec<u8> {
-    let header = ContainerHeader {
-        magic: ContainerHeader::MAGIC,
-        version: ContainerHeader::VERSION.into(),
-        header_size: (size_of::<ContainerHeader>() as u16).into(),
-        entries_size: (entries.len() as u64).into(),
-    };
+    let header = ContainerHeader::new(entries.len() as u64);
     [header.as_bytes(), entries].concat()
 }
 
@@ -128,6 +123,11 @@ impl EntryBuilder {
         [self.header.as_bytes(), &self.tail, &self.payload].concat()
     }
 
+    /// The header and its tail.
+    pub(crate) fn finish_header(&self) -> Vec<u8> {
+        [self.header.as_bytes(), &self.tail].concat()
+    }
+
     fn with_payload(mut self, payload: &[u8]) -> Self {
         self.payload = payload.to_vec();
         pad(&mut self.payload);
@@ -160,6 +160,6 @@ impl EntryBuilder {
     }
 }
 
-fn pad(bytes: &mut Vec<u8>) {
+pub(crate) fn pad(bytes: &mut Vec<u8>) {
     bytes.resize(bytes.len().next_multiple_of(PADDING), 0);
 }

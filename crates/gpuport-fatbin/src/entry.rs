@@ -15,7 +15,7 @@ use zerocopy::FromBytes;
 const HEADER_SIZES: Range<usize> = size_of::<EntryHeader>()..1 << 24;
 /// The first GPU that CUDA ran on was `sm_10`.
 const FIRST_SM: u16 = 10;
-const MAX_SM: u32 = 999;
+pub(crate) const MAX_SM: u32 = 999;
 
 /// The header of one entry, or of one member of a group.
 #[derive(Clone, Copy, Debug)]
@@ -204,7 +204,7 @@ impl<'a> Entry<'a> {
         ptx
     }
 
-    fn flags(&self) -> Flags {
+    pub(crate) fn flags(&self) -> Flags {
         Flags::from_bits_retain(self.fields.flags.get())
     }
 

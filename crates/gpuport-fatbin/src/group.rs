@@ -66,7 +66,7 @@ impl<'a> Table<'a> {
 
 /// A member's header does not state its length. It ends with the last thing that it points at,
 /// that thing's NUL, and padding.
-fn member_header_size(member: &Entry<'_>) -> Option<usize> {
+pub(crate) fn member_header_size(member: &Entry<'_>) -> Option<usize> {
     let mut size = size_of::<EntryHeader>();
     let tail = [member.identifier_range(), member.descriptor_range()];
     for range in tail.into_iter().flatten() {

@@ -31,6 +31,16 @@ impl ContainerHeader {
     pub const MAGIC: [u8; 4] = 0xBA55_ED50_u32.to_le_bytes();
     /// The only version that is known.
     pub const VERSION: u16 = 1;
+
+    /// The header for entries of this total length.
+    pub fn new(entries_size: u64) -> Self {
+        Self {
+            magic: Self::MAGIC,
+            version: Self::VERSION.into(),
+            header_size: (size_of::<Self>() as u16).into(),
+            entries_size: entries_size.into(),
+        }
+    }
 }
 
 /// The first fields of an entry, which say how much more of its header there is to read.
@@ -120,6 +130,10 @@ bitflags::bitflags! {
         const DEBUG = 0x2;
         /// Built for a Linux host.
         const HOST_LINUX = 0x10;
+        /// Built for a macOS host.
+        const HOST_MACOS = 0x20;
+        /// Built for a Windows host.
+        const HOST_WINDOWS = 0x40;
         /// Compressed with an older method, which is not known.
         const OLD_COMPRESSION = 0x1000;
         /// The payload is one raw LZ4 block.
@@ -134,6 +148,8 @@ bitflags::bitflags! {
         const ARCHITECTURE = 0x10_0000;
         /// The target has the suffix `f`.
         const FAMILY = 0x20_0000;
+        /// nvcc sets this on every cubin from `sm_100` on. What it means is not known.
+        const FROM_SM_100 = 0x100_0000;
     }
 }
 

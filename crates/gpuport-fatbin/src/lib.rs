@@ -1,4 +1,4 @@
-//! Reads CUDA fat binaries: every entry kind, LZ4 and zstd, and `--concat` groups.
+//! Reads and writes CUDA fat binaries: every entry kind, LZ4 and zstd, and `--concat` groups.
 //!
 //! Listing the entries reads their headers alone. A payload is decompressed when it is asked for,
 //! and only as far as asked.
@@ -21,12 +21,16 @@
 //! }
 //! # Ok::<(), gpuport_fatbin::Error>(())
 //! ```
+//!
+//! [`FatBinary`] builds a fat binary from images, or changes the entries of one.
 
 pub mod compression;
 mod container;
 mod entry;
 mod group;
 mod kind;
+mod stored_entry;
+mod writer;
 
 // For gpuport's own tests, fuzzers and benchmarks. They may change in any release.
 #[doc(hidden)]
@@ -34,7 +38,13 @@ pub mod assemble;
 #[doc(hidden)]
 pub mod layout;
 
+// For the `gpuport` crate. It may change in any release.
+#[doc(hidden)]
+pub mod note;
+
 pub use container::{HEADER_SIZE, MAGIC, entries, entries_size};
 pub use entry::Entry;
 pub use gpuport_core::{Error, ErrorKind};
 pub use kind::EntryKind;
+pub use stored_entry::StoredEntry;
+pub use writer::FatBinary;

@@ -24,6 +24,7 @@ mod code_object;
 mod compressed_bundle;
 mod entry;
 mod label;
+mod writer;
 
 // For gpuport's own tests and fuzzers. They may change in any release.
 #[doc(hidden)]
@@ -43,3 +44,4 @@ pub use compressed_bundle::{COMPRESSED_BUNDLE_MAGIC, CompressedBundle};
 pub use entry::Entry;
 pub use gpuport_core::{Error, ErrorKind};
 pub use label::Label;
+pub use writer::retain_in_bundle;

@@ -10,9 +10,9 @@
 pub(super) const MAX_RATIO: u64 = 255;
 
 /// A half of the token with this value says that more bytes of the length follow.
-const LENGTH_CONTINUES: u8 = 0xf;
+pub(super) const LENGTH_CONTINUES: u8 = 0xf;
 /// The length of a match is stored less this.
-const MIN_MATCH: usize = 4;
+pub(super) const MIN_MATCH: usize = 4;
 const FIRST_CAPACITY: usize = 4096;
 
 /// The first `length` bytes, or fewer if the input ends. `None` if a match lies outside the output.

@@ -1,8 +1,11 @@
-//! The compression that fat binaries use, undone in whole or only at the start.
+//! The compression that fat binaries use. It can be undone in whole or only at the start.
 
+mod encode;
 mod lz4;
+mod lz4_search;
 mod zstandard;
 
+pub use encode::{Effort, encode};
 pub use zstandard::ZstdFrame;
 
 use gpuport_core::{Compression, Error, ErrorKind};
