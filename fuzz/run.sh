@@ -21,6 +21,7 @@ for target in "$@"; do
     ptx_check) seeds=(ptx mutations/seeds) dictionary=ptx longest=8192 ;;
     cubin) seeds=(driver/files driver/more kernels) ;;
     fatbin) seeds=(driver/files field hosts) ;;
+    rewrite) seeds=(driver/files driver/programs hosts offload) ;;
     spirv) seeds=(spirv field) ;;
     offload) seeds=(offload kpack) ;;
     archive) seeds=(archives hosts) ;;

@@ -1,6 +1,8 @@
 //! The commands, and how the default one is chosen. Each command's arguments are beside its code.
 
-use crate::commands::{check, diff, extract, gate, generate, gpus, inspect, list, ptx, size};
+use crate::commands::{
+    check, diff, extract, gate, generate, gpus, inspect, list, prune, ptx, repair, size,
+};
 use crate::flags::global::GlobalOptions;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Parser, Subcommand};
@@ -17,6 +19,8 @@ Exit status of check, gate and diff:
   1  it does not
   2  bad usage, or a path cannot be opened
   3  the answer is unknown, or there is no GPU code to judge
+
+prune and repair exit with 1 if they refuse, and with 2 after an error; they then write nothing.
 
 The other commands exit with 0, even if there is no GPU code, or with 2 after bad usage or if any
 part of the input cannot be read.";
@@ -52,6 +56,10 @@ pub(crate) enum Command {
     Size(size::Arguments),
     /// Write each image of GPU code to a file, decompressed
     Extract(extract::Arguments),
+    /// Write a smaller copy that has only the code that given GPUs use
+    Prune(prune::Arguments),
+    /// Write a copy that loads on older drivers, where that needs no rebuild
+    Repair(repair::Arguments),
     /// List the known GPUs, with their products and drivers
     Gpus(gpus::Arguments),
     /// Print shell completions, the manual page or the JSON Schema

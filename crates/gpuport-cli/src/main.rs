@@ -9,6 +9,8 @@ mod flags;
 mod output_file;
 mod progress;
 mod reading;
+mod rewriting;
+mod signals;
 mod terminal;
 
 use clap::CommandFactory;
@@ -38,6 +40,8 @@ fn run(cli: Cli) -> Status {
         Command::Diff(arguments) => commands::diff::run(arguments, &context),
         Command::Size(arguments) => commands::size::run(arguments, &context),
         Command::Extract(arguments) => commands::extract::run(arguments, &context),
+        Command::Prune(arguments) => commands::prune::run(arguments, &context),
+        Command::Repair(arguments) => commands::repair::run(arguments, &context),
         Command::Gpus(arguments) => commands::gpus::run(arguments, &context),
         Command::Generate(arguments) => commands::generate::run(arguments, &context),
     };

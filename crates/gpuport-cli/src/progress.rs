@@ -24,6 +24,11 @@ impl DelayedBar {
         Self::new("reading {decimal_bytes}")
     }
 
+    /// For work that goes over its input several times, so that bytes would mean little.
+    pub(crate) fn in_percent(verb: &str) -> Self {
+        Self::new(&format!("{verb} {{bar:40}} {{percent}}%"))
+    }
+
     fn new(template: &str) -> Self {
         let bar = ProgressBar::with_draw_target(Some(0), ProgressDrawTarget::hidden());
         if let Ok(style) = ProgressStyle::with_template(template) {

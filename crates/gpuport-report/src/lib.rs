@@ -32,6 +32,8 @@ mod gpus;
 mod inspect;
 mod list;
 mod ptx;
+#[cfg(feature = "rewrite")]
+mod rewrite;
 mod size;
 
 // What the commands share.
@@ -59,6 +61,8 @@ pub use list::ListReport;
 pub use note::Note;
 pub use ptx::PtxReport;
 pub use report::Report;
+#[cfg(feature = "rewrite")]
+pub use rewrite::RewriteReport;
 pub use schema::schema;
 pub use size::{SizeBy, SizeReport};
 pub use status::Status;

@@ -2,6 +2,8 @@
 
 use crate::check::json::{Check, Summary, WithFiles};
 use crate::json::document::Document;
+#[cfg(feature = "rewrite")]
+use crate::rewrite::json::Rewrite;
 use crate::{diff, extract, gate, gpus, inspect, list, ptx, size};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -44,6 +46,10 @@ fn documents(generator: &mut SchemaGenerator) -> Vec<(&'static str, Schema)> {
         ("diff", document::<diff::json::Difference>(generator)),
         ("size", document::<size::json::Size>(generator)),
         ("extract", document::<extract::json::Extract>(generator)),
+        #[cfg(feature = "rewrite")]
+        ("prune", document::<Rewrite>(generator)),
+        #[cfg(feature = "rewrite")]
+        ("repair", document::<Rewrite>(generator)),
         ("gpus", document::<gpus::json::Gpus>(generator)),
         ("usage-error", document::<()>(generator)),
     ]

@@ -25,6 +25,7 @@
 //! | `devices` | Reading Vulkan and OpenCL device descriptions; lists of environments |
 //! | `machine` | Finding this machine's GPUs, by running `nvidia-smi` and `vulkaninfo` |
 //! | `settings` | Reading settings and catalog files, in TOML |
+//! | `rewrite` | Pruning and repairing files, wheels and folders |
 //! | `threads`, `mmap` | The [`Reader`] options of those names |
 //! | `zstd` | The C zstd decoder; without it there is no C code |
 //! | `serde` | Serialization of targets, versions, GPUs and the named enums |

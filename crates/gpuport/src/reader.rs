@@ -155,6 +155,20 @@ impl Reader {
         self.jobs.unwrap_or(1)
     }
 
+    #[cfg(feature = "rewrite")]
+    pub(crate) fn progress(&self) -> Option<&dyn Progress> {
+        self.progress.as_deref()
+    }
+
+    /// Reads a file that is open at its start and may have no path, and reports no progress.
+    #[cfg(feature = "rewrite")]
+    pub(crate) fn read_open_file(&self, name: &str, file: &fs::File) -> Result<Statement, Error> {
+        let mut silent = self.clone();
+        silent.progress = None;
+        let run = Run::new(&silent, name, None);
+        Ok(run.finish(run.open_file(name, file)?))
+    }
+
     pub(crate) fn visit_stream(
         &self,
         name: &str,
@@ -290,22 +304,24 @@ impl<'a> Run<'a> {
     }
 
     fn file(&self, path: &Path) -> Result<Reading, Error> {
-        let name = path.to_string_lossy();
-        let file = &fs::File::open(path)?;
+        self.open_file(&path.to_string_lossy(), &fs::File::open(path)?)
+    }
+
+    fn open_file(&self, name: &str, file: &fs::File) -> Result<Reading, Error> {
         let metadata = file.metadata()?;
         if !metadata.is_file() {
             // A pipe that the caller named.
-            return Ok(self.stream(&name, file, None));
+            return Ok(self.stream(name, file, None));
         }
 
         let length = metadata.len();
         let should_map = |start: &[u8]| self.reader.mapping && Format::gains_from_mapping(start);
         let on_disk = Some(OnDisk { file, length });
         Ok(match disk::load(file, length, should_map)? {
-            Contents::Read(bytes) => self.bytes(&name, &bytes, on_disk),
+            Contents::Read(bytes) => self.bytes(name, &bytes, on_disk),
             #[cfg(feature = "mmap")]
-            Contents::Mapped(bytes) => self.bytes(&name, &bytes, on_disk),
-            Contents::ToStream => self.stream(&name, file, on_disk),
+            Contents::Mapped(bytes) => self.bytes(name, &bytes, on_disk),
+            Contents::ToStream => self.stream(name, file, on_disk),
         })
     }
 

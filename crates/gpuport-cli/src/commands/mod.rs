@@ -10,5 +10,7 @@ pub(crate) mod generate;
 pub(crate) mod gpus;
 pub(crate) mod inspect;
 pub(crate) mod list;
+pub(crate) mod prune;
 pub(crate) mod ptx;
+pub(crate) mod repair;
 pub(crate) mod size;

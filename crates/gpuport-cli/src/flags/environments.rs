@@ -11,28 +11,8 @@ use std::path::PathBuf;
 #[group(skip)]
 #[command(next_help_heading = "What to check on (by default, this machine's GPUs)")]
 pub(crate) struct EnvironmentFlags {
-    /// GPUs: sm_86, 8.6, gfx942, or products such as a10g and "RTX 5090"; h100@580 gives one its
-    /// own driver
-    #[arg(long, value_delimiter = ',', value_name = "GPU")]
-    gpu: Vec<String>,
-
-    /// Your nodes, as `nvidia-smi --query-gpu=name,driver_version --format=csv` prints them; a
-    /// `host` column may name each
-    #[arg(long, value_name = "FILE")]
-    fleet: Vec<PathBuf>,
-
-    /// NVIDIA drivers: 580.95.05, 580, cuda12.4, jetpack6.2 or wsl560.94 [default: the oldest that
-    /// works]
-    #[arg(long, value_delimiter = ',', value_name = "VERSION")]
-    driver: Vec<String>,
-
-    /// ROCm releases, for AMD GPUs [default: the oldest that works]
-    #[arg(long, value_delimiter = ',', value_name = "VERSION")]
-    rocm: Vec<RocmVersion>,
-
-    /// Whether the driver compiles PTX: default, force, disable or force-and-disable
-    #[arg(long, value_name = "MODE")]
-    ptx_jit: Option<PtxJit>,
+    #[command(flatten)]
+    gpus: GpuFlags,
 
     /// Vulkan versions, each with only the features that it guarantees
     #[arg(long, value_delimiter = ',', value_name = "VERSION", value_parser = vulkan_version)]
@@ -63,8 +43,47 @@ impl EnvironmentFlags {
         self,
         catalog: &'static Catalog,
     ) -> Result<Selection, ErrorReport> {
+        let mut selection = self.gpus.selection(catalog)?;
+        selection.devices = [self.vulkan, self.opencl, self.profile].concat();
+        selection.device_files = self.device;
+        selection.host = self.host.unwrap_or_default();
+        selection.selective = self.selective.globs;
+        Ok(selection)
+    }
+}
+
+/// The flags that name GPUs and their drivers.
+#[derive(clap::Args)]
+#[group(skip)]
+pub(crate) struct GpuFlags {
+    /// GPUs: sm_86, 8.6, gfx942, or products such as a10g and "RTX 5090"; h100@580 gives one its
+    /// own driver
+    #[arg(long, value_delimiter = ',', value_name = "GPU")]
+    gpu: Vec<String>,
+
+    /// Your nodes, as `nvidia-smi --query-gpu=name,driver_version --format=csv` prints them; a
+    /// `host` column may name each
+    #[arg(long, value_name = "FILE")]
+    fleet: Vec<PathBuf>,
+
+    /// NVIDIA drivers: 580.95.05, 580, cuda12.4, jetpack6.2 or wsl560.94 [default: the oldest that
+    /// works]
+    #[arg(long, value_delimiter = ',', value_name = "VERSION")]
+    driver: Vec<String>,
+
+    /// ROCm releases, for AMD GPUs [default: the oldest that works]
+    #[arg(long, value_delimiter = ',', value_name = "VERSION")]
+    rocm: Vec<RocmVersion>,
+
+    /// Whether the driver compiles PTX: default, force, disable or force-and-disable
+    #[arg(long, value_name = "MODE")]
+    ptx_jit: Option<PtxJit>,
+}
+
+impl GpuFlags {
+    pub(crate) fn selection(&self, catalog: &'static Catalog) -> Result<Selection, ErrorReport> {
         let mut drivers = parse_each("--driver", &self.driver, |text| catalog.driver(text))?;
-        drivers.extend(self.rocm.into_iter().map(Driver::from));
+        drivers.extend(self.rocm.iter().copied().map(Driver::from));
 
         let mut selection = Selection::default();
         for named in parse_each("--gpu", &self.gpu, |text| gpu_with_driver(text, catalog))? {
@@ -73,14 +92,10 @@ impl EnvironmentFlags {
                 None => selection.gpus.extend(named.gpu()),
             }
         }
-        selection.fleet_files = self.fleet;
+        selection.fleet_files.clone_from(&self.fleet);
         selection.catalog = Some(catalog);
         selection.drivers = drivers;
-        selection.devices = [self.vulkan, self.opencl, self.profile].concat();
-        selection.device_files = self.device;
         selection.ptx_jit = self.ptx_jit;
-        selection.host = self.host.unwrap_or_default();
-        selection.selective = self.selective.globs;
         Ok(selection)
     }
 }

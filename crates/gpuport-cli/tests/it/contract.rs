@@ -9,11 +9,11 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const COMMANDS: [&str; 9] = [
-    "inspect", "check", "list", "ptx", "gate", "diff", "size", "extract", "gpus",
+const COMMANDS: [&str; 11] = [
+    "inspect", "check", "list", "ptx", "gate", "diff", "size", "extract", "prune", "repair", "gpus",
 ];
 
-const JSON_EXAMPLES: [&str; 10] = [
+const JSON_EXAMPLES: [&str; 12] = [
     "inspect corpus/field/half.spv corpus/field/sm120f.fatbin",
     "check corpus/driver/programs/one-unit-sm80 corpus/archives/k.deb --gpu h100 --driver 580",
     "list corpus/hosts/kernels.fatbin corpus/archives/encrypted.zip --kernels",
@@ -22,6 +22,8 @@ const JSON_EXAMPLES: [&str; 10] = [
     "diff corpus/field/lz4.fatbin corpus/field/zstd.fatbin",
     "size corpus/driver/files/sass90-ptx90.fatbin",
     "extract corpus/field/lz4.fatbin --kind ptx -o target",
+    "prune corpus/field/native-only-80-89-120.fatbin --gpu l4 --dry-run",
+    "repair corpus/driver/programs/one-unit-ptx-too-new --gpu h100@580,t4 --dry-run",
     "gpus gb10",
     "check missing --vulkan 1.1",
 ];

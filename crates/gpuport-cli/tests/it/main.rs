@@ -18,6 +18,7 @@ mod machine;
 mod packages;
 mod program;
 mod ptx;
+mod rewrite;
 mod settings;
 mod shaders;
 mod size;

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// Each byte of the file may decompress to this many without counting against the limit.
 /// Real libraries stay under 140.
-const FREE_RATIO: u64 = 200;
+pub(crate) const FREE_RATIO: u64 = 200;
 /// Each byte of the file may cause this much overhead for free, so no size of an ordinary file
 /// reaches the limit. It pays for xz within another archive.
 const FREE_WORK: Work = Work::nanoseconds(250);

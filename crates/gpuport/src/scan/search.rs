@@ -5,7 +5,7 @@ use super::formats::offload::{binary, bundle, compressed, kpack};
 #[cfg(feature = "spirv")]
 use super::formats::spirv;
 #[cfg(feature = "cuda")]
-use super::formats::{cubin, elf, fatbin, ptx, ptx_string};
+use super::formats::{cubin, elf, fatbin, note, ptx, ptx_string};
 use super::scanner::Scanner;
 use crate::archive::tar_header;
 use crate::host::{RECORDS_SECTION, ReleaseSearch};
@@ -139,6 +139,8 @@ pub(super) fn run(scanner: &mut Scanner<'_, '_>, range: Range<u64>) -> Searched 
         at = (hit.offset + 1).max(scanner.input.furthest());
         match end {
             Some(end) => {
+                #[cfg(feature = "cuda")]
+                let end = note::probe(scanner, end).unwrap_or(end);
                 at = at.max(end);
                 at += scanner.input.count_zeros(at, MAX_PADDING);
                 scanner.covered.push(hit.offset..at);

@@ -10,5 +10,7 @@ mod hardware;
 mod left_out;
 #[cfg(feature = "cuda")]
 pub mod ptx;
+#[cfg(feature = "rewrite")]
+pub mod rewrite;
 pub mod size;
 pub mod stubs;

@@ -24,6 +24,7 @@ mod progress;
 mod properties;
 mod ptx_mutations;
 mod real;
+mod rewrite;
 mod rules;
 mod sizes;
 mod support;

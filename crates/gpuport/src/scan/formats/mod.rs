@@ -9,6 +9,8 @@ pub(super) mod cubin;
 pub(super) mod elf;
 #[cfg(feature = "cuda")]
 pub(super) mod fatbin;
+#[cfg(feature = "cuda")]
+pub(super) mod note;
 #[cfg(feature = "offload")]
 pub(super) mod offload;
 #[cfg(feature = "cuda")]

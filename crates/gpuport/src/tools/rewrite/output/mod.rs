@@ -1,0 +1,5 @@
+//! Writing an output so that it appears whole or not at all.
+
+pub(super) mod destination;
+pub(super) mod sparse;
+pub(super) mod staging;

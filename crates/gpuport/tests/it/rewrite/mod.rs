@@ -1,0 +1,6 @@
+//! Pruning and repairing.
+
+mod containers;
+mod outputs;
+mod properties;
+mod support;
