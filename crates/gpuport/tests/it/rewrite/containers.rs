@@ -117,6 +117,16 @@ fn bundles_are_pruned_whether_or_not_they_are_compressed() {
 }
 
 #[test]
+fn only_a_compressed_bundle_is_ever_emptied() {
+    let plain = library(&[&bytes("offload/hip.bundle")]);
+    assert!(pruned(&plain, "gfx908") == plain);
+
+    let emptied = pruned(&library(&[&bytes("offload/hip-v3.ccob")]), "gfx908");
+    assert!(images(&emptied).is_empty());
+    assert_eq!(status(&emptied, "gfx942"), Broken);
+}
+
+#[test]
 fn a_module_that_never_had_the_gpu_still_counts_once_it_is_emptied() {
     let output = pruned(&bytes("driver/programs/one-unit-sm80"), "h100");
     assert_eq!(images(&output), ["cubin sm_90"]);

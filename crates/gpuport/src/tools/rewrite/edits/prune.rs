@@ -207,6 +207,10 @@ impl Removal<'_> {
         limits: &Limits,
     ) -> Result<Option<Vec<u8>>, Error> {
         let bundle = PrunedBundle::of(bytes, &self.keep, limits)?;
+        // Only its last image tells where a plain bundle ends.
+        if !bundle.is_compressed() && !self.keep.contains(&true) {
+            return Ok(None);
+        }
         let efforts = efforts(bundle.is_compressed());
         self.first_to_fit(&self.keep, space, efforts, |effort| bundle.pack(effort))
     }
