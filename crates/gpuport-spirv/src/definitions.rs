@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use rspirv::spirv::{Op, StorageClass};
 
 /// The position of an id that nothing defines. The header is there, so no instruction can be.
-const UNDEFINED: u32 = 0;
+pub(crate) const UNDEFINED: u32 = 0;
 
 /// Where each id is defined, in words from the start of the module.
 pub(crate) struct Definitions<'a> {
@@ -53,6 +53,11 @@ impl<'a> Definitions<'a> {
     #[inline]
     pub(crate) fn has(&self, id: u32) -> bool {
         self.position(id).is_some()
+    }
+
+    /// The position of each of the small ids, for the fast path to fill in.
+    pub(crate) fn dense_mut(&mut self) -> &mut [u32] {
+        &mut self.dense
     }
 
     /// Whether each of the small ids is defined, from id 0 on.

@@ -74,14 +74,10 @@ impl IdOperands {
         usize::from(self.0) & present
     }
 
-    /// The ids that an instruction refers to, from its operand `first` on.
+    /// The ids that an instruction refers to.
     #[inline]
-    pub(crate) fn in_instruction(
-        self,
-        instruction: Instruction<'_>,
-        first: usize,
-    ) -> impl Iterator<Item = u32> {
-        let numbered = (first..).zip(instruction.operands_from(first));
+    pub(crate) fn in_instruction(self, instruction: Instruction<'_>) -> impl Iterator<Item = u32> {
+        let numbered = instruction.operands().enumerate();
         let ids = numbered.filter(move |(index, _)| self.0 >> Self::LAST_BIT.min(*index) & 1 == 1);
         ids.map(|(_, id)| id)
     }

@@ -130,11 +130,6 @@ impl<'a> Instructions<'a> {
     pub(crate) fn starting_at(module: Words<'a>, position: usize) -> Self {
         Self { module, position }
     }
-
-    /// Whether the walk has got to the module's very end.
-    pub(crate) fn is_at_end(&self) -> bool {
-        self.position == self.module.len()
-    }
 }
 
 impl<'a> Iterator for Instructions<'a> {

@@ -51,6 +51,7 @@ mod placement;
 mod read_globals;
 mod references;
 mod room;
+mod routine;
 mod shader;
 mod slots;
 mod structure;

@@ -2,11 +2,12 @@
 
 use crate::definitions::Definitions;
 use crate::grammar::{Defines, Grammar, Shape};
-use crate::instruction::{Instruction, Instructions};
+use crate::instruction::Instruction;
 use crate::opcode;
 use crate::operands::{OpCapability, OpEntryPoint, OpExtInstImport, OpMemoryModel};
 use crate::references::References;
 use crate::room::Room;
+use crate::routine::Run;
 use crate::structure::{self, Order, Undefined};
 use crate::words::{Head, Header, Words, error_at};
 use gpuport_core::{
@@ -87,25 +88,41 @@ impl<'a> Walk<'a> {
     fn run(&mut self) -> Result<(), Error> {
         let grammar = Grammar::get();
         let module = self.module;
-        let mut instructions = Instructions::of(module);
+        let mut position = Header::WORDS;
 
-        for instruction in &mut instructions {
-            let shape = grammar.shape(instruction.opcode());
-            if let Defines::IdAt(index) = shape.defines {
-                let id = instruction.operand(index.into());
-                if !self.definitions.insert(id, instruction.position()) {
-                    std::hint::cold_path();
-                    self.defined_twice.get_or_insert(id);
-                }
-            }
-            self.references.add_all(module, instruction, shape.ids);
-            if !self.order.is_routine(shape) {
-                self.add_unusual(instruction.position(), shape)?;
-            }
+        loop {
+            let run = Run {
+                order: &self.order,
+                positions: self.definitions.dense_mut(),
+                marks: self.references.slots_mut(),
+                defined_twice: &mut self.defined_twice,
+            };
+            position = run.take_from(module, position, grammar);
+
+            let Some(instruction) = Instruction::at(module, position) else {
+                break;
+            };
+            self.add(instruction, grammar.shape(instruction.opcode()))?;
+            position += 1 + instruction.operand_count();
         }
 
-        if !instructions.is_at_end() {
+        if position != module.len() {
             module.check_word_counts()?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn add(&mut self, instruction: Instruction<'_>, shape: &Shape) -> Result<(), Error> {
+        if let Defines::IdAt(index) = shape.defines {
+            let id = instruction.operand(index.into());
+            if !self.definitions.insert(id, instruction.position()) {
+                self.defined_twice.get_or_insert(id);
+            }
+        }
+        self.references.add_all(instruction, shape.ids);
+        if !self.order.is_routine(shape) {
+            self.add_unusual(instruction.position(), shape)?;
         }
         Ok(())
     }

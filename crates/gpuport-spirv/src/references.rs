@@ -3,10 +3,6 @@
 use crate::definitions::Definitions;
 use crate::grammar::IdOperands;
 use crate::instruction::Instruction;
-use crate::words::Words;
-
-/// How many operands are marked without a branch. Few instructions have more.
-const LANES: usize = 5;
 
 pub(crate) struct References {
     /// Id `n` has slot `n + 1`. Slot 0 takes the marks of the operands that are no ids, so that
@@ -25,31 +21,14 @@ impl References {
         }
     }
 
-    #[inline(always)]
-    pub(crate) fn add_all(
-        &mut self,
-        module: Words<'_>,
-        instruction: Instruction<'_>,
-        operands: IdOperands,
-    ) {
-        // The window may reach into the next instruction, whose words the bits then leave out.
-        let Some(window) = module.window::<LANES>(instruction.position() + 1) else {
-            self.add_from(0, instruction, operands);
-            return;
-        };
-        let bits = operands.bits_for(instruction.operand_count());
-        for (lane, word) in window.into_iter().enumerate() {
-            let all_or_none = (bits as u64 >> lane & 1).wrapping_neg();
-            self.mark((u64::from(word) + 1) & all_or_none);
-        }
-        if bits >> LANES != 0 {
-            self.add_from(LANES, instruction, operands);
-        }
+    /// For the fast path to fill in.
+    pub(crate) fn slots_mut(&mut self) -> &mut [bool] {
+        &mut self.slots
     }
 
     #[inline]
-    fn add_from(&mut self, first: usize, instruction: Instruction<'_>, operands: IdOperands) {
-        for id in operands.in_instruction(instruction, first) {
+    pub(crate) fn add_all(&mut self, instruction: Instruction<'_>, operands: IdOperands) {
+        for id in operands.in_instruction(instruction) {
             self.add(id);
         }
     }

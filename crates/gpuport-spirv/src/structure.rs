@@ -85,7 +85,7 @@ impl Undefined {
         let mut undefined = Self::default();
         for instruction in Instructions::of(module) {
             let operands = grammar.shape(instruction.opcode()).ids;
-            let ids = operands.in_instruction(instruction, 0);
+            let ids = operands.in_instruction(instruction);
             for id in ids.chain(interface(instruction)) {
                 if definitions.has(id) || maybe_defined.contains(&id) {
                     continue;
