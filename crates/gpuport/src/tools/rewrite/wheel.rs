@@ -1,5 +1,6 @@
 //! Copies a wheel or another zip file. Members without edits are copied without being decompressed.
 
+use super::output::quiet::Quiet;
 use super::plan::{FilePlan, Plan};
 use super::record::{self, Hashing, Listing};
 use super::splice::{Length, Spliced, splice};
@@ -23,7 +24,7 @@ pub(super) fn rewrite(
     output: impl Write + Seek,
 ) -> Result<Vec<Spliced>, Error> {
     let mut archive = ZipArchive::new(input).map_err(zip_error)?;
-    let mut copy = ZipWriter::new(output);
+    let mut copy = ZipWriter::new(Quiet::new(output));
     copy.set_raw_comment(archive.comment().into())
         .map_err(zip_error)?;
 
@@ -59,7 +60,7 @@ pub(super) fn rewrite(
             Ok(listings.get(path).cloned())
         })?)?;
     }
-    copy.finish().map_err(zip_error)?.flush()?;
+    copy.finish().map_err(zip_error)?.finish()?;
     Ok(spliced)
 }
 
