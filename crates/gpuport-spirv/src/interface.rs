@@ -99,7 +99,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Takes in any variable that the entry point lists, and says how many steps that took.
+    /// Takes in any variable that the entry point lists, and says how many items it has.
     pub(crate) fn add_variable(&mut self, id: u32, is_used: bool) -> usize {
         let globals = self.globals;
         let (Some(model), Some(variable)) = (self.model, globals.variables.get(id)) else {

@@ -17,8 +17,9 @@ use rspirv::spirv::StorageClass;
 
 /// Entry points share functions, so without a bound following calls could take quadratic time.
 const MAX_STEPS_PER_WORD: usize = 64;
-/// About a second's work, however large the module.
-const MAX_STEPS: usize = 1 << 27;
+/// Under a second's work, however large the module.
+const MAX_STEPS: usize = 1 << 25;
+const STEPS_PER_INPUT_OR_OUTPUT: usize = 8;
 /// A descriptor that an entry point uses is kept, and is sorted for each verdict.
 const STEPS_PER_DESCRIPTOR: usize = 16;
 
@@ -98,7 +99,8 @@ impl Describer<'_> {
             if variables[position].class == StorageClass::TaskPayloadWorkgroupEXT {
                 self.walk.add_variable(position as u32);
             }
-            self.spend(interface.add_variable(id, self.walk.uses(position)))?;
+            let items = interface.add_variable(id, self.walk.uses(position));
+            self.spend(STEPS_PER_INPUT_OR_OUTPUT * items)?;
         }
 
         let mut description = Description::new(entry, reached.uses, globals);

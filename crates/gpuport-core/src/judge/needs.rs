@@ -120,11 +120,12 @@ impl SpirvRequirement {
     pub(super) fn declared_needs(&self) -> IndexSet<Need<'_>> {
         let mut needs = IndexSet::new();
 
+        let declared: IndexSet<_> = self.capabilities.iter().collect();
         for capability in self.all_capabilities() {
             let enables = capabilities::enables(capability);
             // Some capabilities imply one that Vulkan does not list, and are valid all the same.
             let is_unlisted = enables.is_none_or(<[Enable]>::is_empty);
-            if is_unlisted && !self.capabilities.contains(&capability) {
+            if is_unlisted && !declared.contains(&capability) {
                 continue;
             }
             let name = capabilities::name_in(self, capability);

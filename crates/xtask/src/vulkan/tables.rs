@@ -161,8 +161,8 @@ impl<'a> Generator<'a> {
     fn flags(&self) -> Result<DataFile<2>> {
         let mut table = DataFile::new(
             "flags.tsv",
-            "The bits of VkSubgroupFeatureFlags and VkShaderStageFlags, and a bit for each value of\n\
-             VkShaderFloatControlsIndependence.",
+            "The bits of VkSubgroupFeatureFlags and VkShaderStageFlags, and a bit for each \
+             value of\nVkShaderFloatControlsIndependence.",
             ["name", "value"],
         );
         for prefix in FLAG_PREFIXES {
