@@ -32,7 +32,7 @@ impl<'a> Analysis<'a> {
         self.result.files.iter().map(removed_images).sum()
     }
 
-    /// How many bytes of GPU code are gone, whether the file is shorter or has zeros in their place.
+    /// How many bytes of GPU code are gone. A library has zeros in their place.
     pub(super) fn saved(&self) -> u64 {
         self.result.files.iter().map(saved).sum()
     }
