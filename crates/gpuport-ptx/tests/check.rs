@@ -11,7 +11,7 @@ const KERNEL: &str = "\
     .reg .pred p; .reg .b8 c; .reg .b16 h; .reg .b32 r; .reg .b64 d; .reg .f32 f; .reg .f16x2 x; \
     .reg .u32 u; .local .b32 L[4]; ld.param.b64 d, [P]; ld.b32 r, [d];\n";
 /// Many of the modules are odd on purpose.
-const MOST_UNKNOWN: usize = 60;
+const MOST_UNKNOWN: usize = 90;
 
 fn in_kernel(lines: &str) -> String {
     format!("{HEADER}{KERNEL}{lines}\nst.b32 [d], r; ret; }}\n")

@@ -42,6 +42,7 @@ pub(super) fn check(given: &Given<'_>, instruction: &Instruction<'_>, name: &str
         }
         ("createpolicy.fractional" | "createpolicy.range", _) => check_policy(given, instruction),
         ("mma", _) if given.mnemonic.contains(".block_scale") => check_selectors(instruction),
+        ("mma", _) if given.mnemonic.contains(".s32") => check_integer_matrices(given.parts),
         _ if is_video(name) => check_video(given.parts, name),
         _ if uses_tensor_memory(name) => check_tensor_addresses(given.parts),
         _ => Ok(()),
@@ -130,6 +131,17 @@ fn check_selector(selector: &Spanned<Operand<'_>>, choices: [&[u64]; 2]) -> Chec
         }
     }
     Ok(())
+}
+
+/// ptxas expands some shapes into other instructions, which are stricter about types.
+fn check_integer_matrices(parts: &[Part]) -> Checked {
+    match parts.iter().find(|part| part.kind == Kind::F32) {
+        Some(part) => Err(Finding::doubt(
+            part.span.start,
+            "floats in a matrix of integers",
+        )),
+        None => Ok(()),
+    }
 }
 
 fn check_video(parts: &[Part], name: &str) -> Checked {

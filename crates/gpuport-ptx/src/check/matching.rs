@@ -163,8 +163,13 @@ impl Given<'_> {
                 "a result cannot have an offset",
             ));
         }
+        // ptxas expands many instructions as text, and then cannot read `r+4` in their place.
+        let is_kept = ["mov.", "add."]
+            .iter()
+            .any(|it| self.mnemonic.starts_with(it));
+        let is_safe = is_kept || !part.kind.is_register();
         match self.compare_kind(part, place) {
-            Ok(()) if takes_integers && is_number => Ok(()),
+            Ok(()) if takes_integers && is_number && is_safe => Ok(()),
             Err(error) if error.is_error() && !takes_numbers && !part.kind.is_register() => {
                 Err(error)
             }

@@ -1,5 +1,5 @@
 //! Constructors for the nodes of a tree. Each takes what a node cannot do without, and leaves the
-//! rest to its public fields. None checks its text: `Source::analyze` does that, once it is printed.
+//! rest to its public fields. None checks its text: `Source::analyze` does, once it is printed.
 
 use crate::ast::{
     Address, Declaration, Function, Instruction, Item, Operand, Qualifier, SourceLocation, Spanned,

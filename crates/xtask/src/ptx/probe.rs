@@ -50,13 +50,17 @@ impl Setting {
 /// The declarations that a line needs, and none that an old header would refuse without cause.
 pub(super) fn declarations_for(line: &str) -> String {
     let words: Vec<&str> = line.split([' ', ',', ';', '{', '}']).collect();
-    let names: [&[&str]; 3] = [&["q"], &["label", "labels"], &["prototype"]];
+    let names = ["q", "labels", "prototype"];
 
     let mut text = REGISTERS.to_owned();
-    for (names, declaration) in names.into_iter().zip(LATER_OPERANDS) {
-        if names.iter().any(|name| words.contains(name)) {
+    for (name, declaration) in names.into_iter().zip(LATER_OPERANDS) {
+        if words.contains(&name) {
             text += declaration;
         }
+    }
+    // A branch needs no list of labels, which old targets lack.
+    if words.contains(&"label") {
+        text += "label:";
     }
     text
 }
