@@ -9,7 +9,7 @@ use crate::catalog::vulkan::stages;
 use crate::model::extent::Extent;
 use crate::model::observation::{Observation, Observed};
 use crate::model::spirv::{EntryPoint, SpirvRequirement};
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 
 /// One rule, as it applies to one thing in a module.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -36,7 +36,8 @@ pub(super) enum Ask {
     },
 }
 
-/// Each is listed once, however many entry points it applies to.
+/// Each is listed once, however many entry points it applies to. A limit has the largest amount of
+/// each certainty.
 pub(super) fn applying_to(module: &SpirvRequirement) -> Vec<RuleUse> {
     let mut uses = Uses::default();
     for entry in &module.entry_points {
@@ -55,13 +56,28 @@ pub(super) fn applying_to(module: &SpirvRequirement) -> Vec<RuleUse> {
     for &observation in &module.observations {
         uses.add_observation(observation, None);
     }
-    uses.0.into_iter().collect()
+    uses.0.into_values().collect()
 }
 
+/// The key of a use is that use with 0 for its amount.
 #[derive(Default)]
-struct Uses(IndexSet<RuleUse>);
+struct Uses(IndexMap<RuleUse, RuleUse>);
 
 impl Uses {
+    fn insert(&mut self, new: RuleUse) {
+        let mut key = new.clone();
+        if let Ask::Limit(limit) = &mut key.ask {
+            limit.amount = limit.amount.combine(Extent::Fixed(0), u64::min);
+        }
+
+        let known = self.0.entry(key).or_insert_with(|| new.clone());
+        if let (Ask::Limit(known), Ask::Limit(new)) = (&mut known.ask, &new.ask) {
+            let kind = new.limit.kind();
+            let more_demanding = |one, other| kind.more_capable(one, other);
+            known.amount = known.amount.combine(new.amount, more_demanding);
+        }
+    }
+
     /// `entry` is `None` for what the module has as a whole.
     fn add_observation(&mut self, observation: Observation, entry: Option<&EntryPoint>) {
         let Observation { what, amount } = observation;
@@ -100,7 +116,7 @@ impl Uses {
             (Test::Undecided { note, unless }, _) => Ask::Undecided { note, unless },
             (Test::StageFlags(_), None) | (Test::Atomic { .. }, _) => return,
         };
-        self.0.insert(RuleUse {
+        self.insert(RuleUse {
             rule: rule.id,
             demand,
             ask,
@@ -112,7 +128,7 @@ impl Uses {
     fn add_atomic(&mut self, key: &str) {
         for rule in rules::on(Observed::Atomic.as_str(), None) {
             if matches!(rule.test, Test::Atomic { key_prefix } if key.starts_with(key_prefix)) {
-                self.0.insert(RuleUse {
+                self.insert(RuleUse {
                     rule: rule.id,
                     demand: Demand::Observed(Observed::Atomic),
                     ask: Ask::AnyOf(vec![Enable::Fact(key.to_owned().into())]),
@@ -167,6 +183,23 @@ mod tests {
             "maxMeshOutputPrimitivesNV: 126",
         ];
         assert_eq!(asks_of(with_sizes("MeshNV")), expected);
+    }
+
+    #[test]
+    fn of_several_entry_points_the_one_that_uses_most_of_a_limit_is_kept() {
+        let mut module = SpirvRequirement::new(SpirvVersion::new(1, 0));
+        for bytes in [8, 32, 16] {
+            let mut entry = with_sizes("Vertex");
+            entry.push_constants = Extent::Fixed(bytes);
+            module.entry_points.push(entry);
+        }
+
+        let amount = |used: &RuleUse| match used.ask {
+            Ask::Limit(limit) => Some(limit.amount),
+            _ => None,
+        };
+        let amounts = Vec::from_iter(applying_to(&module).iter().map(amount));
+        assert_eq!(amounts, [Some(Extent::Fixed(32))]);
     }
 
     #[test]
