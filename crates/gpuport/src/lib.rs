@@ -24,7 +24,7 @@
 //! | `archives` | Zip, tar, conda and Debian packages; without it they are reported as unreadable |
 //! | `devices` | Reading Vulkan and OpenCL device descriptions; lists of environments |
 //! | `machine` | Finding this machine's GPUs, by running `nvidia-smi` and `vulkaninfo` |
-//! | `settings` | Reading settings and catalog files, in TOML |
+//! | `settings` | Reading settings and catalog files, in TOML; it turns on `devices` |
 //! | `rewrite` | Pruning and repairing files, wheels and folders |
 //! | `threads`, `mmap` | The [`Reader`] options of those names |
 //! | `zstd` | The C zstd decoder; without it there is no C code |

@@ -76,7 +76,7 @@ enum Task {
     ProductNames(names::sources::Arguments),
     /// Count the names in those tables that are read, and those that give a wrong chip
     NamesCheck(names::sources::Arguments),
-    /// Compare verdicts with the Khronos validation layer on lavapipe
+    /// Compare verdicts, layouts and what to enable with the Khronos validation layer on lavapipe
     VulkanCheck(vulkan::check::Arguments),
     /// Compare verdicts with pocl, on kernels from clang and on shipping libraries
     OpenclCheck(opencl::Arguments),

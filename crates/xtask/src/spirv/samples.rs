@@ -19,6 +19,7 @@ pub(crate) struct Sample {
 pub(crate) struct Opinion {
     pub(crate) outcome: Outcome,
     pub(crate) reasons: Vec<Reason>,
+    pub(crate) not_checked: Vec<&'static str>,
 }
 
 impl Opinion {
@@ -52,6 +53,7 @@ impl Sample {
         Opinion {
             outcome: verdict.outcome(),
             reasons: reasons.cloned().collect(),
+            not_checked: verdict.not_checked().into_iter().collect(),
         }
     }
 }

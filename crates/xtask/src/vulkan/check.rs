@@ -1,5 +1,6 @@
 //! Compares our verdicts with those of the Khronos validation layer.
 
+use super::job;
 use super::lavapipe::{Enabled, Lavapipe};
 use super::layer::{Errors, LogReader};
 use crate::shell::{fetched, root};
@@ -10,6 +11,10 @@ use indexmap::IndexMap;
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+
+/// The rule is about uniform blocks. The layer also applies it to the storage blocks of old SPIR-V,
+/// which have the same storage class, and where the rule's own exception holds.
+const OVERAPPLIED: &str = "VUID-RuntimeSpirv-uniformAndStorageBuffer16BitAccess-06332";
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -92,10 +97,14 @@ impl Comparison<'_> {
         }
 
         let mut refused = 0;
+        let mut disputed = 0;
         for (enabled, samples) in &by_set {
             for (sample, log) in samples.iter().zip(self.lavapipe.logs(samples, enabled)?) {
                 let errors = self.reader.read(&log);
-                if matches!(Layer::of(&errors), Layer::Refuses | Layer::CallsInvalid) {
+                if matches!(
+                    Layer::of(&errors, &[]),
+                    Layer::Refuses | Layer::CallsInvalid
+                ) {
                     refused += 1;
                     println!("{}: {enabled:?} is too little: {errors:?}", sample.name);
                 }
@@ -138,15 +147,20 @@ enum Layer {
     Accepts,
     /// For want of a feature, an extension or a higher limit.
     Refuses,
+    /// Only by rules that our verdict lists as not checked.
+    RefusesUnchecked,
     /// On any device, as far as it knows.
     CallsInvalid,
     Crashes,
 }
 
 impl Layer {
-    fn of(errors: &Errors) -> Self {
-        if !errors.unmet.is_empty() {
+    fn of(errors: &Errors, not_checked: &[&str]) -> Self {
+        let is_listed = |rule: &String| not_checked.iter().any(|note| note.contains(rule));
+        if !errors.unmet.iter().all(is_listed) {
             Self::Refuses
+        } else if !errors.unmet.is_empty() {
+            Self::RefusesUnchecked
         } else if !errors.invalid.is_empty() {
             Self::CallsInvalid
         } else if errors.has_crashed {
@@ -177,7 +191,7 @@ impl<'s> Tally<'s> {
     }
 
     fn add(&mut self, sample: &'s Sample, ours: &Opinion, errors: &Errors) {
-        let layer = Layer::of(errors);
+        let layer = Layer::of(errors, &ours.not_checked);
         let of_layer = self.counts.entry(layer).or_default();
         *of_layer.entry(ours.outcome.as_str()).or_default() += 1;
         if layer == Layer::Accepts && ours.outcome == Outcome::Loads {
@@ -185,7 +199,7 @@ impl<'s> Tally<'s> {
         }
 
         let name = &sample.name;
-        if let Some(difference) = difference(ours, errors) {
+        if let Some(difference) = difference(sample, ours, errors) {
             self.differences += 1;
             println!("{name}: {difference}");
         } else if self.is_verbose
@@ -206,7 +220,7 @@ impl<'s> Tally<'s> {
     }
 }
 
-fn difference(ours: &Opinion, errors: &Errors) -> Option<String> {
+fn difference(sample: &Sample, ours: &Opinion, errors: &Errors) -> Option<String> {
     // A capability that was promoted has a name with its vendor, and one without.
     let stem = |name: &str| name.trim_end_matches(char::is_uppercase).to_owned();
     let subjects = Vec::from_iter(ours.reasons.iter().filter_map(Reason::subject).map(stem));
@@ -215,7 +229,7 @@ fn difference(ours: &Opinion, errors: &Errors) -> Option<String> {
         .iter()
         .find(|name| !subjects.contains(&stem(name)));
 
-    match (Layer::of(errors), ours.outcome) {
+    match (Layer::of(errors, &ours.not_checked), ours.outcome) {
         (Layer::Refuses, Outcome::Loads) => Some(format!(
             "it loads, but the layer refuses it: {:?}",
             errors.unmet
@@ -224,8 +238,9 @@ fn difference(ours: &Opinion, errors: &Errors) -> Option<String> {
             "the layer accepts it, but it fails: {}",
             ours.first_reason()
         )),
-        _ if !errors.invalid.is_empty() => None,
+        _ if !errors.invalid.is_empty() || sample.requirement().is_none() => None,
         _ if unnamed.is_some() => unnamed.map(|name| format!("no reason names {name}")),
+        _ if sample.requirement().is_some_and(job::has_clashing_bindings) => None,
         _ => errors
             .wrong_layout
             .first()

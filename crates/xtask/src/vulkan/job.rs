@@ -3,6 +3,7 @@
 //! Their layouts come from gpuport's own reflection, which the layer thereby checks too.
 
 use gpuport::{DescriptorKind, EntryPoint, Extent, SpirvRequirement, Stage};
+use std::collections::HashSet;
 
 pub(super) fn describe(module: &SpirvRequirement) -> String {
     let mut job = String::new();
@@ -20,10 +21,21 @@ pub(super) fn describe(module: &SpirvRequirement) -> String {
     job
 }
 
+/// Whether an entry point has two kinds of descriptor at one binding, so that no layout fits it.
+pub(super) fn has_clashing_bindings(module: &SpirvRequirement) -> bool {
+    module.entry_points.iter().any(|entry| {
+        let mut places = HashSet::new();
+        let bindings = module.bindings_of(entry);
+        !bindings
+            .iter()
+            .all(|it| places.insert((it.set, it.binding)))
+    })
+}
+
 fn bindings(module: &SpirvRequirement, entry: &EntryPoint) -> String {
     let mut lines = String::new();
     for it in module.bindings_of(entry) {
-        if let Some(kind) = descriptor_type(it.kind) {
+        if let Some(kind) = descriptor_type(it.kind, module) {
             let count = it.count.and_then(Extent::value).unwrap_or(1);
             lines += &format!("binding {} {} {kind} {count}\n", it.set, it.binding);
         }
@@ -32,7 +44,11 @@ fn bindings(module: &SpirvRequirement, entry: &EntryPoint) -> String {
 }
 
 /// Its `VkDescriptorType`.
-fn descriptor_type(kind: DescriptorKind) -> Option<u32> {
+fn descriptor_type(kind: DescriptorKind, module: &SpirvRequirement) -> Option<u32> {
+    let is_nvidias = module
+        .extensions
+        .iter()
+        .any(|it| it == "SPV_NV_ray_tracing");
     Some(match kind {
         DescriptorKind::Sampler => 0,
         DescriptorKind::CombinedImageSampler => 1,
@@ -43,6 +59,7 @@ fn descriptor_type(kind: DescriptorKind) -> Option<u32> {
         DescriptorKind::UniformBuffer => 6,
         DescriptorKind::StorageBuffer => 7,
         DescriptorKind::InputAttachment => 10,
+        DescriptorKind::AccelerationStructure if is_nvidias => 1_000_165_000,
         DescriptorKind::AccelerationStructure => 1_000_150_000,
         _ => return None,
     })

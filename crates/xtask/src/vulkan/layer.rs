@@ -19,6 +19,8 @@ const ABOUT_THE_SHADER: [&str; 8] = [
 /// A capability or an extension that Vulkan does not have, as far as the layer knows.
 const UNKNOWN_TO_THE_LAYER: [&str; 2] = ["08739", "08741"];
 const NOT_ENABLED: [&str; 2] = ["08740", "08742"];
+/// A run-time rule that asks for a flag of the pipeline, and nothing of the device.
+const FULL_SUBGROUPS: &str = "10770";
 const SPIRV_VAL: &str = "08737";
 /// The layout lacks a descriptor or a push constant that the shader uses, or has another kind.
 const WRONG_LAYOUT: [&str; 5] = ["07987", "07988", "07990", "07991", "10069"];
@@ -65,7 +67,8 @@ impl LogReader {
 
     fn add(&self, rule: &str, message: &str, errors: &mut Errors) {
         let is_one_of = |numbers: &[&str]| numbers.iter().any(|it| rule.ends_with(it));
-        let is_about_the_shader = ABOUT_THE_SHADER.iter().any(|it| rule.starts_with(it));
+        let is_about_the_shader = ABOUT_THE_SHADER.iter().any(|it| rule.starts_with(it))
+            && !rule.ends_with(FULL_SUBGROUPS);
 
         if rule == "crashed" {
             errors.has_crashed = true;
