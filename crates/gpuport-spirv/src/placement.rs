@@ -188,6 +188,7 @@ impl Placement {
         match (self.element, self.arrays) {
             (Element::Scalar { .. }, None) => MemberKind::Scalar,
             (Element::Vector { .. }, None) => MemberKind::Vector,
+            (Element::Matrix { .. }, None) => MemberKind::Matrix,
             _ => MemberKind::Aggregate,
         }
     }
@@ -302,7 +303,9 @@ impl Part {
 enum MemberKind {
     Scalar,
     Vector,
-    /// A matrix, an array or a struct.
+    /// It is aligned as an array is, but the validators do not round its end up.
+    Matrix,
+    /// An array or a struct.
     Aggregate,
 }
 
@@ -328,7 +331,7 @@ impl StructBuilder {
     }
 
     fn add(&mut self, mut member: Part, offset: u32, kind: MemberKind) {
-        if kind == MemberKind::Aggregate {
+        if let MemberKind::Matrix | MemberKind::Aggregate = kind {
             member.align_aggregate_at(offset);
         } else if !is_aligned(offset, member.scalar_alignment) {
             member.conformance.give_up(Alignment::Scalar);
