@@ -101,7 +101,9 @@ impl Comparison<'_> {
         for (enabled, samples) in &by_set {
             for (sample, log) in samples.iter().zip(self.lavapipe.logs(samples, enabled)?) {
                 let errors = self.reader.read(&log);
-                if matches!(
+                if errors.invalid.is_empty() && errors.unmet.iter().eq([OVERAPPLIED]) {
+                    disputed += 1;
+                } else if matches!(
                     Layer::of(&errors, &[]),
                     Layer::Refuses | Layer::CallsInvalid
                 ) {
@@ -115,6 +117,7 @@ impl Comparison<'_> {
             shaders.len(),
             by_set.len()
         );
+        println!("  {disputed} more are refused only by {OVERAPPLIED}");
         Ok(refused)
     }
 }
