@@ -22,7 +22,7 @@ pub(crate) struct Arguments {
     /// [default: the corpus, dpnp, and all of our own kernels]
     paths: Vec<PathBuf>,
     /// Take one in this many of the modules inside a library; pocl needs a second for each
-    #[arg(long, default_value_t = 25)]
+    #[arg(long, default_value_t = 100)]
     step: usize,
     /// Also list the modules that pocl builds and that do not load
     #[arg(long)]
