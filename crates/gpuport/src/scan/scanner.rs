@@ -11,11 +11,34 @@ use crate::source::input::Input;
 use gpuport_core::{Error, ErrorKind, Limit};
 use std::ops::Range;
 
-/// A binary links few runtimes, so more names than this are not kept.
-const MAX_RUNTIME_NAMES: usize = 256;
-/// Likewise for what may be the table of its sections' names, and how much is kept around each.
-const MAX_SECTION_NAME_TABLES: usize = 16;
-const AROUND_SECTION_NAME: u64 = 16 << 10;
+/// A name that leads to a host's table, which may lie anywhere. A stream keeps what is around it.
+struct Landmark {
+    /// How much is kept on each side.
+    reach: u64,
+    /// How many more places are kept.
+    places_left: usize,
+}
+
+impl Landmark {
+    /// A binary links few runtimes.
+    const RUNTIME_NAME: Self = Self {
+        reach: host::MAX_RUNTIME_NAME,
+        places_left: 256,
+    };
+    /// lld writes the sections' names before the symbols' names, which in TensorFlow puts them
+    /// 146 MB away from the section table.
+    const SECTION_NAME: Self = Self {
+        reach: 16 << 10,
+        places_left: 16,
+    };
+
+    fn keep_around(&mut self, at: u64, input: &mut Input<'_>) {
+        if self.places_left > 0 {
+            self.places_left -= 1;
+            input.keep(at.saturating_sub(self.reach)..at + self.reach);
+        }
+    }
+}
 
 pub(super) struct Scanner<'c, 'i> {
     pub(super) input: Input<'i>,
@@ -31,8 +54,8 @@ pub(super) struct Scanner<'c, 'i> {
     /// Set if the file is a kpack archive.
     #[cfg(feature = "offload")]
     pub(super) kpack_archive: Option<kpack::Archive>,
-    runtime_names: usize,
-    section_name_tables: usize,
+    runtime_name: Landmark,
+    section_name: Landmark,
     keeps_symbols: bool,
 }
 
@@ -59,8 +82,8 @@ impl<'c, 'i> Scanner<'c, 'i> {
             covered: Vec::new(),
             #[cfg(feature = "offload")]
             kpack_archive: None,
-            runtime_names: 0,
-            section_name_tables: 0,
+            runtime_name: Landmark::RUNTIME_NAME,
+            section_name: Landmark::SECTION_NAME,
             keeps_symbols: false,
         }
     }
@@ -86,20 +109,15 @@ impl<'c, 'i> Scanner<'c, 'i> {
 
     /// Has a stream keep what may be the name of a runtime library, given a place within it.
     pub(super) fn keep_runtime_name(&mut self, at: u64) {
-        self.runtime_names += 1;
-        if self.host.is_some() && self.runtime_names <= MAX_RUNTIME_NAMES {
-            let start = at.saturating_sub(host::MAX_RUNTIME_NAME);
-            self.input.keep(start..at + host::MAX_RUNTIME_NAME);
+        if self.host.is_some() {
+            self.runtime_name.keep_around(at, &mut self.input);
         }
     }
 
-    /// Has a stream keep what lies around the name of a section. lld writes those names before the
-    /// symbols' names, which in TensorFlow puts them 146 MB away from the section table.
+    /// Likewise for the table of the sections' names.
     pub(super) fn keep_section_names(&mut self, at: u64) {
-        self.section_name_tables += 1;
-        if self.host.is_some() && self.section_name_tables <= MAX_SECTION_NAME_TABLES {
-            let start = at.saturating_sub(AROUND_SECTION_NAME);
-            self.input.keep(start..at + AROUND_SECTION_NAME);
+        if self.host.is_some() {
+            self.section_name.keep_around(at, &mut self.input);
         }
     }
 

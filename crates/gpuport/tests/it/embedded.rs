@@ -4,7 +4,7 @@ use crate::support::host::{MachCpu, mach_o_library};
 use crate::support::{bytes, gaps, on, read, read_bytes, targets};
 use gpuport::{Image, Kernel, Module, Outcome, Reader, Role};
 use object::elf::{FileHeader64, SectionHeader64};
-use object::read::elf::FileHeader;
+use object::read::elf::{FileHeader, SectionHeader};
 use object::{LittleEndian as LE, pod};
 
 /// Builds of `corpus/sources/embed.c`, in which no section points to the GPU code.
@@ -194,4 +194,28 @@ fn kernel_resources_are_those_that_cuobjdump_printed() {
         let ours = as_cuobjdump_prints(kernel);
         assert!(listing.contains(&ours), "cuobjdump did not print {ours}");
     }
+}
+
+#[test]
+fn a_stream_finds_section_names_that_lie_far_from_their_table() {
+    const FAR: usize = 17 << 20;
+
+    let original = bytes("driver/programs/both-sm80");
+    let mut header = *FileHeader64::<LE>::parse(&*original).unwrap();
+    let mut table: Vec<SectionHeader64<LE>> =
+        header.section_headers(LE, &*original).unwrap().into();
+    let names = &mut table[usize::from(header.e_shstrndx.get(LE).0)];
+
+    let mut moved = original.clone();
+    moved.resize(FAR, 0);
+    moved.extend(names.data(LE, &*original).unwrap());
+    names.sh_offset.set(LE, FAR as u64);
+    moved.resize(2 * FAR, 0);
+    moved.extend(pod::bytes_of_slice(&table));
+    header.e_shoff.set(LE, 2 * FAR as u64);
+    moved[..size_of_val(&header)].copy_from_slice(pod::bytes_of(&header));
+
+    let statement = Reader::new().read_stream("k", &*moved);
+    let module = statement.modules().next().unwrap();
+    assert_eq!(module.section(), Some(".nv_fatbin"));
 }

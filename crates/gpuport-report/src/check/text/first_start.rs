@@ -77,15 +77,17 @@ fn wait(cost: JitCost, loading: ModuleLoading) -> String {
 
 fn by_package(result: &Judgement<'_>, lists: Lists) -> Option<String> {
     let packages = result.packages().iter();
-    let mut needed: Vec<_> = packages.filter(|package| !package.is_optional()).collect();
-    if needed.len() < 2 {
+    let needed = packages.filter(|package| !package.is_optional());
+    let mut costs: Vec<_> = needed.map(|package| (package, package.jit())).collect();
+    if costs.len() < 2 {
         return None;
     }
-    needed.retain(|package| package.jit().modules > 0);
-    needed.sort_by_cached_key(|package| Reverse(package.jit().time));
+    costs.retain(|(_, cost)| cost.modules > 0);
+    costs.sort_by_key(|(_, cost)| Reverse(cost.time));
 
-    let shares = needed.into_iter();
-    let shares = shares.map(|each| format!("{} ({})", package_name(each), about(each.jit().time)));
+    let shares = costs
+        .into_iter()
+        .map(|(package, cost)| format!("{} ({})", package_name(package), about(cost.time)));
     let list = first_few(shares, lists.most(PACKAGES_SHOWN));
     Some(format!("It is in {list}."))
 }
