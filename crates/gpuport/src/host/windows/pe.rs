@@ -52,7 +52,10 @@ pub(in crate::host) fn end(head: &[u8]) -> Option<u64> {
 /// Only the platform and the sections.
 pub(in crate::host) fn outline(file: Kept<'_>) -> Option<HostBinary> {
     let headers = Headers::parse(file.bytes_from(0))?;
+    Some(outline_of(file, &headers))
+}
 
+fn outline_of(file: Kept<'_>, headers: &Headers<'_>) -> HostBinary {
     let mut binary = HostBinary::new(machine::host(headers.machine));
     let is_blank = |section| object::bytes_of(section).iter().all(|&byte| byte == 0);
     if headers.sections.iter().any(is_blank) {
@@ -62,12 +65,12 @@ pub(in crate::host) fn outline(file: Kept<'_>) -> Option<HostBinary> {
     for section in headers.sections.iter() {
         binary.add_section(place_of(section), section.raw_name());
     }
-    Some(binary)
+    binary
 }
 
 pub(in crate::host) fn describe(file: Kept<'_>, wanted: &Wanted) -> Option<HostBinary> {
     let headers = Headers::parse(file.bytes_from(0))?;
-    let mut binary = outline(file)?;
+    let mut binary = outline_of(file, &headers);
     binary.runtimes = imported_runtimes(file, &headers);
     binary.dynamic = read_dynamic(file, &headers, wanted);
     if wanted.links {

@@ -85,8 +85,11 @@ fn start_of_frame(
 
     let enough = compression::stored_bytes_for(Compression::Zstd, wanted);
     let frame = scanner.input.get(at, enough as u64);
-    let start = compression::decode_start(Compression::Zstd, frame, wanted)
-        .or_else(|_| compression::decode_start(Compression::Zstd, frame, HEAD));
+    let mut start = compression::decode_start(Compression::Zstd, frame, wanted);
+    if start.is_err() && wanted != HEAD {
+        // Damage further on must not hide that this is a cubin.
+        start = compression::decode_start(Compression::Zstd, frame, HEAD);
+    }
 
     let decoded = match &start {
         Ok(start) if content_size.is_none() && start.len() != HEAD => start.len() as u64,
