@@ -3,8 +3,7 @@
 //!
 //! Usage: `pick_best GPU DRIVER FILE...`
 
-use gpuport::{Environment, Error, Route, Target, Verdict};
-use std::cmp::Reverse;
+use gpuport::{Environment, Error};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -18,39 +17,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     Ok(())
 }
 
-/// A file that loads. The fields are in order of importance, and the least candidate is the best.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Candidate<'a> {
-    /// Machine code sorts before PTX that the driver must compile.
-    route: Option<Route>,
-    oldest_target: Reverse<Option<Target>>,
-    path: &'a str,
-}
-
 fn pick<'a>(environment: &Environment, paths: &'a [String]) -> Result<Option<&'a str>, Error> {
     let mut candidates = Vec::new();
     for path in paths {
-        let statement = gpuport::read(path)?;
-        let verdict = statement.check(environment);
-        if verdict.loads() {
-            candidates.push(Candidate {
-                route: verdict.route(),
-                oldest_target: Reverse(oldest_chosen_target(&verdict)),
-                path,
-            });
-        }
+        candidates.push(gpuport::read(path)?);
     }
-    Ok(candidates.into_iter().min().map(|best| best.path))
-}
-
-/// The oldest target among the images that the driver would choose.
-fn oldest_chosen_target(verdict: &Verdict<'_>) -> Option<Target> {
-    let modules = verdict.files().iter().flat_map(|file| file.modules());
-    let targets = modules.filter_map(|judged| {
-        let chosen = judged.verdict.image()?;
-        judged.module.images()[chosen].target()
-    });
-    targets.min()
+    let best = environment.pick_best(&candidates);
+    Ok(best.map(|position| paths[position].as_str()))
 }
 
 #[cfg(test)]

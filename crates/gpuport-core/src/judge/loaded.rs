@@ -9,6 +9,7 @@ use crate::model::image::Image;
 use crate::model::kernel::Kernel;
 use crate::model::module::Module;
 use crate::model::requirement::ImageKind;
+use crate::model::target::Target;
 use indexmap::IndexMap;
 
 /// A kernel that loads, and [does nothing](crate::KernelBody::is_stub).
@@ -43,6 +44,10 @@ impl<'a> Loaded<'a> {
             route: verdict.route()?,
             image: module.images().get(verdict.image()?)?,
         })
+    }
+
+    pub(super) fn target(self) -> Option<Target> {
+        self.image.target()
     }
 
     pub(super) fn stubs(self) -> impl Iterator<Item = LoadedStub<'a>> {

@@ -33,6 +33,7 @@ mod opencl;
 mod opencl_cause;
 pub(crate) mod outcome;
 pub(crate) mod packages;
+mod pick;
 pub(crate) mod provision;
 pub(crate) mod reason;
 pub(crate) mod remedy;

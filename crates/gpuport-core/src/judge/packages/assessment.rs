@@ -9,7 +9,7 @@ use crate::judge::verdict::Verdict;
 use crate::model::driver::Driver;
 use crate::model::file::File;
 use crate::model::package::Package;
-use crate::model::target::Api;
+use crate::model::target::{Api, Target};
 
 /// Whether one package will run in one environment.
 ///
@@ -200,6 +200,12 @@ impl<'a> Assessment<'a> {
     /// Whether all of those are [known](PackageVerdict::has_known_stubs).
     pub fn has_known_stubs(&self) -> bool {
         self.needed().all(PackageVerdict::has_known_stubs)
+    }
+
+    /// The targets of the images that count and load.
+    pub(in crate::judge) fn loaded_targets(&self) -> impl Iterator<Item = Target> {
+        let loaded = self.needed().flat_map(|package| &package.loaded);
+        loaded.filter_map(|each| each.target())
     }
 
     fn needed(&self) -> impl Iterator<Item = &PackageVerdict<'a>> {
