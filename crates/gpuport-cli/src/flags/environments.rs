@@ -52,7 +52,8 @@ impl EnvironmentFlags {
     }
 }
 
-/// The flags that name GPUs and their drivers.
+// The flags that name GPUs and their drivers. Clap would take a doc comment for the description of
+// each command that has them.
 #[derive(clap::Args)]
 #[group(skip)]
 pub(crate) struct GpuFlags {

@@ -222,3 +222,10 @@ fn a_download_may_be_as_large_as_its_ceiling() {
     with(size).exits(0);
     with(size - 1).exits(1);
 }
+
+#[test]
+fn modules_that_share_several_findings_are_listed_once() {
+    let result = gate("driver/programs/one-unit-sm80", "10.0+PTX");
+    result.says("missing-target").says("missing-ptx");
+    assert_eq!(result.stdout.matches("kb(int*)").count(), 1, "{result}");
+}

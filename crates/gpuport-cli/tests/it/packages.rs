@@ -173,3 +173,28 @@ fn every_package_with_a_problem_has_a_line_under_one_cause() {
         "{result}"
     );
 }
+
+#[test]
+fn files_of_one_name_are_told_apart_by_their_folders() {
+    let library = corpus("packages/old-extension/gadget/_ops.so");
+    let folder = Folder::new()
+        .with_file("ext/_ops.so", &library)
+        .with_file("ext/flash/_ops.so", &library)
+        .with_file(
+            "ext-1.0.dist-info/RECORD",
+            "ext/_ops.so,,\next/flash/_ops.so,,\n",
+        );
+    let result = folder.run("check . --gpu h100@580");
+    result.says("ext 1.0: ext/_ops.so, flash/_ops.so;");
+}
+
+#[test]
+fn a_package_whose_only_gpu_code_is_test_data_has_no_row() {
+    let library = corpus("packages/old-extension/gadget/_ops.so");
+    let folder = old_extensions(2)
+        .with_file("jit/tests/_ops.so", library)
+        .with_file("jit-1.0.dist-info/RECORD", "jit/tests/_ops.so,,\n");
+    let line = "check . --gpu h100@580,a100@580";
+    folder.run(line).does_not_say("not-applicable");
+    folder.run(&format!("{line} --all")).says("not-applicable");
+}

@@ -15,12 +15,23 @@ const MODULES_SHOWN: usize = 3;
 pub(super) fn write(analysis: &Analysis<'_>, out: &mut Printer<'_>) -> io::Result<()> {
     // Shaders come by the hundred, and are told by what they need.
     let mut by_need: IndexMap<&str, Vec<&Finding<'_>>> = IndexMap::new();
+    let mut others = Vec::new();
     for finding in analysis.standing() {
         if finding.rule == Rule::ProfileNotMet && finding.file.is_some() {
             by_need.entry(&finding.message).or_default().push(finding);
         } else {
+            others.push(finding);
+        }
+    }
+
+    // A library that lacks three targets has its modules listed once, below the three findings.
+    for findings in others.chunk_by(|a, b| have_same_modules(a, b)) {
+        for finding in findings {
             let name = out.paint(Style::Bad, finding.rule.as_str());
-            writeln!(out, "{name}: {}", finding_lines(finding).join("\n    "))?;
+            writeln!(out, "{name}: {}", heading(finding))?;
+        }
+        for line in module_lines(findings[0]) {
+            writeln!(out, "    {line}")?;
         }
     }
     for (message, findings) in by_need {
@@ -31,6 +42,11 @@ pub(super) fn write(analysis: &Analysis<'_>, out: &mut Printer<'_>) -> io::Resul
         }
     }
     write_conclusion(analysis, out)
+}
+
+fn have_same_modules(a: &Finding<'_>, b: &Finding<'_>) -> bool {
+    let mut pairs = a.modules.iter().zip(&b.modules);
+    a.modules.len() == b.modules.len() && pairs.all(|(&a, &b)| std::ptr::eq(a, b))
 }
 
 fn write_shader_file(finding: &Finding<'_>, out: &mut Printer<'_>) -> io::Result<()> {
@@ -48,13 +64,17 @@ fn write_shader_file(finding: &Finding<'_>, out: &mut Printer<'_>) -> io::Result
 
 /// What is wrong and where, and then the first few of its modules.
 pub(super) fn finding_lines(finding: &Finding<'_>) -> Vec<String> {
-    let message = escape::terminal(&finding.message);
-    let mut lines = vec![match finding.file {
-        Some(file) => format!("{}: {message}", file_in_words(file)),
-        None => message.into_owned(),
-    }];
+    let mut lines = vec![heading(finding)];
     lines.extend(module_lines(finding));
     lines
+}
+
+fn heading(finding: &Finding<'_>) -> String {
+    let message = escape::terminal(&finding.message);
+    match finding.file {
+        Some(file) => format!("{}: {message}", file_in_words(file)),
+        None => message.into_owned(),
+    }
 }
 
 fn module_lines(finding: &Finding<'_>) -> Vec<String> {

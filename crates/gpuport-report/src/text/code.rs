@@ -25,7 +25,8 @@ pub(crate) fn module_in_words(module: &Module) -> String {
     if let Some(section) = module.section() {
         words += &format!(" in {}", escape::terminal(section));
     }
-    if let Some(kernel) = module.example_kernel() {
+    // Nearly every shader's entry point has this name.
+    if let Some(kernel) = module.example_kernel().filter(|&name| name != "main") {
         words += &format!(", with kernel {}", kernel_name(kernel));
     }
     words

@@ -101,9 +101,8 @@ fn second_start(cost: JitCost, cache: &JitCache) -> Vec<String> {
         )],
         JitCache::Holds(limit) => vec![
             format!(
-                "The results (about {size}) do not all fit the driver's cache of {}, so later \
-                 starts may compile again.",
-                bytes(*limit)
+                "The results (about {size}) do not all fit the driver's cache of {limit} bytes, \
+                 so later starts may compile again."
             ),
             "Fix: set CUDA_CACHE_MAXSIZE to a plain number of bytes, at most 4294967296."
                 .to_owned(),

@@ -37,6 +37,14 @@ impl Row<'_, '_> {
             .all(|each| each.status() == PackageStatus::Ready)
     }
 
+    /// Whether its only GPU code is test data or the like.
+    fn runs_no_gpu_code(&self, results: &[Judgement<'_>]) -> bool {
+        self.verdicts.iter().zip(results).all(|(verdict, result)| {
+            verdict.status() == PackageStatus::NotApplicable
+                && other_vendors_build(verdict, result.environment().api()).is_none()
+        })
+    }
+
     fn worst(&self) -> Option<PackageStatus> {
         let needed = self.verdicts.iter().filter(|each| !each.is_optional());
         needed.map(|each| each.status()).max()
@@ -49,6 +57,9 @@ pub(super) fn write(
     out: &mut Printer<'_>,
 ) -> io::Result<()> {
     let mut rows = rows(results);
+    if lists != Lists::Full {
+        rows.retain(|row| row.has_namesake || !row.runs_no_gpu_code(results));
+    }
     if !is_worth_showing(&rows, results, lists) {
         return Ok(());
     }

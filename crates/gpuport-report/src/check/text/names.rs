@@ -26,7 +26,7 @@ pub(super) fn file_names(files: &[AffectedFile<'_>], most: usize) -> String {
         let name = if is_full_list {
             affected.file().path().to_owned()
         } else {
-            short_file_name(affected)
+            short_file_name(affected, files)
         };
         match affected.known_name() {
             Some(known) => format!("{known} ({name})"),
@@ -36,8 +36,16 @@ pub(super) fn file_names(files: &[AffectedFile<'_>], most: usize) -> String {
     first_few(names, most)
 }
 
-fn short_file_name(affected: &AffectedFile<'_>) -> String {
-    let name = member_path::file_name(affected.file().path());
+/// The file's name, with its folder if another of `files` has that name too.
+fn short_file_name(affected: &AffectedFile<'_>, files: &[AffectedFile<'_>]) -> String {
+    let path = affected.file().path();
+    let mut name = member_path::file_name(path);
+    let has_name = |other: &&AffectedFile<'_>| member_path::file_name(other.file().path()) == name;
+    if files.iter().filter(has_name).count() > 1 {
+        let folder = path[..path.len() - name.len()].trim_end_matches(['/', '\\']);
+        name = &path[folder.len() - member_path::file_name(folder).len()..];
+    }
+
     match name.char_indices().nth(LONGEST_FILE_NAME) {
         Some((end, _)) => format!("{}…", &name[..end]),
         None => name.to_owned(),
