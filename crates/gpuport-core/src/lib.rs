@@ -87,3 +87,7 @@ pub use model::target::{Api, Target};
 pub use model::version::{
     CudaVersion, OpenClVersion, PtxVersion, RocmVersion, SpirvVersion, Toolkit, VulkanVersion,
 };
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -39,3 +39,7 @@ pub use cubin::Cubin;
 pub use gpuport_core::{Error, ErrorKind};
 pub use header::Header;
 pub use kernel_name::guess_kernel_name;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

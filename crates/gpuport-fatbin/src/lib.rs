@@ -48,3 +48,7 @@ pub use gpuport_core::{Error, ErrorKind};
 pub use kind::EntryKind;
 pub use stored_entry::StoredEntry;
 pub use writer::FatBinary;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -45,3 +45,7 @@ pub use entry::Entry;
 pub use gpuport_core::{Error, ErrorKind};
 pub use label::Label;
 pub use writer::retain_in_bundle;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -74,3 +74,7 @@ pub use text::Location;
 pub use typed::constant::Constant;
 pub use typed::directive::Directive;
 pub use typed::keywords::{Linkage, StateSpace, Type};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

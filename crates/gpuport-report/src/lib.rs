@@ -7,7 +7,8 @@
 //! use gpuport::environments::Environments;
 //! use gpuport_report::{CheckReport, Colour, Inputs, Report, Status};
 //!
-//! let inputs = Inputs::from(gpuport::read("../../corpus/field/ptx-only-80.fatbin")?);
+//! let ptx = b".version 8.0 .target sm_80 .address_size 64 .entry k() { ret; }";
+//! let inputs = Inputs::from(gpuport::Reader::new().read_bytes("k.ptx", ptx));
 //! let environments = Environments::from_iter(["h100".parse()?]);
 //! let report = CheckReport::new(&inputs, &environments);
 //! assert_eq!(report.status(), Status::Success);
@@ -67,3 +68,7 @@ pub use schema::schema;
 pub use size::{SizeBy, SizeReport};
 pub use status::Status;
 pub use text::style::Colour;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

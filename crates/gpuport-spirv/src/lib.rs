@@ -4,14 +4,22 @@
 //! opcodes and capabilities that are newer than this crate.
 //!
 //! ```
-//! let bytes = std::fs::read("../../corpus/field/half.spv")?;
+//! let header: &[u32] = &[0x0723_0203, 0x0001_0000, 0, 1, 0];
+//! let words = [
+//!     header,
+//!     &[2 << 16 | 17, 1],    // OpCapability Shader
+//!     &[2 << 16 | 17, 5],    // OpCapability Linkage
+//!     &[2 << 16 | 17, 9],    // OpCapability Float16
+//!     &[3 << 16 | 14, 0, 1], // OpMemoryModel Logical GLSL450
+//! ];
+//! let bytes: Vec<u8> = words.concat().into_iter().flat_map(u32::to_le_bytes).collect();
 //! let module = gpuport_spirv::Module::parse(&bytes)?;
 //!
 //! let capabilities = module.requirement()?.capabilities;
 //! assert!(capabilities.iter().any(|each| each.name() == Some("Float16")));
 //!
 //! let last = module.instructions().last().unwrap();
-//! assert_eq!(last.name(), Some("FunctionEnd"));
+//! assert_eq!(last.name(), Some("MemoryModel"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -63,3 +71,7 @@ mod words;
 pub use gpuport_core::{Error, ErrorKind};
 pub use instruction::Instruction;
 pub use module::Module;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -3,12 +3,14 @@
 //! Bytes, a reader or a path go in, and a [`Statement`] comes out:
 //!
 //! ```
-//! let statement = gpuport::read("../../corpus/field/native-only-80-89-120.fatbin")?;
+//! let ptx = b".version 8.0 .target sm_80 .address_size 64 .entry k() { ret; }";
+//! let statement = gpuport::Reader::new().read_bytes("k.ptx", ptx);
 //! assert!(statement.check(&"rtx4090".parse()?).loads());
-//! assert!(!statement.check(&"h100".parse()?).loads());
+//! assert!(!statement.check(&"t4".parse()?).loads());
 //! # Ok::<(), gpuport::Error>(())
 //! ```
 //!
+//! [`read()`] takes the path of a library, a wheel or a folder.
 //! [`Reader`] has the options: threads, file mapping, limits, and how much of each image to read.
 //!
 //! # Features
@@ -76,3 +78,7 @@ pub use tools::*;
 pub fn read(path: impl AsRef<std::path::Path>) -> Result<Statement, Error> {
     Reader::new().read_path(path)
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

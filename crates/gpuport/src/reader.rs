@@ -83,9 +83,12 @@ impl Reader {
     /// how many paths were skipped, and which globs matched nothing.
     ///
     /// ```
-    /// let reader = gpuport::Reader::new().with_exclude(&["*.fatbin".into(), "typo".into()]);
-    /// let statement = reader.read_path("../../corpus/field")?;
-    /// assert!(statement.exclusions().skipped_paths() > 0);
+    /// let folder = tempfile::tempdir()?;
+    /// std::fs::write(folder.path().join("cache.pyc"), "")?;
+    ///
+    /// let reader = gpuport::Reader::new().with_exclude(&["*.pyc".into(), "typo".into()]);
+    /// let statement = reader.read_path(folder.path())?;
+    /// assert_eq!(statement.exclusions().skipped_paths(), 1);
     /// assert!(statement.exclusions().unmatched().eq(["typo"]));
     /// # Ok::<(), gpuport::Error>(())
     /// ```

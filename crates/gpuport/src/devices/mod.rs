@@ -16,12 +16,12 @@ use serde_json::Value;
 /// Profiles file, or either export of gpuinfo.org. It may be in UTF-16, and may have comments and
 /// trailing commas.
 ///
-/// ```
-/// let description = std::fs::read("../../corpus/devices/nvidia-h200-580.json")?;
-/// let h200 = gpuport::read_devices(&description)?.remove(0);
+/// ```no_run
+/// let description = std::fs::read("vulkaninfo.json")?;
+/// let device = gpuport::read_devices(&description)?.remove(0);
 ///
-/// let statement = gpuport::read("../../corpus/field/half.spv")?;
-/// assert!(statement.check(&h200.into()).loads());
+/// let statement = gpuport::read("shaders")?;
+/// assert!(statement.check(&device.into()).loads());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn read_devices(bytes: &[u8]) -> Result<Vec<Device>, Error> {

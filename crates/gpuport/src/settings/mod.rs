@@ -3,8 +3,11 @@
 //! ```
 //! use gpuport::Catalog;
 //! use gpuport::settings::{GateOptions, Settings};
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("gpuport.toml");
 //!
-//! let settings = Settings::read("../../corpus/text/gpuport.toml")?;
+//! std::fs::write(&path, "max-size = '1MB'\nno-debug = true")?;
+//! let settings = Settings::read(&path)?;
 //! let mut overrides = GateOptions::default();
 //! overrides.max_size = Some(500);
 //!

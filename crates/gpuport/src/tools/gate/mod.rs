@@ -3,12 +3,13 @@
 //! ```
 //! use gpuport::gate::{Gate, Rule};
 //!
-//! let statement = gpuport::read("../../corpus/driver/programs/one-unit-sm80")?;
+//! let ptx = b".version 8.0 .target sm_80 .address_size 64 .entry k() { ret; }";
+//! let statement = gpuport::Reader::new().read_bytes("k.ptx", ptx);
 //! let mut gate = Gate::default();
 //! gate.arch = "90-real".parse()?;
 //! let findings = gate.run(&statement);
 //! assert_eq!(findings[0].rule, Rule::MissingTarget);
-//! assert_eq!(findings[0].modules[0].example_kernel(), Some("_Z2kbPi"));
+//! assert_eq!(findings[0].modules[0].example_kernel(), Some("k"));
 //! # Ok::<(), gpuport::Error>(())
 //! ```
 

@@ -7,11 +7,19 @@
 //! ```
 //! use gpuport::rewrite::Rewriter;
 //! # let folder = tempfile::tempdir()?;
+//! # let input = folder.path().join("large.fatbin");
 //! # let output = folder.path().join("small.fatbin");
+//! # let mut binary = gpuport_fatbin::FatBinary::new();
+//! # for target in ["sm_80", "sm_89"] {
+//! #     let ptx = format!(".version 8.0 .target {target} .address_size 64 .entry k() {{ ret; }}");
+//! #     let version = gpuport::PtxVersion::new(8, 0);
+//! #     binary.push(gpuport_fatbin::StoredEntry::ptx(target.parse()?, version, ptx.as_bytes())?);
+//! # }
+//! # std::fs::write(&input, binary.to_bytes())?;
 //!
-//! let input = "../../corpus/field/native-only-80-89-120.fatbin".as_ref();
+//! // `input` is a fat binary with code for sm_80 and sm_89.
 //! let rewriter = Rewriter::new(gpuport::Reader::new(), &["l4".parse()?]);
-//! let pruned = rewriter.prune(input, Some(&output))?;
+//! let pruned = rewriter.prune(&input, Some(&output))?;
 //!
 //! assert!(!pruned.is_refused());
 //! assert!(pruned.lost.iter().any(|gpu| gpu.to_string() == "sm_80"));
