@@ -73,34 +73,6 @@ mod manual {
         assert_eq!(statement.assess(&h100).status(), PackageStatus::Broken);
         Ok(())
     }
-
-    #[test]
-    fn it_has_no_other_examples() {
-        // The manual's paths start at the root of the checkout.
-        let this_file = include_str!("api.rs").replace("../../", "");
-        let pages = [
-            include_str!("../../../README.md"),
-            include_str!("../../../docs/library.md"),
-        ];
-        for line in pages.into_iter().flat_map(rust_lines) {
-            if !line.starts_with("use ") {
-                assert!(this_file.contains(line), "not tested: {line}");
-            }
-        }
-    }
-
-    fn rust_lines(page: &str) -> Vec<&str> {
-        let mut lines = Vec::new();
-        let mut is_in_rust = false;
-        for line in page.lines() {
-            if let Some(language) = line.strip_prefix("```") {
-                is_in_rust = language == "rust";
-            } else if is_in_rust {
-                lines.push(line);
-            }
-        }
-        lines
-    }
 }
 
 /// This one is checked by the compiler.

@@ -80,6 +80,7 @@ const ITEMS: &[Item] = &[
     wheel("cupy-rocm", "cupy-rocm-7-0==14.2.0", LINUX),
     wheel("torchvision-old", "torchvision==0.22.1", LINUX),
     wheel("torchvision-new", "torchvision==0.23.0", LINUX),
+    wheel("xformers", "xformers==0.0.32.post2", LINUX),
     wheel("dpnp", "dpnp==0.20.0", LINUX),
     package(
         "ggml",

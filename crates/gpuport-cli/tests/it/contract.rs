@@ -1,13 +1,11 @@
-//! Snapshots of the JSON, the schema and the flags, and the examples in the manual.
+//! Snapshots of the JSON, the schema and the flags.
 //!
 //! `SNAPSHOTS=overwrite cargo test -p gpuport-cli` refreshes them. What a release has promised is
 //! guarded by `tests/released.rs`, which nothing refreshes.
 
-use crate::support::{Run, root, run};
+use crate::support::{Run, assert_snapshot, run};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
-use std::fs;
-use std::path::{Path, PathBuf};
 
 const COMMANDS: [&str; 11] = [
     "inspect", "check", "list", "ptx", "gate", "diff", "size", "extract", "prune", "repair", "gpus",
@@ -29,17 +27,8 @@ const JSON_EXAMPLES: [&str; 12] = [
 ];
 const USAGE_ERROR: &str = "gpus nothing";
 
-/// Each such block of the manual is one command and all that it prints.
-const EXAMPLE_START: &str = "```console\n$ ";
-const EXAMPLE_END: &str = "```";
-
 fn run_json(line: &str) -> Run {
     run(&format!("{line} --json"))
-}
-
-fn assert_snapshot(path: impl AsRef<Path>, actual: &str) {
-    let expected = snapbox::Data::read_from(&root().join(path), None);
-    snapbox::assert_data_eq!(actual, expected.raw());
 }
 
 /// Validates `document` against one definition of the schema.
@@ -111,52 +100,20 @@ fn flags_match_their_snapshot() {
 }
 
 #[test]
+fn the_help_of_a_command_starts_with_its_line_in_the_list_of_commands() {
+    let list = run("--help").stdout;
+    for command in COMMANDS {
+        let help = run(&format!("{command} --help")).stdout;
+        let description = help.lines().next().unwrap();
+        let row = format!("  {command:<8}  {description}");
+        assert!(list.contains(&row), "{row}");
+    }
+}
+
+#[test]
 fn the_manual_page_and_the_completions_have_the_flags_of_commands() {
     let manual = run("generate man");
     manual.exits(0).says(".TH gpuport").says(r"\-\-min\-driver");
     let completions = run("generate completions bash");
     completions.exits(0).says("--min-driver");
-}
-
-fn manual_pages() -> Vec<PathBuf> {
-    let mut pages = vec![root().join("README.md")];
-    for entry in fs::read_dir(root().join("docs")).unwrap() {
-        let path = entry.unwrap().path();
-        if path.extension().is_some_and(|extension| extension == "md") {
-            pages.push(path);
-        }
-    }
-    pages
-}
-
-/// What the command line of an example prints.
-fn output_of_example(line: &str) -> String {
-    let prefixes = ["gpuport ", "cargo run -q -- "];
-    let arguments = prefixes.iter().find_map(|prefix| line.strip_prefix(prefix));
-    let result = run(&arguments.unwrap().replace('"', ""));
-    result.stderr + &result.stdout
-}
-
-/// The page, with what each example prints now.
-fn with_fresh_examples(page: &str) -> String {
-    let mut parts = page.split(EXAMPLE_START);
-    let mut fresh = parts.next().unwrap().to_owned();
-    for part in parts {
-        let (line, rest) = part.split_once('\n').unwrap();
-        let (_old_output, after) = rest.split_once(EXAMPLE_END).unwrap();
-        let output = output_of_example(line);
-        fresh += &format!("{EXAMPLE_START}{line}\n{output}{EXAMPLE_END}{after}");
-    }
-    fresh
-}
-
-#[test]
-fn the_examples_in_the_manual_are_real() {
-    let mut examples = 0;
-    for path in manual_pages() {
-        let page = fs::read_to_string(&path).unwrap();
-        examples += page.matches(EXAMPLE_START).count();
-        assert_snapshot(&path, &with_fresh_examples(&page));
-    }
-    assert!(examples >= 8, "only {examples} examples were found");
 }

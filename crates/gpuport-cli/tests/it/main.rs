@@ -15,6 +15,7 @@ mod inspect;
 mod list;
 #[cfg(unix)]
 mod machine;
+mod manual;
 mod packages;
 mod program;
 mod ptx;

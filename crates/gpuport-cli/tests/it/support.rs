@@ -28,6 +28,12 @@ pub(crate) fn run(line: &str) -> Run {
     Run::of(&mut command(line))
 }
 
+/// Compares `actual` with the file at `path`, or with `SNAPSHOTS=overwrite` writes it there.
+pub(crate) fn assert_snapshot(path: impl AsRef<Path>, actual: &str) {
+    let expected = snapbox::Data::read_from(&root().join(path), None);
+    snapbox::assert_data_eq!(actual, expected.raw());
+}
+
 /// A temporary folder to run the program in.
 pub(crate) struct Folder(TempDir);
 

@@ -1,0 +1,10 @@
+//! The examples and links of every Markdown page. CONTRIBUTING.md says how examples are marked.
+
+mod example;
+mod examples;
+mod links;
+mod page;
+#[cfg(unix)]
+mod shell;
+#[cfg(unix)]
+mod shell_examples;
