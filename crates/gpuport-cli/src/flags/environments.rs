@@ -62,7 +62,7 @@ pub(crate) struct GpuFlags {
     #[arg(long, value_delimiter = ',', value_name = "GPU")]
     gpu: Vec<String>,
 
-    /// Your nodes, as `nvidia-smi --query-gpu=name,driver_version --format=csv` prints them; a
+    /// Your machines, as `nvidia-smi --query-gpu=name,driver_version --format=csv` prints them; a
     /// `host` column may name each
     #[arg(long, value_name = "FILE")]
     fleet: Vec<PathBuf>,
