@@ -39,14 +39,15 @@ pub fn file_name(path: &str) -> &str {
 /// A pattern for paths, in which `*` stands for any text and `?` for one character.
 ///
 /// Without a `/` it is for the last name in a path. With one it is for the end of the path, from
-/// one of its separators on: `kernels/*.so` matches `site/pkg/kernels/a.so`.
+/// one of its separators on: `kernels/*.so` matches `site/pkg/kernels/a.so`. In the glob and in
+/// the path, `\` is the same as `/`.
 #[derive(Clone, Debug)]
 pub struct Glob(WildMatch);
 
 impl Glob {
     /// Any text is a valid glob.
     pub fn new(pattern: &str) -> Self {
-        Self(WildMatch::new(pattern))
+        Self(path_glob(pattern))
     }
 
     /// Whether it matches the name or the end of this path.
@@ -55,14 +56,20 @@ impl Glob {
     }
 }
 
+/// A glob for [`matches_end`], whose separators are all `/`.
+pub(crate) fn path_glob(pattern: &str) -> WildMatch {
+    WildMatch::new(&pattern.replace('\\', "/"))
+}
+
 /// The rule of [`Glob`].
 pub(crate) fn matches_end(glob: &WildMatch, path: &str) -> bool {
     if !glob.pattern_chars().contains(&'/') {
         return glob.matches(file_name(path));
     }
-    let mut ends = path
-        .match_indices(['/', '\\'])
-        .map(|(at, _)| &path[at + 1..]);
+    if path.contains('\\') {
+        return matches_end(glob, &path.replace('\\', "/"));
+    }
+    let mut ends = path.match_indices('/').map(|(at, _)| &path[at + 1..]);
     glob.matches(path) || ends.any(|end| glob.matches(end))
 }
 
@@ -98,6 +105,12 @@ mod tests {
         let glob = Glob::new("kernels/*.so");
         assert!(glob.matches("site/pkg/kernels/a.so"));
         assert!(!glob.matches("site/pkg/mykernels/a.so"));
+    }
+
+    #[test]
+    fn either_separator_in_a_glob_matches_either_in_a_path() {
+        assert!(Glob::new("kernels/*.dll").matches(r"C:\pkg\kernels\a.dll"));
+        assert!(Glob::new(r"kernels\*.dll").matches("k.whl!/kernels/a.dll"));
     }
 
     #[test]

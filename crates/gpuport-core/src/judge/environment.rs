@@ -4,6 +4,7 @@ use super::jit_settings::{JitCache, ModuleLoading};
 use crate::catalog::facts::Catalog;
 use crate::catalog::gpu::Gpu;
 use crate::error::Error;
+use crate::member_path::path_glob;
 use crate::model::device::Device;
 use crate::model::driver::Driver;
 use crate::model::host::Host;
@@ -140,7 +141,7 @@ impl Environment {
     #[must_use]
     pub fn with_selective(mut self, globs: &[String]) -> Self {
         self.selective
-            .extend(globs.iter().map(|glob| WildMatch::new(glob)));
+            .extend(globs.iter().map(|glob| path_glob(glob)));
         self
     }
 

@@ -2,7 +2,7 @@
 
 use crate::container::document::Document;
 use crate::packages::manifest::Manifest;
-use crate::source::paths::{SEPARATORS, below};
+use crate::source::paths::{SEPARATORS, below, portable};
 use gpuport_core::Exclusions;
 use gpuport_core::member_path::{self, Glob};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -95,9 +95,10 @@ struct Rule {
 
 impl Rule {
     fn new(text: &str, input: &str) -> Self {
-        let pattern = trimmed(text.trim());
+        let pattern = portable(text.trim());
+        let pattern = trimmed(&pattern);
         // A glob may spell out the input, as `dist/pkg/tests` does for `dist/pkg`.
-        let spells_input = below(pattern, trimmed(input)).is_some();
+        let spells_input = below(pattern, trimmed(&portable(input))).is_some();
         Self {
             text: text.into(),
             glob: Glob::new(pattern),
@@ -155,6 +156,12 @@ mod tests {
     fn a_glob_may_spell_out_the_input() {
         assert!(excluder("dist/pkg/a", "./dist/pkg/").skips("./dist/pkg/a"));
         assert!(excluder("/dist/k.whl!/a", "/dist/k.whl").skips("/dist/k.whl!/a"));
+    }
+
+    #[test]
+    fn the_input_may_be_spelled_with_the_other_separator() {
+        assert!(excluder("dist/pkg/a", r".\dist\pkg\").skips(r".\dist\pkg\a"));
+        assert!(excluder(r".\dist\pkg\a\", "dist/pkg").skips(r"dist/pkg\a"));
     }
 
     #[test]

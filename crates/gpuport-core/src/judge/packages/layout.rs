@@ -232,7 +232,7 @@ impl<'a> Layout<'a> {
     /// Says whether the entry matched anything.
     fn mark_optional(&mut self, text: &str, statement: &Statement) -> bool {
         let name_glob = WildMatch::new(&normalized_name(text.trim()));
-        let path_glob = WildMatch::new(text.trim());
+        let path_glob = member_path::path_glob(text.trim());
         let is_package_meant =
             |package: &Package| name_glob.matches(&normalized_name(&package.name));
 

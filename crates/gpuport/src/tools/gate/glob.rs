@@ -1,20 +1,25 @@
 //! Globs on the paths of files.
 
+use crate::source::paths::portable;
 use std::fmt;
 use wildmatch::WildMatch;
 
 /// Matches a whole path or its end: `lib/*.so` matches `dist/k.whl!/lib/a.so`.
 #[derive(Clone, Debug)]
 pub(super) struct PathGlob {
+    /// As it was given.
+    text: String,
     whole: WildMatch,
     within_folders: WildMatch,
 }
 
 impl PathGlob {
     pub(super) fn new(glob: &str) -> Self {
-        let glob = glob.trim();
+        let text = glob.trim().to_owned();
+        let glob = portable(&text);
         Self {
-            whole: WildMatch::new(glob),
+            text,
+            whole: WildMatch::new(&glob),
             within_folders: WildMatch::new(&format!("*/{glob}")),
         }
     }
@@ -22,13 +27,16 @@ impl PathGlob {
     pub(super) fn matches(&self, path: &str) -> bool {
         let matches = |path: &str| self.whole.matches(path) || self.within_folders.matches(path);
         // One settings file serves Linux and Windows, so its `/` stands for `\` too.
-        matches(path) || (path.contains('\\') && matches(&path.replace('\\', "/")))
+        if path.contains('\\') {
+            return matches(&portable(path));
+        }
+        matches(path)
     }
 }
 
 impl fmt::Display for PathGlob {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.whole.fmt(f)
+        f.write_str(&self.text)
     }
 }
 
@@ -45,5 +53,10 @@ mod tests {
     #[test]
     fn a_slash_matches_a_backslash() {
         assert!(PathGlob::new("lib/*.dll").matches(r"C:\dist\lib\a.dll"));
+    }
+
+    #[test]
+    fn a_backslash_matches_a_slash() {
+        assert!(PathGlob::new(r"lib\*.dll").matches("k.whl!/lib/a.dll"));
     }
 }
