@@ -29,11 +29,12 @@ impl Images {
     pub(super) fn of(found: &Found, excluder: &Excluder) -> Self {
         let parts = Parts::of(found);
         let mut images = Self::default();
-        for top in parts.tops() {
+        for top_as_read in tops(found) {
             let saved = Saved {
                 parts: &parts,
                 excluder,
-                top,
+                top: &portable(top_as_read),
+                top_as_read,
             };
             saved.add_to(&mut images);
         }
@@ -54,13 +55,20 @@ impl Images {
                 Part::Layer => "this layer of the container image is missing or is not a tar file",
                 Part::Manifest => "this manifest of the container image is missing or damaged",
             };
-            if !reported.contains(path) {
+            if !reported.contains(&portable(path)) {
                 let error = Error::new(ErrorKind::Damaged, message);
                 files.push(File::new(path, Vec::new(), vec![error]));
             }
         }
         files
     }
+}
+
+/// The folders that may be the top of a saved image.
+fn tops(found: &Found) -> BTreeSet<&str> {
+    let paths = found.documents.iter().map(|document| &*document.path);
+    let at_top = paths.filter(|path| Document::is_at(path));
+    at_top.map(folder_of).collect()
 }
 
 /// All that may belong to an image, by its [portable] path.
@@ -88,13 +96,6 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// The folders that may be the top of a saved image.
-    fn tops(&self) -> BTreeSet<&str> {
-        let paths = self.documents.keys();
-        let at_top = paths.filter(|path| Document::is_at(path));
-        at_top.map(|path| folder_of(path)).collect()
-    }
-
     /// `docker save` stores a layer once, and links to it where it is used again.
     fn layer(&self, path: &str) -> Option<usize> {
         let stored = self.links.get(path).map_or(path, String::as_str);
@@ -111,8 +112,10 @@ impl<'a> Parts<'a> {
 struct Saved<'a> {
     parts: &'a Parts<'a>,
     excluder: &'a Excluder,
-    /// Its path, with the closing separator.
+    /// Its [portable] path, with the closing separator.
     top: &'a str,
+    /// The same with its own separators, as the paths in a statement must start.
+    top_as_read: &'a str,
 }
 
 impl Saved<'_> {
@@ -197,11 +200,14 @@ impl Saved<'_> {
     }
 
     fn add_missing(&self, name: &str, part: Part, images: &mut Images) {
-        let path = resolve(self.top, name);
-        let is_excluded = path.starts_with(self.top) && self.excluder.covers(&path, self.top.len());
-        if !is_excluded {
-            images.missing.insert(path, part);
+        let mut path = resolve(self.top, name);
+        if path.starts_with(self.top) {
+            path.replace_range(..self.top.len(), self.top_as_read);
+            if self.excluder.covers(&path, self.top.len()) {
+                return;
+            }
         }
+        images.missing.insert(path, part);
     }
 
     /// Whether a layer lies where Docker puts one. Many programs have a `manifest.json`.
