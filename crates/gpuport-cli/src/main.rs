@@ -11,6 +11,7 @@ mod progress;
 mod reading;
 mod rewriting;
 mod signals;
+mod stack;
 mod terminal;
 
 use clap::CommandFactory;
@@ -23,7 +24,7 @@ use std::process::ExitCode;
 fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
     let status = match cli::parse(&arguments) {
-        Ok(cli) => run(cli),
+        Ok(cli) => stack::with_room(|| run(cli)),
         Err(error) => print_help_or_usage_error(&error, &arguments),
     };
     ExitCode::from(status.exit_code())

@@ -2,6 +2,7 @@
 
 use crate::context::Context;
 use crate::flags::environments::GpuFlags;
+use crate::flags::wildcards::one_path;
 use crate::progress::DelayedBar;
 use crate::signals::Signals;
 use gpuport::rewrite::{Rewriter, Rewritten};
@@ -15,7 +16,7 @@ use std::sync::Arc;
 #[group(skip)]
 pub(crate) struct RewriteFlags {
     /// A fat binary, a program, a library, a wheel or a folder. It is never changed
-    #[arg(value_name = "PATH")]
+    #[arg(value_name = "PATH", value_parser = one_path())]
     pub(crate) input: PathBuf,
 
     /// Where to write the copy. A file goes into a folder under its own name

@@ -47,7 +47,27 @@ fn start_watcher(interrupt: Interrupt) -> Option<JoinHandle<()>> {
     std::thread::Builder::new().spawn(watch).ok()
 }
 
-#[cfg(not(unix))]
+#[cfg(windows)]
+fn start_watcher(interrupt: Interrupt) -> Option<JoinHandle<()>> {
+    /// `STATUS_CONTROL_C_EXIT`, with which Windows itself would end the program.
+    const ENDED_BY_CTRL_C: i32 = 0xC000_013A_u32.cast_signed();
+
+    let (sender, presses) = std::sync::mpsc::channel();
+    let on_ctrl_c = move || {
+        let _ = sender.send(());
+    };
+    let watch = move || {
+        if presses.recv().is_ok() {
+            interrupt.request_and_wait();
+            std::process::exit(ENDED_BY_CTRL_C);
+        }
+    };
+    let watcher = std::thread::Builder::new().spawn(watch).ok()?;
+    ctrlc::set_handler(on_ctrl_c).ok()?;
+    Some(watcher)
+}
+
+#[cfg(not(any(unix, windows)))]
 fn start_watcher(_: Interrupt) -> Option<JoinHandle<()>> {
     None
 }

@@ -19,13 +19,9 @@ pub(crate) fn write_output(write: impl FnOnce(&mut dyn Write, Colour) -> io::Res
     };
 
     match result {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            let report = ErrorReport::new(format!("cannot write the output: {error}"));
-            for note in report.notes() {
-                write_note(&note);
-            }
-            report.status()
-        }
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => write_error(&ErrorReport::new(
+            format!("cannot write the output: {error}"),
+        )),
         _ => Status::Success,
     }
 }
@@ -37,6 +33,14 @@ fn buffered(
     let mut out = BufWriter::with_capacity(BUFFER_SIZE, stream);
     write(&mut out)?;
     out.flush()
+}
+
+/// Writes an error to standard error alone, and gives its status.
+pub(crate) fn write_error(report: &ErrorReport) -> Status {
+    for note in report.notes() {
+        write_note(&note);
+    }
+    report.status()
 }
 
 pub(crate) fn write_note(note: &Note) {

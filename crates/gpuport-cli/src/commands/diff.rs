@@ -2,6 +2,7 @@
 
 use crate::context::{Context, error_in_settings, named_or_nearest_settings};
 use crate::flags::policy::PolicyFlags;
+use crate::flags::wildcards::one_path;
 use crate::reading;
 use gpuport_report::{DiffReport, ErrorReport, Status};
 use std::path::PathBuf;
@@ -9,8 +10,10 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// The earlier build: a file, an archive or a folder
+    #[arg(value_parser = one_path())]
     old: PathBuf,
     /// The later build
+    #[arg(value_parser = one_path())]
     new: PathBuf,
 
     #[command(flatten)]

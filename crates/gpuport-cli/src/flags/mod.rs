@@ -10,3 +10,4 @@ pub(crate) mod paths;
 pub(crate) mod policy;
 pub(crate) mod selective;
 pub(crate) mod values;
+pub(crate) mod wildcards;
