@@ -9,7 +9,8 @@ cd "$(dirname "$0")/.."
 mode=$1
 shift
 if [ $# -eq 0 ]; then
-  set -- $(basename -s .rs fuzz/fuzz_targets/*.rs)
+  mapfile -t targets < <(basename -s .rs fuzz/fuzz_targets/*.rs)
+  set -- "${targets[@]}"
 fi
 
 for target in "$@"; do

@@ -7,8 +7,8 @@ work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 
 fatbin() { nvcc -fatbin -Xfatbin=-compress-all "$1" -o "../kernels/$2" "${@:3}"; }
-fatbin stubs.cu stubs.fatbin -gencode arch=compute_75,code=[compute_75,sm_75,sm_90,sm_120]
-fatbin launch.cu launch.fatbin -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=[compute_90,sm_90]
+fatbin stubs.cu stubs.fatbin -gencode 'arch=compute_75,code=[compute_75,sm_75,sm_90,sm_120]'
+fatbin launch.cu launch.fatbin -gencode arch=compute_80,code=sm_80 -gencode 'arch=compute_90,code=[compute_90,sm_90]'
 fatbin guarded.cu guarded-80.fatbin -gencode arch=compute_80,code=sm_80
 fatbin guarded.cu guarded-80-89.fatbin -gencode arch=compute_80,code=sm_80 -gencode arch=compute_89,code=sm_89
 

@@ -13,7 +13,7 @@ elf() {
 # elf_library FOLDER NAME FUNCTION: a library that exports the function, with its own name as the version.
 elf_library() {
   echo "$2 { global: *; };" >"$work/versions"
-  elf -shared -DDEFINES="$3" -Wl,-soname,"$2",--version-script,"$work/versions" -o "$1/$2"
+  elf -shared -DDEFINES="$3" "-Wl,-soname,$2,--version-script,$work/versions" -o "$1/$2"
 }
 # dll PATH DEFINITION [IMPORT_LIBRARY]: also writes an import library of the same name to $work.
 dll() {
@@ -34,7 +34,7 @@ dll green.dll CALLS=cuGreenCtxDestroy "$work/nvcuda.lib"
 elf_library old libnvJitLink.so.12 __nvJitLinkCreate_12_1
 elf_library new libnvJitLink.so.12 __nvJitLinkCreate_12_4
 elf -shared -DCALLS=__nvJitLinkCreate_12_4 new/libnvJitLink.so.12 -o libsparse.so
-elf -shared -DCALLS=__nvJitLinkCreate_12_4 new/libnvJitLink.so.12 -Wl,-rpath,'/opt/lib:$ORIGIN/old' -o libsparse-rpath.so
+elf -shared -DCALLS=__nvJitLinkCreate_12_4 new/libnvJitLink.so.12 -Wl,-rpath,"/opt/lib:\$ORIGIN/old" -o libsparse-rpath.so
 dll old/nvJitLink_120_0.dll DEFINES=__nvJitLinkCreate_12_1
 dll new/nvJitLink_120_0.dll DEFINES=__nvJitLinkCreate_12_4
 dll sparse.dll CALLS=__nvJitLinkCreate_12_4 "$work/nvJitLink_120_0.lib"

@@ -16,14 +16,14 @@ build() {
   "$cuda/bin/nvcc" -cudart=shared -L"$work" -o "$out/programs/$1" "${@:2}"
   strip "$out/programs/$1"
 }
-machine_code=(-gencode=arch=compute_80,code=sm_80 -gencode=arch=compute_90,code=sm_90
-  -gencode=arch=compute_100,code=sm_100)
+machine_code=('-gencode=arch=compute_80,code=sm_80' '-gencode=arch=compute_90,code=sm_90'
+  '-gencode=arch=compute_100,code=sm_100')
 build sort-ptx sort.cu -gencode=arch=compute_80,code=compute_80
 build sort-ptx-lz4 sort.cu -gencode=arch=compute_80,code=compute_80 --compress-mode=speed
 build sort-concat sort.cu "${machine_code[@]}" --concat -Xfatbin=-compress-all
 build rdc-native caller.cu callee.cu -rdc=true "${machine_code[@]}"
 build rdc-ptx caller.cu callee.cu -rdc=true -gencode=arch=compute_75,code=sm_75 \
-  -gencode=arch=compute_80,code=[sm_80,compute_80]
+  '-gencode=arch=compute_80,code=[sm_80,compute_80]'
 cp ../driver/programs/{both,one,rdc}-* "$out/programs"
 
 # The fat binaries whose images each write a number of their own.
@@ -38,8 +38,9 @@ for sm in 80 90; do
 done
 cargo build --quiet -p gpuport-fatbin --example pack
 for packing in 'none low plain' {lz4,zstd}\ {low,medium,high}\ {plain,grouped}; do
+  read -ra options <<<"$packing"
   for kind in cubin ptx; do
-    ../../target/debug/examples/pack $packing sm_80="$work/80.$kind" sm_90="$work/90.$kind" \
+    ../../target/debug/examples/pack "${options[@]}" sm_80="$work/80.$kind" sm_90="$work/90.$kind" \
       >"$out/built/${packing// /-}-$kind.fatbin"
   done
 done

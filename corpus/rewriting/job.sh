@@ -48,7 +48,8 @@ pytorch() {
 programs() {
   export LD_LIBRARY_PATH=$site/nvidia/cu13/lib:${LD_LIBRARY_PATH:-} CUDA_CACHE_DISABLE=1
   for steps in '' prune=h100 repair=h100@580 prune=h100@580+repair=h100@580; do
-    local folder=$(rewrite programs "$steps")
+    local folder
+    folder=$(rewrite programs "$steps")
     for loading in LAZY EAGER; do
       for program in "$folder"/*; do
         printf '%s\t%s\t%s\t%s\n' "${steps:-none}" $loading "${program##*/}" \
