@@ -3,6 +3,9 @@
 //! The files in `corpus/released/` were written from the released program. Unlike snapshots,
 //! nothing ever rewrites them.
 
+#[path = "it/launch.rs"]
+mod launch;
+
 use gpuport::catalog::Evidence;
 use gpuport::gate::Rule;
 use gpuport::*;
@@ -10,7 +13,7 @@ use serde_json::{Value, json};
 use std::fmt::{Debug, Display};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::Output;
 use std::str::FromStr;
 
 /// Fields whose text may change: words for people, and the catalog's date.
@@ -31,7 +34,7 @@ fn released(name: &str) -> Vec<String> {
 }
 
 fn gpuport(arguments: &str) -> Output {
-    Command::new(env!("CARGO_BIN_EXE_gpuport"))
+    launch::program()
         .args(arguments.split_whitespace())
         .current_dir(root())
         .output()

@@ -74,6 +74,12 @@ fn json_matches_its_snapshot() {
         let result = run_json(line);
         text += &format!("# {line}: {}\n{:#}\n", result.status, result.json());
     }
+    // Each system has its own words for it.
+    let not_found = std::fs::metadata("missing").unwrap_err();
+    let text = text.replace(
+        &not_found.to_string(),
+        "No such file or directory (os error 2)",
+    );
     assert_snapshot("crates/gpuport-cli/tests/snapshots/json.txt", &text);
 }
 

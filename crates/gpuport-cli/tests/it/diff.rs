@@ -1,6 +1,6 @@
 //! `diff`
 
-use crate::support::{Folder, Run, corpus, items, run};
+use crate::support::{Folder, Run, corpus, items, native, run};
 use serde_json::json;
 
 fn diff(old: &str, new: &str, flags: &str) -> Run {
@@ -51,7 +51,7 @@ fn files_are_paired_although_their_versions_and_hashes_changed() {
     let json = folder.run("diff a-1.0 a-1.1 --json").json();
     let pairs = items(&json["files"]);
     assert_eq!(pairs.len(), 2);
-    assert_eq!(pairs[0]["new"], renamed);
+    assert_eq!(pairs[0]["new"], native(renamed));
     assert_eq!(pairs[0]["kernels_added"], json!(["k"]));
 }
 

@@ -94,7 +94,7 @@ fn an_extracted_file_stays_in_its_folder() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg(unix)] // On Windows no name has `<` or `|`.
 fn markdown_gets_no_tag_cell_or_link() {
     Folder::new()
         .with_file("<b>|[a](b)", hostile_library())

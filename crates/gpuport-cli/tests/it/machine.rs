@@ -29,6 +29,7 @@ fn machine_with(programs: &[&str]) -> Folder {
 fn check_command(machine: &Folder, arguments: &str) -> Command {
     let mut command = machine.command(&format!("check {arguments}"));
     command.env_clear();
+    command.envs(std::env::vars_os().filter(|(name, _)| name == "QEMU_LD_PREFIX"));
     command.env("PATH", machine.path());
     command.env("ROCM_PATH", machine.path().join("rocm"));
     command.env("MOCK_DEVICE", root().join(DEVICE));

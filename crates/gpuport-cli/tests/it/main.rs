@@ -1,5 +1,8 @@
 //! The program, run as a user runs it.
 
+// The script needs bash, which only the runners of GitHub add to Windows.
+#[cfg(unix)]
+mod action;
 mod catalog;
 mod check;
 mod contract;
@@ -12,7 +15,9 @@ mod gate;
 mod host_needs;
 mod hostile_names;
 mod inspect;
+mod launch;
 mod list;
+// Its mocks are shell scripts. Windows has `tests/windows_machine.rs`.
 #[cfg(unix)]
 mod machine;
 mod manual;
@@ -25,3 +30,6 @@ mod shaders;
 mod size;
 mod stubs;
 mod support;
+// Other platforms leave wildcards to the shell, and have one separator.
+#[cfg(windows)]
+mod windows;

@@ -89,3 +89,22 @@ fn a_limit_that_is_hit_is_named_by_its_flag() {
     let json = run(&format!("{line} --json")).json();
     assert_eq!(json["files"][0]["gaps"][0]["limit"], "max-nesting");
 }
+
+#[test]
+fn the_deepest_nesting_that_may_be_allowed_fits_the_stack() {
+    const DEPTH: usize = 256;
+    let mut contents = corpus("field/lz4.fatbin");
+    for _ in 0..DEPTH {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(contents.len() as u64);
+        let mut archive = tar::Builder::new(Vec::new());
+        archive
+            .append_data(&mut header, "a", &contents[..])
+            .unwrap();
+        contents = archive.into_inner().unwrap();
+    }
+
+    let folder = Folder::new().with_file("a", contents);
+    let result = folder.run(&format!("check a --gpu v100 --max-nesting {DEPTH}"));
+    result.exits(0);
+}

@@ -72,13 +72,14 @@ fn what_cannot_be_repaired_is_refused_with_the_reason() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg(unix)] // Windows has no limit on the size of a process's files.
 fn a_write_that_fails_leaves_nothing() {
     let folder = with_cubins().with_file("in/k.zip", corpus("archives/k.zip"));
     for input in ["in", "in/k", "in/k.zip"] {
-        let script = format!("ulimit -f 0; exec \"$0\" prune {input} -o out --gpu l4");
+        let prune = folder.command(&format!("prune {input} -o out --gpu l4"));
         let mut shell = std::process::Command::new("sh");
-        shell.args(["-c", &script, env!("CARGO_BIN_EXE_gpuport")]);
+        shell.args(["-c", r#"ulimit -f 0; exec "$0" "$@""#]);
+        shell.arg(prune.get_program()).args(prune.get_args());
         let result = crate::support::Run::of(shell.current_dir(folder.path()));
         result.exits(2).says("out was not written");
         assert!(result.stderr.starts_with("error: "), "{result}");

@@ -1,6 +1,6 @@
 //! What the commands say of SPIR-V modules.
 
-use crate::support::{Folder, corpus, items, run};
+use crate::support::{Folder, corpus, items, native, run};
 use serde_json::json;
 
 const LAVAPIPE: &str = "corpus/devices/lavapipe-mesa-26.2.3.json";
@@ -60,7 +60,7 @@ fn inspect_gives_the_files_of_each_need() {
 
     assert_eq!(
         halves["files"],
-        json!(["all/sea/main.spv", "all/sky/main.spv"])
+        json!(["all/sea/main.spv", "all/sky/main.spv"].map(native))
     );
     assert_eq!(
         halves["provisions"][0]["feature"]["member"],

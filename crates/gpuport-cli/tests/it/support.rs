@@ -1,8 +1,9 @@
 //! Running the program, and asserting on what it did.
 
+use crate::launch::program;
 use serde_json::Value;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 use std::process::Command;
 use tempfile::TempDir;
 
@@ -17,7 +18,7 @@ pub(crate) fn corpus(path: &str) -> Vec<u8> {
 
 /// The program with the words of `line` as its arguments, to be run in the [root].
 pub(crate) fn command(line: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_gpuport"));
+    let mut command = program();
     command.args(line.split_whitespace());
     command.current_dir(root());
     command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
@@ -114,8 +115,12 @@ impl Run {
         self
     }
 
+    /// On Windows, a `/` in the words also stands for a `\`.
     fn has(&self, words: &str) -> bool {
-        self.stdout.contains(words) || self.stderr.contains(words)
+        let has = |text: &str| {
+            text.contains(words) || text.replace(MAIN_SEPARATOR_STR, "/").contains(words)
+        };
+        has(&self.stdout) || has(&self.stderr)
     }
 }
 
@@ -124,6 +129,11 @@ impl std::fmt::Display for Run {
         writeln!(f, "{} exited with {}", self.command, self.status)?;
         write!(f, "{}{}", self.stderr, self.stdout)
     }
+}
+
+/// The path with this platform's separator.
+pub(crate) fn native(path: &str) -> String {
+    path.replace('/', MAIN_SEPARATOR_STR)
 }
 
 /// The items of a JSON array.

@@ -182,7 +182,7 @@ impl Walk {
     }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(all(test, unix))] // Making a link takes a privilege on Windows.
 mod tests {
     use super::*;
     use std::os::unix::fs::symlink;

@@ -1,7 +1,7 @@
 //! Container images. The rules are those of the OCI image specification's `layer.md`.
 
 use crate::support::archive::{Members, gzip, tar, zip};
-use crate::support::folder::{Folder, package_of};
+use crate::support::folder::{Folder, package_of, with_slashes};
 use crate::support::{assert_gap, bytes, gaps, read_bytes};
 use gpuport::{ErrorKind, File, Limit, Limits, Reader, Statement};
 use serde_json::{Value, json};
@@ -72,8 +72,9 @@ fn running(layers: &[&[Entry<'_>]]) -> Statement {
     read_bytes(&saved(&layers, &[names]))
 }
 
-fn paths(statement: &Statement) -> Vec<&str> {
-    statement.files().iter().map(File::path_in_input).collect()
+fn paths(statement: &Statement) -> Vec<String> {
+    let paths = statement.files().iter().map(File::path_in_input);
+    paths.map(with_slashes).collect()
 }
 
 fn descriptors(hashes: &[&str]) -> Value {
@@ -293,7 +294,7 @@ fn a_layer_that_is_used_twice_brings_its_files_back() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg(unix)] // Making a link takes a privilege on Windows.
 fn a_layer_may_be_a_link_to_another() {
     let deleting = layer(&[Text(".wh.k.so", "")]);
     let code = layer(&[Code("k.so")]);

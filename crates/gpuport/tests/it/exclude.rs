@@ -69,7 +69,7 @@ fn a_glob_for_files_spares_their_metadata() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg(unix)] // Making a link takes a privilege on Windows.
 fn no_link_leads_back_to_what_is_excluded() {
     let folder = Folder::with_code_at(&["lib/k.so.1"]);
     folder.link("lib64", "lib");

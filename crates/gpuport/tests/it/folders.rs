@@ -1,10 +1,8 @@
 //! Folders: order, links, special files and installed packages.
-#![cfg(unix)]
 
 use crate::support::folder::{Folder, package_of};
-use crate::support::{assert_gap, assert_same, corpus, gaps};
-use gpuport::{ErrorKind, Reader};
-use std::os::unix::net::UnixListener;
+use crate::support::{assert_same, corpus};
+use gpuport::Reader;
 
 #[test]
 fn files_are_listed_in_the_order_of_their_paths() {
@@ -16,6 +14,7 @@ fn files_are_listed_in_the_order_of_their_paths() {
 }
 
 #[test]
+#[cfg(unix)] // Making a link takes a privilege on Windows.
 fn a_file_is_listed_once_under_its_real_name() {
     // Both links come before what they point to, in the order of paths.
     let folder = Folder::with_code_at(&["lib/libc.so.1"]);
@@ -26,6 +25,7 @@ fn a_file_is_listed_once_under_its_real_name() {
 }
 
 #[test]
+#[cfg(unix)] // Making a link takes a privilege on Windows.
 fn links_that_lead_nowhere_or_in_a_circle_are_passed_over() {
     let folder = Folder::with_code_at(&["lib/k.so"]);
     folder.link("lib/parent", "..");
@@ -33,12 +33,17 @@ fn links_that_lead_nowhere_or_in_a_circle_are_passed_over() {
     folder.link("itself", "itself");
 
     let statement = folder.read();
-    assert_eq!(gaps(&statement), "");
+    assert_eq!(crate::support::gaps(&statement), "");
     assert_eq!(folder.paths(&statement), ["lib/k.so"]);
 }
 
 #[test]
+#[cfg(unix)] // Windows keeps its pipes and devices out of folders.
 fn a_special_file_is_a_gap() {
+    use crate::support::assert_gap;
+    use gpuport::ErrorKind;
+    use std::os::unix::net::UnixListener;
+
     let folder = Folder::with_code_at(&["k.so"]);
     let _socket = UnixListener::bind(folder.root.path().join("socket")).unwrap();
 

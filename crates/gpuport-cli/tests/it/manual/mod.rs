@@ -4,6 +4,7 @@ mod example;
 mod examples;
 mod links;
 mod page;
+// The examples are written for `sh`, which Windows lacks.
 #[cfg(unix)]
 mod shell;
 #[cfg(unix)]

@@ -201,7 +201,7 @@ mod tests {
     }
 
     #[test]
-    #[cfg(unix)]
+    #[cfg(unix)] // Making a link takes a privilege on Windows.
     fn overwriting_replaces_a_link_and_spares_its_target() {
         let folder = TempDir::new().unwrap();
         let target = folder.path().join("target");

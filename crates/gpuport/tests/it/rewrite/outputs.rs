@@ -118,7 +118,7 @@ fn an_archive_that_cannot_be_rewritten_is_an_error_alone_and_skipped_in_a_folder
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg(unix)] // Making a link takes a privilege on Windows.
 fn links_stay_links_and_never_lead_back_to_the_input() {
     let folder = site();
     folder.write("elsewhere.so", code());

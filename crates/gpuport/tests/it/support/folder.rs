@@ -42,14 +42,19 @@ impl Folder {
         gpuport::read(self.root.path()).unwrap()
     }
 
-    /// The paths of a statement's files within this folder.
-    pub(crate) fn paths<'a>(&self, statement: &'a Statement) -> Vec<&'a str> {
-        let relative = |file: &'a File| {
+    /// The paths of a statement's files within this folder, with `/` on every platform.
+    pub(crate) fn paths(&self, statement: &Statement) -> Vec<String> {
+        let relative = |file: &File| {
             let path = Path::new(file.path()).strip_prefix(self.root.path());
-            path.unwrap().to_str().unwrap()
+            with_slashes(path.unwrap().to_str().unwrap())
         };
         statement.files().iter().map(relative).collect()
     }
+}
+
+/// The path as it would be on Unix.
+pub(crate) fn with_slashes(path: &str) -> String {
+    path.replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// The name of the package of the file whose path ends as given.
@@ -57,7 +62,7 @@ pub(crate) fn package_of<'a>(statement: &'a Statement, name: &str) -> Option<&'a
     let file = statement
         .files()
         .iter()
-        .find(|file| file.path().ends_with(name));
+        .find(|file| with_slashes(file.path()).ends_with(name));
     let package = file.expect("the file is listed").package()?;
     Some(&package.name)
 }

@@ -142,7 +142,7 @@ mod tests {
     }
 
     #[test]
-    #[cfg(unix)]
+    #[cfg(unix)] // Windows cannot lock a folder.
     fn only_an_unfinished_folder_that_nobody_holds_is_removed() {
         let parent = tempfile::tempdir().unwrap();
         let make = |name: String| {
