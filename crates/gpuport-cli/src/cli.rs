@@ -1,7 +1,7 @@
 //! The commands, and how the default one is chosen. Each command's arguments are beside its code.
 
 use crate::commands::{
-    check, diff, extract, gate, generate, gpus, inspect, list, prune, ptx, repair, size,
+    check, diff, extract, gate, generate, gpus, inspect, list, prune, ptx, repair, save, size,
 };
 use crate::flags::global::GlobalOptions;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
@@ -60,6 +60,8 @@ pub(crate) enum Command {
     Prune(prune::Arguments),
     /// Write a copy that loads on older drivers, where that needs no rebuild
     Repair(repair::Arguments),
+    /// Save what was found in a small file, which other commands take in place of the input
+    Save(save::Arguments),
     /// List the known GPUs, with their products and drivers
     Gpus(gpus::Arguments),
     /// Print shell completions, the manual page or the JSON Schema

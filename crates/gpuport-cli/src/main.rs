@@ -43,6 +43,7 @@ fn run(cli: Cli) -> Status {
         Command::Extract(arguments) => commands::extract::run(arguments, &context),
         Command::Prune(arguments) => commands::prune::run(arguments, &context),
         Command::Repair(arguments) => commands::repair::run(arguments, &context),
+        Command::Save(arguments) => commands::save::run(arguments, &context),
         Command::Gpus(arguments) => commands::gpus::run(arguments, &context),
         Command::Generate(arguments) => commands::generate::run(arguments, &context),
     };

@@ -1,10 +1,25 @@
 //! Writes a report to a file: whole or not at all, and never over an input.
 
+use gpuport::member_path;
+use gpuport_report::Inputs;
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-pub(crate) fn write<'a>(
+/// `paths` are those on the command line, and `inputs` what was found there.
+pub(crate) fn write(
+    path: &Path,
+    paths: &[PathBuf],
+    inputs: &Inputs,
+    write_report: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let named = paths.iter().map(PathBuf::as_path);
+    let found = inputs.statement().all_files();
+    let found = found.map(|file| Path::new(member_path::on_disk(file.path())));
+    write_beside(path, named.chain(found), write_report)
+}
+
+fn write_beside<'a>(
     path: &Path,
     inputs: impl Iterator<Item = &'a Path>,
     write_report: impl FnOnce(&mut dyn Write) -> io::Result<()>,
@@ -57,7 +72,7 @@ mod tests {
     fn an_earlier_file_is_replaced() {
         let folder = TempDir::new().unwrap();
         let path = existing_file(&folder);
-        write(&path, iter::empty(), |out| out.write_all(b"new")).unwrap();
+        write_beside(&path, iter::empty(), |out| out.write_all(b"new")).unwrap();
         assert_eq!(fs::read(path).unwrap(), b"new");
     }
 
@@ -65,7 +80,7 @@ mod tests {
     fn a_failure_halfway_leaves_the_folder_as_it_was() {
         let folder = TempDir::new().unwrap();
         let path = existing_file(&folder);
-        let result = write(&path, iter::empty(), |out| {
+        let result = write_beside(&path, iter::empty(), |out| {
             out.write_all(b"half")?;
             Err(io::ErrorKind::StorageFull.into())
         });
@@ -81,7 +96,7 @@ mod tests {
         let path = existing_file(&folder);
         let input = folder.path().join("./page.html");
 
-        assert!(write(&path, iter::once(&*input), |_| Ok(())).is_err());
+        assert!(write_beside(&path, iter::once(&*input), |_| Ok(())).is_err());
         assert_eq!(fs::read(path).unwrap(), b"old");
     }
 }

@@ -26,6 +26,8 @@ mod limit;
 mod limits;
 pub mod member_path;
 mod model;
+#[cfg(feature = "serde")]
+mod saved;
 #[cfg(test)]
 mod testing;
 mod words;
@@ -78,6 +80,8 @@ pub use model::module::{Container, Module, Pruning, Role};
 #[doc(hidden)]
 pub use model::observation::{Observation, Observed};
 pub use model::package::Package;
+#[doc(hidden)]
+pub use model::provenance::Provenance;
 pub use model::requirement::{AmdRequirement, BundleId, ImageKind, Requirement};
 pub use model::spirv::{Capability, EntryPoint, SpirvRequirement, Stage, Usage};
 pub use model::spirv_fault::SpirvFault;

@@ -68,6 +68,8 @@ pub use requirements::analysis::Analysis;
 pub use requirements::feature::Feature;
 #[doc(hidden)]
 pub use requirements::form::form_of;
+#[doc(hidden)]
+pub use requirements::table::forms::TABLE_RELEASE;
 pub use source::Source;
 pub use stream::Statements;
 pub use text::Location;

@@ -97,6 +97,31 @@ impl Inputs {
         }
         notes.extend(self.gap_notes(matters));
         notes.extend(self.exclusion_notes());
+        notes.extend(self.saved_notes());
+        notes
+    }
+
+    /// Where a saved statement tells less than its input would.
+    fn saved_notes(&self) -> Vec<Note> {
+        let mut notes = Vec::new();
+        let provenance = self.statement.provenance();
+        if let Some(saved) = provenance.iter().find(|each| each.is_outdated) {
+            let table = match &saved.ptx_table {
+                Some(release) => format!("the PTX rules of ptxas {release}"),
+                None => "no support for CUDA".to_owned(),
+            };
+            notes.push(Note::new(&format!(
+                "{} was read by gpuport {}, with {table}; \
+                 save it again for the checks that have changed since",
+                saved.input, saved.release
+            )));
+        }
+        if let Some(saved) = provenance.iter().find(|each| each.are_kernels_missed) {
+            notes.push(Note::warning(&format!(
+                "{} was saved without its kernels, so they are left out; save --deep keeps them",
+                saved.input
+            )));
+        }
         notes
     }
 

@@ -35,6 +35,7 @@ mod list;
 mod ptx;
 #[cfg(feature = "rewrite")]
 mod rewrite;
+mod save;
 mod size;
 
 // What the commands share.
@@ -64,6 +65,7 @@ pub use ptx::PtxReport;
 pub use report::Report;
 #[cfg(feature = "rewrite")]
 pub use rewrite::RewriteReport;
+pub use save::SaveReport;
 pub use schema::schema;
 pub use size::{SizeBy, SizeReport};
 pub use status::Status;

@@ -4,7 +4,7 @@ use crate::check::json::{Check, Summary, WithFiles};
 use crate::json::document::Document;
 #[cfg(feature = "rewrite")]
 use crate::rewrite::json::Rewrite;
-use crate::{diff, extract, gate, gpus, inspect, list, ptx, size};
+use crate::{diff, extract, gate, gpus, inspect, list, ptx, save, size};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::json;
@@ -50,6 +50,7 @@ fn documents(generator: &mut SchemaGenerator) -> Vec<(&'static str, Schema)> {
         ("prune", document::<Rewrite>(generator)),
         #[cfg(feature = "rewrite")]
         ("repair", document::<Rewrite>(generator)),
+        ("save", document::<save::json::Save>(generator)),
         ("gpus", document::<gpus::json::Gpus>(generator)),
         ("usage-error", document::<()>(generator)),
     ]

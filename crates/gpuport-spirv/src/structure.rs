@@ -57,7 +57,7 @@ impl Order {
         }
         if !is_in_place && self.fault.is_none() {
             self.fault = Some(SpirvFault::Misplaced {
-                opcode: instruction.name().unwrap_or_default(),
+                opcode: instruction.name().unwrap_or_default().into(),
                 offset: instruction.offset() as u64,
             });
         }

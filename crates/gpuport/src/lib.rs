@@ -30,7 +30,7 @@
 //! | `rewrite` | Pruning and repairing files, wheels and folders |
 //! | `threads`, `mmap` | The [`Reader`] options of those names |
 //! | `zstd` | The C zstd decoder; without it there is no C code |
-//! | `serde` | Serialization of targets, versions, GPUs and the named enums |
+//! | `serde` | Saved statements; serialization of targets, versions, GPUs and the named enums |
 
 mod archive;
 #[cfg(feature = "settings")]
@@ -51,6 +51,7 @@ mod origin;
 mod packages;
 mod read;
 mod reader;
+mod saved;
 // A build with no format of GPU code still finds packages and damage, but never reads an image.
 #[cfg_attr(not(any(feature = "cuda", feature = "spirv")), allow(dead_code))]
 mod scan;
@@ -66,8 +67,11 @@ pub use catalog_file::read_catalog;
 pub use devices::read_devices;
 pub use gpuport_core::*;
 pub use origin::Origin;
+pub use read::interrupt::Interrupt;
 pub use read::progress::Progress;
 pub use reader::Reader;
+#[cfg(feature = "serde")]
+pub use saved::write::save;
 pub use text::{decode_text, demangle, parse_duration, parse_size, rounded_duration};
 pub use tools::*;
 

@@ -10,10 +10,12 @@ use crate::read::context::Context;
 use crate::read::dispatch;
 use crate::read::exclude::Excluder;
 use crate::read::found::Found;
+use crate::read::interrupt::Interrupt;
 use crate::read::options::Options;
 use crate::read::progress::{Meter, Progress};
 use crate::read::visitor::Visitor;
 use crate::read::workers::Workers;
+use crate::saved;
 use crate::source::adapters::ReadWith;
 use crate::source::disk::{self, Contents};
 use crate::source::input::Input;
@@ -28,12 +30,15 @@ use std::{fmt, fs};
 ///
 /// By default it uses one thread, maps nothing, and reads only the start of a large image.
 /// [`Image::depth`](crate::Image::depth) tells how much of each was read.
+///
+/// With the `serde` feature, an input may also be a saved statement.
 #[derive(Clone, Default)]
 pub struct Reader {
     options: Options,
     jobs: Option<usize>,
     mapping: bool,
     progress: Option<Arc<dyn Progress>>,
+    interrupt: Option<Interrupt>,
 }
 
 impl fmt::Debug for Reader {
@@ -126,6 +131,14 @@ impl Reader {
         self
     }
 
+    /// Lets another thread stop the reading. [`read_path`](Self::read_path) then returns an error,
+    /// and other calls a statement in which what was left is a gap.
+    #[must_use]
+    pub fn with_interrupt(mut self, interrupt: Interrupt) -> Self {
+        self.interrupt = Some(interrupt);
+        self
+    }
+
     /// Reads a file, an archive or a folder. It is an error only if the path cannot be opened.
     pub fn read_path(&self, path: impl AsRef<Path>) -> Result<Statement, Error> {
         self.visit_path(path.as_ref(), None)
@@ -156,6 +169,13 @@ impl Reader {
     #[cfg(feature = "cuda")]
     pub(crate) fn jobs(&self) -> usize {
         self.jobs.unwrap_or(1)
+    }
+
+    /// Makes it refuse a saved statement.
+    #[cfg(feature = "rewrite")]
+    pub(crate) fn needing_code(mut self) -> Self {
+        self.options.needs_code = true;
+        self
     }
 
     #[cfg(feature = "rewrite")]
@@ -202,8 +222,13 @@ impl Reader {
             self.expect(metadata.len());
             run.file(path)?
         };
+        self.check_interrupt()?;
         reading.real_path = path.canonicalize().ok();
         Ok(run.finish(reading))
+    }
+
+    fn check_interrupt(&self) -> Result<(), Error> {
+        self.interrupt.as_ref().map_or(Ok(()), Interrupt::check)
     }
 
     fn expect(&self, bytes: u64) {
@@ -262,7 +287,16 @@ impl<'a> Run<'a> {
 
     fn finish(&self, reading: Reading) -> Statement {
         let mut found = reading.found;
-        let limits = self.reader.options.limits;
+        let options = &self.reader.options;
+        // Beside a statement there can only be damage, such as a wrong checksum of its gzip file.
+        if let Some(statement) = found.saved.take()
+            && found.files.is_empty()
+        {
+            return saved::adapt::adapt(*statement, self.input, options);
+        }
+        saved::recognise::explain_empty_input(&mut found);
+
+        let limits = options.limits;
         let placements = overlay::apply(&mut found, self.input, &self.excluder, limits);
 
         #[cfg(feature = "offload")]
@@ -280,6 +314,7 @@ impl<'a> Run<'a> {
         attach(found, self.input, &places)
             .with_input_size(InputSize::new(self.input, reading.size))
             .with_exclusions(self.excluder.exclusions())
+            .with_provenance(vec![saved::provenance::of(self.input, options)])
     }
 
     fn folder(&self, root: &Path) -> Result<Reading, Error> {
@@ -307,6 +342,7 @@ impl<'a> Run<'a> {
     }
 
     fn file(&self, path: &Path) -> Result<Reading, Error> {
+        self.reader.check_interrupt()?;
         self.open_file(&path.to_string_lossy(), &fs::File::open(path)?)
     }
 
@@ -363,13 +399,14 @@ impl<'a> Run<'a> {
     ) -> Found {
         let options = &self.reader.options;
         let meter = Meter::new(self.reader.progress.as_deref(), length);
+        let budget = Budget::new(options.limits).with_interrupt(self.reader.interrupt.clone());
         let found = read(Context {
             options,
             input: self.input,
             excluder: &self.excluder,
             visitor: self.visitor,
             workers: &self.workers,
-            budget: &Budget::new(options.limits),
+            budget: &budget,
             meter: &meter,
             nesting: 0,
         });

@@ -5,9 +5,8 @@ use crate::flags::paths::Paths;
 use crate::flags::policy::PolicyFlags;
 use crate::flags::selective::Selective;
 use crate::{output_file, reading};
-use gpuport::member_path;
 use gpuport_report::{ErrorReport, InspectReport, Status};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -54,11 +53,10 @@ pub(crate) fn run(arguments: Arguments, context: &Context) -> Result<Status, Err
     if let Some(path) = &arguments.html
         && !inputs.has_only_errors()
     {
-        let named = arguments.input.paths.iter().map(PathBuf::as_path);
-        let found = inputs.statement().all_files();
-        let found = found.map(|file| Path::new(member_path::on_disk(file.path())));
-        output_file::write(path, named.chain(found), |out| report.write_html(out))
-            .map_err(|error| error_at_path(path, error))?;
+        output_file::write(path, &arguments.input.paths, &inputs, |out| {
+            report.write_html(out)
+        })
+        .map_err(|error| error_at_path(path, error))?;
     }
 
     Ok(match arguments.format {

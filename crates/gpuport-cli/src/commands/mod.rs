@@ -13,4 +13,5 @@ pub(crate) mod list;
 pub(crate) mod prune;
 pub(crate) mod ptx;
 pub(crate) mod repair;
+pub(crate) mod save;
 pub(crate) mod size;

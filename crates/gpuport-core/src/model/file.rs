@@ -91,6 +91,11 @@ impl File {
         if self.runtimes.is_empty() {
             self.runtimes.clone_from(&package.runtimes);
         }
+        self.in_package(package)
+    }
+
+    /// Records the file's package, and takes nothing from it.
+    pub(crate) fn in_package(mut self, package: Arc<Package>) -> Self {
         self.package = Some(package);
         self
     }

@@ -54,7 +54,7 @@ pub struct Linkage {
     pub(crate) search_folders: Vec<String>,
     pub(crate) library_name: Option<String>,
     /// Sorted. `None` if they could not all be read.
-    exports: Option<Vec<Symbol>>,
+    pub(crate) exports: Option<Vec<Symbol>>,
     pub(crate) compiler_release: Option<CudaVersion>,
 }
 

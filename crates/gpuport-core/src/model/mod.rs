@@ -22,6 +22,7 @@ pub(crate) mod linkage;
 pub(crate) mod module;
 pub(crate) mod observation;
 pub(crate) mod package;
+pub(crate) mod provenance;
 pub(crate) mod requirement;
 mod shapes;
 pub(crate) mod spirv;

@@ -10,7 +10,7 @@ pub enum SpirvFault {
     /// An instruction is outside the section that it belongs to.
     Misplaced {
         /// Its name, without `Op`.
-        opcode: &'static str,
+        opcode: String,
         /// Where it starts, in bytes.
         offset: u64,
     },

@@ -7,12 +7,16 @@ use super::input_size::InputSize;
 use super::linkage::Linkage;
 use super::module::Module;
 use super::package::{Package, normalized_name};
+use super::provenance::Provenance;
 use super::target::Api;
 use indexmap::IndexSet;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// Everything that was found in an input, ready to be judged against any environment.
+///
+/// With the `serde` feature it can be saved, and every later release opens it. The form is
+/// versioned, and needs a format that names its fields, such as JSON.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Statement {
     files: Vec<File>,
@@ -21,6 +25,7 @@ pub struct Statement {
     packages: IndexSet<Arc<Package>>,
     input_sizes: Vec<InputSize>,
     exclusions: Exclusions,
+    provenance: Vec<Provenance>,
 }
 
 impl Statement {
@@ -62,6 +67,13 @@ impl Statement {
         Self { exclusions, ..self }
     }
 
+    /// Records how each input was read.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_provenance(self, provenance: Vec<Provenance>) -> Self {
+        Self { provenance, ..self }
+    }
+
     /// Takes in the statement of another input.
     pub fn append(&mut self, other: Self) {
         self.files.extend(other.files);
@@ -70,6 +82,7 @@ impl Statement {
         self.packages.extend(other.packages);
         self.input_sizes.extend(other.input_sizes);
         self.exclusions.append(other.exclusions);
+        self.provenance.extend(other.provenance);
     }
 
     /// The statement as it would be with only these images.
@@ -90,6 +103,7 @@ impl Statement {
             packages: self.packages.clone(),
             input_sizes: self.input_sizes.clone(),
             exclusions: self.exclusions.clone(),
+            provenance: self.provenance.clone(),
         }
     }
 
@@ -126,6 +140,12 @@ impl Statement {
     /// What the caller's globs kept from being read.
     pub fn exclusions(&self) -> &Exclusions {
         &self.exclusions
+    }
+
+    /// How each input was read.
+    #[doc(hidden)]
+    pub fn provenance(&self) -> &[Provenance] {
+        &self.provenance
     }
 
     /// The modules of all files.

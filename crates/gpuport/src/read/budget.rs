@@ -1,5 +1,6 @@
 //! What one file has cost so far, across all of its nesting and threads.
 
+use super::interrupt::Interrupt;
 use super::work::Work;
 use gpuport_core::{Error, Limit, Limits};
 use std::sync::OnceLock;
@@ -22,6 +23,7 @@ const MILLISECOND: Work = Work::microseconds(1000);
 #[derive(Default)]
 pub(crate) struct Budget {
     limits: Limits,
+    interrupt: Option<Interrupt>,
     source_bytes: AtomicU64,
     decoded_bytes: AtomicU64,
     modules: AtomicU64,
@@ -38,6 +40,11 @@ impl Budget {
             limits,
             ..Self::default()
         }
+    }
+
+    /// An interrupt spends the budget, since all long work asks about that.
+    pub(crate) fn with_interrupt(self, interrupt: Option<Interrupt>) -> Self {
+        Self { interrupt, ..self }
     }
 
     /// Records that the file has at least this many bytes, which allows it to cost more.
@@ -105,12 +112,13 @@ impl Budget {
     pub(crate) fn check(&self) -> Result<(), Error> {
         match self.exceeded.get() {
             Some(error) => Err(error.clone()),
-            None => Ok(()),
+            None => self.interrupt.as_ref().map_or(Ok(()), Interrupt::check),
         }
     }
 
     pub(crate) fn is_spent(&self) -> bool {
         self.exceeded.get().is_some()
+            || self.interrupt.as_ref().is_some_and(Interrupt::is_requested)
     }
 
     fn source_length(&self) -> u64 {

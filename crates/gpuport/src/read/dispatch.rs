@@ -14,6 +14,7 @@ use crate::container::layer::Layer;
 use crate::container::layer::link_to_layer;
 use crate::host::search_path;
 use crate::packages::manifest::Manifest;
+use crate::saved;
 use crate::scan::{Carried, Scan};
 use crate::source::input::Input;
 use gpuport_core::{Error, member_path};
@@ -27,7 +28,15 @@ pub(crate) fn read(context: Context<'_>, path: &str, mut input: Input<'_>) -> Fo
 }
 
 fn read_plain(context: Context<'_>, path: &str, mut input: Input<'_>) -> Found {
-    let metadata = read_metadata(context, path, &mut input);
+    let is_saved = saved::recognise::starts(&mut input);
+    if is_saved && path == context.input {
+        return read_saved(context, path, input);
+    }
+
+    let mut metadata = read_metadata(context, path, &mut input);
+    if is_saved {
+        metadata.unopened_saved = Some(path.into());
+    }
     if let Err(limit) = context.budget.check() {
         return Found::unreadable(path, limit);
     }
@@ -43,6 +52,16 @@ fn read_plain(context: Context<'_>, path: &str, mut input: Input<'_>) -> Found {
     context.budget.record_memory(found.memory());
     found.append(carried);
     found
+}
+
+fn read_saved(context: Context<'_>, path: &str, input: Input<'_>) -> Found {
+    match saved::open::open(context, input) {
+        Ok(statement) => Found {
+            saved: Some(Box::new(statement)),
+            ..Found::default()
+        },
+        Err(error) => Found::unreadable(path, error),
+    }
 }
 
 /// What the file says of packages, container images and search paths, if its name suggests any.

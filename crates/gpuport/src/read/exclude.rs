@@ -3,8 +3,8 @@
 use crate::container::document::Document;
 use crate::packages::manifest::Manifest;
 use crate::source::paths::{SEPARATORS, below, portable};
-use gpuport_core::Exclusions;
 use gpuport_core::member_path::{self, Glob};
+use gpuport_core::{Exclusions, File};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 /// The caller's globs, as they apply to one input. All paths given to it start with the input's.
@@ -36,6 +36,19 @@ impl Excluder {
         let is_skipped = self.covers(path, archive.len() + member_path::SEPARATOR.len());
         // A zip file may list folders too, which hold nothing themselves.
         if is_skipped && !path.ends_with('/') {
+            self.skipped_paths.fetch_add(1, Relaxed);
+        }
+        is_skipped
+    }
+
+    /// Whether to skip a file of a saved statement, for its own name or for a folder or an archive
+    /// that it was found in.
+    pub(crate) fn skips_saved(&self, file: &File) -> bool {
+        let path = file.path();
+        let start = path.len() - file.path_in_input().len();
+        let is_skipped = self.covers(path, start)
+            || member_path::archives(path).any(|archive| self.matches(archive));
+        if is_skipped {
             self.skipped_paths.fetch_add(1, Relaxed);
         }
         is_skipped

@@ -6,7 +6,7 @@ use crate::container::layer::Layer;
 use crate::host::search_path::ListedFolder;
 use crate::packages::manifest::Manifest;
 use crate::source::paths::Link;
-use gpuport_core::{Error, File, Runtime};
+use gpuport_core::{Error, File, Runtime, Statement};
 
 #[derive(Default)]
 pub(crate) struct Found {
@@ -24,6 +24,10 @@ pub(crate) struct Found {
     pub(crate) documents: Vec<Document>,
     /// The links in a folder, and those in a tar file that may stand for a layer.
     pub(crate) links: Vec<Link>,
+    /// The statement that the input holds, if it is a saved one.
+    pub(crate) saved: Option<Box<Statement>>,
+    /// The path of a saved statement within a folder or an archive. Those are not opened.
+    pub(crate) unopened_saved: Option<String>,
     #[cfg(feature = "offload")]
     pub(crate) kpack: crate::kpack::parts::Parts,
 }
@@ -59,6 +63,8 @@ impl Found {
         self.layers.extend(other.layers);
         self.documents.extend(other.documents);
         self.links.extend(other.links);
+        self.saved = self.saved.take().or(other.saved);
+        self.unopened_saved = self.unopened_saved.take().or(other.unopened_saved);
         #[cfg(feature = "offload")]
         self.kpack.append(other.kpack);
     }

@@ -10,6 +10,7 @@ pub(crate) mod exclude;
 #[cfg(test)]
 pub(crate) mod fixture;
 pub(crate) mod found;
+pub(crate) mod interrupt;
 #[cfg(feature = "archives")]
 pub(crate) mod json;
 pub(crate) mod memory;

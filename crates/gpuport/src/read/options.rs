@@ -12,4 +12,6 @@ pub(crate) struct Options {
     pub(crate) deep: Vec<Environment>,
     /// The globs of the paths that are not read.
     pub(crate) exclude: Vec<String>,
+    /// Whether the caller needs the code itself, so that a saved statement will not do.
+    pub(crate) needs_code: bool,
 }

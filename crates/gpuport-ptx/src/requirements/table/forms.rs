@@ -7,6 +7,9 @@ use std::sync::LazyLock;
 const FILE: &str = include_str!("../../../data/requirements.tsv");
 const COLUMNS: &str = "name\tgate\tpattern";
 
+/// The release of ptxas that the tables were derived from. A saved statement records it.
+pub const TABLE_RELEASE: &str = "13.5.37";
+
 static BODY: LazyLock<&str> = LazyLock::new(|| tsv::body(FILE, COLUMNS));
 
 /// A row of the file, less its name.
@@ -131,5 +134,11 @@ mod tests {
     #[test]
     fn an_unknown_opcode_has_no_gate() {
         assert_eq!(widest_gate_of("teleport"), None);
+    }
+
+    #[test]
+    fn the_release_is_the_one_that_made_the_table() {
+        let heading = FILE.lines().next().unwrap();
+        assert!(heading.contains(&format!("from ptxas {TABLE_RELEASE}.")));
     }
 }

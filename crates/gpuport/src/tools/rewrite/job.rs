@@ -1,11 +1,11 @@
 //! Writes files with their edits, reads them back, and keeps what they then hold.
 
-use super::interrupt::Interrupt;
 use super::outcome::{ChangedFile, Obstacle};
 use super::output::sparse::write_sparsely;
 use super::plan::Plan;
 use super::splice::{Length, Spliced, splice};
 use super::{static_library, wheel};
+use crate::read::interrupt::Interrupt;
 use crate::read::progress::Meter;
 use crate::reader::Reader;
 use gpuport_core::{Error, ErrorKind, File, Module, Statement};

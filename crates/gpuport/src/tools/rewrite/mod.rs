@@ -32,7 +32,6 @@
 // puts it in its place.
 mod edits;
 mod folder;
-mod interrupt;
 mod job;
 mod outcome;
 mod output;
@@ -44,7 +43,7 @@ mod splice;
 mod static_library;
 mod wheel;
 
-pub use interrupt::Interrupt;
+pub use crate::read::interrupt::Interrupt;
 pub use outcome::{
     ChangedFile, Lowering, Obstacle, Refusal, RepairedImage, Rewritten, StatusChange,
 };

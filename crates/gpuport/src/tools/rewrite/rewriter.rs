@@ -3,13 +3,13 @@
 use super::edits::prune::Audience;
 use super::edits::repair::repairs;
 use super::folder::{Folder, permissions_for_copy};
-use super::interrupt::Interrupt;
 use super::job::{Job, PASSES};
 use super::outcome::Rewritten;
 use super::output::destination::Destination;
 use super::output::staging::{StagedFolder, publish_file, unnamed_file};
 use super::plan::Plan;
 use super::review::{Aim, Review, refuse_damage};
+use crate::read::interrupt::Interrupt;
 use crate::reader::Reader;
 use gpuport_core::{Catalog, Environment, Error, ErrorKind, PackageJudge, Policy, Statement};
 use std::fs;
@@ -38,7 +38,7 @@ impl Rewriter {
     /// copied as it is.
     pub fn new(reader: Reader, environments: &[Environment]) -> Self {
         Self {
-            reader,
+            reader: reader.needing_code(),
             environments: environments.to_vec(),
             policy: Policy::default(),
             keeps_ptx: false,
@@ -71,7 +71,11 @@ impl Rewriter {
     /// Lets another thread, or the progress callback, stop the work.
     #[must_use]
     pub fn with_interrupt(self, interrupt: Interrupt) -> Self {
-        Self { interrupt, ..self }
+        Self {
+            reader: self.reader.with_interrupt(interrupt.clone()),
+            interrupt,
+            ..self
+        }
     }
 
     /// Keeps only what the GPUs use. With no `output` it is a dry run.

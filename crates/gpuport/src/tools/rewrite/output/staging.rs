@@ -6,7 +6,7 @@
 
 use super::destination::Destination;
 use super::sparse::write_sparsely;
-use crate::tools::rewrite::interrupt::Interrupt;
+use crate::read::interrupt::Interrupt;
 use gpuport_core::Error;
 use std::fs;
 use std::io::{self, Seek};

@@ -1,10 +1,10 @@
-//! Stopping a rewrite from another thread, with nothing left behind.
+//! Stopping a reading or a rewrite from another thread, with nothing left behind.
 
 use gpuport_core::{Error, ErrorKind};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{Arc, RwLock};
 
-/// Stops the [`Rewriter`](super::Rewriter) that was given a clone of it.
+/// Stops the [`Reader`](crate::Reader) or the rewriter that was given a clone of it.
 #[derive(Clone, Debug, Default)]
 pub struct Interrupt(Arc<State>);
 
@@ -21,7 +21,7 @@ impl Interrupt {
         Self::default()
     }
 
-    /// Makes the rewrite remove what it has written, and return an error. It does not block.
+    /// Makes the work end soon, and a rewrite remove what it has written. It does not block.
     pub fn request(&self) {
         self.0.is_requested.store(true, SeqCst);
     }
@@ -39,7 +39,7 @@ impl Interrupt {
         drop(self.0.unfinished.write());
     }
 
-    pub(super) fn check(&self) -> Result<(), Error> {
+    pub(crate) fn check(&self) -> Result<(), Error> {
         if self.is_requested() {
             return Err(Error::new(ErrorKind::Io, "interrupted"));
         }
@@ -47,9 +47,10 @@ impl Interrupt {
     }
 
     /// Keeps [`request_and_wait`](Self::request_and_wait) waiting until the result is dropped.
-    pub(super) fn defer(&self) -> Result<RwLockReadGuard<'_, ()>, Error> {
+    #[cfg(feature = "rewrite")]
+    pub(crate) fn defer(&self) -> Result<std::sync::RwLockReadGuard<'_, ()>, Error> {
         let guard = self.0.unfinished.read();
-        let guard = guard.unwrap_or_else(PoisonError::into_inner);
+        let guard = guard.unwrap_or_else(std::sync::PoisonError::into_inner);
         self.check()?;
         Ok(guard)
     }
