@@ -30,6 +30,7 @@ for target in "$@"; do
     target_list) seeds=(text) dictionary=text longest=512 ;;
     settings) seeds=(text) dictionary=text longest=2048 ;;
     packages) seeds=(text) dictionary=text longest=2048 ;;
+    saved) seeds=(saved field spirv hosts) dictionary=text ;;
     growth) seeds=(field spirv ptx archives kpack) longest=4096 ;;
     *) seeds=(driver/programs field hosts linkage offload spirv) ;;
   esac

@@ -2,6 +2,7 @@
 
 usage: ask.py FOLDER [GLOB]   prints: file, result of the load, the number that the kernel wrote
 """
+
 import ctypes as c
 import os
 import sys

@@ -5,6 +5,7 @@ usage: operations.py FOLDER
 The last line counts the libraries of PyTorch and NVIDIA's wheels that are mapped from FOLDER, and
 names those that are mapped from anywhere else.
 """
+
 import hashlib
 import os
 import re
@@ -178,7 +179,7 @@ for label, operation in OPERATIONS.items():
     torch.manual_seed(0)
     try:
         result = digest(operation())
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 - any failure is an answer to compare
         result = f"error: {str(error).splitlines()[0][:150]}"
     print(label, result, sep="\t", flush=True)
 

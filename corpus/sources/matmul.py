@@ -1,4 +1,5 @@
 """Prints the PTX that Triton makes of a small matrix product for the compute capability given."""
+
 import sys
 
 import triton

@@ -1,4 +1,5 @@
 """Writes the PTX that Triton makes of some small kernels into the folder given."""
+
 import pathlib
 import sys
 

@@ -25,6 +25,7 @@ mod packages;
 mod program;
 mod ptx;
 mod rewrite;
+mod save;
 mod settings;
 mod shaders;
 mod size;

@@ -9,7 +9,7 @@ use gpuport_core::{Error, ErrorKind, Statement};
 pub(crate) fn open(context: Context<'_>, input: Input<'_>) -> Result<Statement, Error> {
     if context.options.needs_code || context.visitor.is_some() {
         return Err(Error::new(
-            ErrorKind::Unsupported,
+            ErrorKind::WrongFormat,
             "it is a saved statement, which does not hold the code itself; \
              name the file that it was made from",
         ));

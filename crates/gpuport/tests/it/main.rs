@@ -15,6 +15,7 @@ mod folders;
 mod gate;
 mod hidden;
 mod installed;
+mod interrupt;
 mod jit;
 mod kernels;
 mod kpack;
