@@ -172,7 +172,10 @@ impl<'a> Walk<'a> {
             .declarations
             .capabilities
             .contains(&Capability::LINKAGE);
-        if self.declarations.entry_points.is_empty() && !is_library {
+        if self.declarations.entry_points.is_empty()
+            && !is_library
+            && !structure::is_data_graph(self.module)
+        {
             return Err(self.missing("an entry point"));
         }
 
@@ -296,6 +299,17 @@ mod tests {
         let mut module = whole();
         module.add(Op::Function, &[1, 2, 0, 3]);
         assert_missing(&module, "the end of its last function");
+    }
+
+    #[test]
+    fn a_whole_data_graph_has_an_entry_point() {
+        let mut module = Assembler::shader();
+        let graph = module.add_type(Op::TypeBool, &[]);
+        module.add(Op::GraphEntryPointARM, &[graph, 0]);
+        assert_missing(&module, "an entry point");
+
+        module.add(Op::GraphEndARM, &[]);
+        assert!(read(&module).is_ok());
     }
 
     #[test]

@@ -134,6 +134,14 @@ pub(crate) fn interface(instruction: Instruction<'_>) -> impl Iterator<Item = u3
     instruction.operands_from(first)
 }
 
+/// Whether the module is a graph of `SPV_ARM_graph`, which has its own kind of entry point, and
+/// is not cut short.
+pub(crate) fn is_data_graph(module: Words<'_>) -> bool {
+    let last = Instructions::of(module).last();
+    last.is_some_and(|last| last.is(Op::GraphEndARM))
+        && Instructions::of(module).any(|each| each.is(Op::GraphEntryPointARM))
+}
+
 /// The position of the first of these ids that is not a function with a body.
 pub(crate) fn first_without_body(
     functions: &[u32],
