@@ -152,3 +152,22 @@ fn diff_tells_a_much_longer_wait() {
     folder.run("diff old large.ptx").says("longer JIT");
     folder.run("diff large.ptx large.ptx").does_not_say("JIT");
 }
+
+#[test]
+fn modules_that_a_selective_library_loads_on_demand_do_not_count_against_the_limit() {
+    // Its modules become data, as cuFFT's are, once their section has another name.
+    let mut library = corpus("kernels/one-jit-of-21.so");
+    let section = b".nv_fatbin\0";
+    let mut windows = library.windows(section.len());
+    let position = windows.rposition(|name| name == section).unwrap();
+    library[position..][..section.len()].copy_from_slice(b".some_data\0");
+    let folder = Folder::new().with_file("libcufft.so", library);
+
+    let check = "check libcufft.so --gpu h100@580 --max-jit 100ms";
+    folder.run(check).exits(0).says("(20 ms to 0.4 s)");
+    folder.run(&format!("{check} --strict")).exits(1);
+    folder.run("gate libcufft.so --max-jit 100ms").exits(0);
+
+    let all = folder.run(&format!("{check} --all"));
+    all.says("only a few of the modules of libcufft.so, so expect about 20 ms");
+}

@@ -36,6 +36,8 @@ pub struct JitCost {
     pub longest_pause: Duration,
     /// The bytes that the results take in the driver's cache.
     pub cache_bytes: u64,
+    /// The part of `time` that is for modules which a selective library loads on demand.
+    on_demand_time: Duration,
 }
 
 impl JitCost {
@@ -52,6 +54,15 @@ impl JitCost {
             time,
             longest_pause: time,
             cache_bytes: (bytes * CACHE_BYTES_OF_BYTE) as u64,
+            on_demand_time: Duration::ZERO,
+        }
+    }
+
+    /// The same work, for modules that are loaded on demand.
+    pub(super) fn on_demand(self) -> Self {
+        Self {
+            on_demand_time: self.time,
+            ..self
         }
     }
 
@@ -63,6 +74,7 @@ impl JitCost {
             time: self.time.saturating_add(other.time),
             longest_pause: self.longest_pause.max(other.longest_pause),
             cache_bytes: self.cache_bytes.saturating_add(other.cache_bytes),
+            on_demand_time: self.on_demand_time.saturating_add(other.on_demand_time),
         }
     }
 
@@ -72,6 +84,14 @@ impl JitCost {
             longest_pause: self.time,
             ..self
         }
+    }
+
+    /// The time without the modules that a [selective](crate::Environment::with_selective) library
+    /// loads on demand, but no less than the longest pause. cuFFT has thousands of those, and a
+    /// program uses a handful.
+    pub fn likely_time(self) -> Duration {
+        let others = self.time.saturating_sub(self.on_demand_time);
+        others.max(self.longest_pause)
     }
 
     /// Whether the cache keeps all results, so that a second start compiles nothing.
@@ -102,6 +122,7 @@ mod tests {
             time: Duration::from_secs(seconds),
             longest_pause: Duration::from_secs(seconds),
             cache_bytes,
+            on_demand_time: Duration::ZERO,
         }
     }
 
@@ -111,6 +132,13 @@ mod tests {
         assert_eq!(both.time.as_secs(), 5);
         assert_eq!(both.longest_pause.as_secs(), 3);
         assert_eq!(both.at_once().longest_pause.as_secs(), 5);
+    }
+
+    #[test]
+    fn modules_on_demand_add_to_the_likely_time_only_by_their_longest_pause() {
+        let on_demand = cost(2, 0).plus(cost(3, 0)).on_demand();
+        assert_eq!(on_demand.likely_time().as_secs(), 3);
+        assert_eq!(on_demand.plus(cost(9, 0)).likely_time().as_secs(), 9);
     }
 
     #[test]

@@ -33,6 +33,8 @@ pub(super) struct Loaded<'a> {
     module: &'a Module,
     image: &'a Image,
     route: Route,
+    /// Whether its library loads it only if a program asks for what it does.
+    pub(super) is_on_demand: bool,
 }
 
 impl<'a> Loaded<'a> {
@@ -43,6 +45,7 @@ impl<'a> Loaded<'a> {
             module,
             route: verdict.route()?,
             image: module.images().get(verdict.image()?)?,
+            is_on_demand: false,
         })
     }
 
@@ -75,7 +78,11 @@ pub(super) fn jit_cost<'a>(loaded: impl Iterator<Item = Loaded<'a>>) -> JitCost 
             Route::Link => links.entry(each.file).or_default(),
             _ => &mut total,
         };
-        *sum = sum.plus(JitCost::of_ptx(each.image));
+        let mut cost = JitCost::of_ptx(each.image);
+        if each.is_on_demand {
+            cost = cost.on_demand();
+        }
+        *sum = sum.plus(cost);
     }
     let links = links.into_values().map(JitCost::at_once);
     links.fold(total, JitCost::plus)

@@ -132,7 +132,8 @@ impl<'a> Judgement<'a> {
     }
 
     pub(super) fn is_over_jit_limit(&self) -> bool {
-        self.max_jit.is_some_and(|limit| self.jit.time > limit)
+        self.max_jit
+            .is_some_and(|limit| self.jit.likely_time() > limit)
     }
 
     pub(super) fn count_stubs(&mut self) {

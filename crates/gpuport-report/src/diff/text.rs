@@ -5,7 +5,7 @@ use crate::diff::analysis::Analysis;
 use crate::diff::losses::{kernels_in_words, lost_in_words, narrowed_in_words, short_path};
 use crate::text::hardware::{gpu_list, loading_in_words};
 use crate::text::lists::{first_few, or_else};
-use crate::text::numbers::{about, bytes, counted};
+use crate::text::numbers::{about, bytes, counted, jit_time};
 use crate::text::printer::Printer;
 use crate::text::stubs::new_stub_lines;
 use crate::text::style::Style;
@@ -144,7 +144,7 @@ fn loading_with_time(support: &Support) -> String {
     let words = loading_in_words(Loading::of(support));
     match support.jit.modules {
         0 => words,
-        _ => format!("{words} ({})", about(support.jit.time)),
+        _ => format!("{words} ({})", jit_time(support.jit)),
     }
 }
 

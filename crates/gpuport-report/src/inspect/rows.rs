@@ -2,7 +2,7 @@
 
 use crate::inspect::cause::Cause;
 use crate::inspect::support::{Support, runs};
-use crate::text::numbers::about;
+use crate::text::numbers::jit_time;
 use gpuport::{Api, Driver, Gpu, PackageStatus, Route};
 use indexmap::IndexMap;
 
@@ -74,7 +74,7 @@ impl Answer {
         };
         if support.status != PackageStatus::Broken {
             answer.route = support.route;
-            answer.jit_time = (support.jit.modules > 0).then(|| about(support.jit.time));
+            answer.jit_time = (support.jit.modules > 0).then(|| jit_time(support.jit));
             answer.drivers = support.min_driver.map(|first| Drivers {
                 first,
                 last: support.gpu.last_driver(),

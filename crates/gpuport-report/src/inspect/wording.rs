@@ -10,7 +10,7 @@ use crate::inspect::support::Support;
 use crate::inspect::{contents, names};
 use crate::text::hardware::{chip, driver_range};
 use crate::text::lists::{first_few, joined};
-use crate::text::numbers::{about, bytes, counted};
+use crate::text::numbers::{bytes, counted, jit_time};
 use crate::text::remarks;
 use gpuport::{Api, Cpu, Host, PackageStatus, Route, Runtime, Statement};
 use std::collections::BTreeSet;
@@ -181,7 +181,7 @@ fn build_for(cpu: Cpu) -> String {
 /// What follows the status of GPUs that are yet to come, which have only PTX to go on.
 pub(super) fn future_remark(future: &Support) -> String {
     let answer = Answer::of(future);
-    let jit = format!("JIT ({})", about(future.jit.time));
+    let jit = format!("JIT ({})", jit_time(future.jit));
     match (&answer.cause, answer.status) {
         (None, PackageStatus::Ready) => format!("from its PTX, by {jit}"),
         (Some(_), PackageStatus::Limited) => format!("by {jit}, {}", cause(&answer)),

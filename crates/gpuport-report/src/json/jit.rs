@@ -14,6 +14,8 @@ pub(crate) struct Jit {
     /// Once decompressed.
     ptx_bytes: u64,
     seconds: f64,
+    /// Without the modules that a selective library loads on demand. `--max-jit` limits this.
+    likely_seconds: f64,
     /// The longest single wait: for one module, or for all units of one link.
     longest_pause_seconds: f64,
     /// What the results take in the driver's cache.
@@ -26,6 +28,7 @@ impl Jit {
             modules: cost.modules,
             ptx_bytes: cost.ptx_bytes,
             seconds: seconds(cost.time),
+            likely_seconds: seconds(cost.likely_time()),
             longest_pause_seconds: seconds(cost.longest_pause),
             cache_bytes: cost.cache_bytes,
         }

@@ -1,5 +1,6 @@
 //! Counts and sizes in words.
 
+use gpuport::{JitCost, rounded_duration};
 use std::fmt::Display;
 use std::time::Duration;
 
@@ -28,7 +29,20 @@ where
 
 /// `about 15 min`
 pub(crate) fn about(time: Duration) -> String {
-    format!("about {}", gpuport::rounded_duration(time))
+    format!("about {}", rounded_duration(time))
+}
+
+/// `about 15 min`, or `0.8 s to 20 min` if much of that is unlikely to be spent.
+pub(crate) fn jit_time(cost: JitCost) -> String {
+    if !is_mostly_on_demand(cost) {
+        return about(cost.time);
+    }
+    let likely = rounded_duration(cost.likely_time());
+    format!("{likely} to {}", rounded_duration(cost.time))
+}
+
+pub(crate) fn is_mostly_on_demand(cost: JitCost) -> bool {
+    cost.likely_time() < cost.time / 2
 }
 
 /// `932 B` or `11.8 kB`

@@ -76,7 +76,8 @@ impl<'j, 'a> Library<'j, 'a> {
         };
 
         let mut rulings = Vec::with_capacity(members.len());
-        for &member in &members {
+        for mut member in members.iter().copied() {
+            member.is_in_selective_library = selective_by.is_some();
             let left_out = if member.is_for_gpu() {
                 // Structure alone never excuses a module that has an image for the GPU.
                 let picked_by = selective_by.filter(|_| structure.has_substitute_for(&member));

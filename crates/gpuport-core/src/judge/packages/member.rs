@@ -65,6 +65,7 @@ pub(super) struct Member<'j, 'a> {
     pub(super) fit: Fit,
     pub(super) size: u64,
     pub(super) is_idle: bool,
+    pub(super) is_in_selective_library: bool,
 }
 
 impl<'j, 'a> Member<'j, 'a> {
@@ -86,6 +87,7 @@ impl<'j, 'a> Member<'j, 'a> {
                     fit,
                     size: entry.modules[position].size,
                     is_idle: entry.modules[position].is_idle,
+                    is_in_selective_library: false,
                 });
             }
         }
@@ -93,7 +95,9 @@ impl<'j, 'a> Member<'j, 'a> {
     }
 
     pub(super) fn loaded(&self) -> Option<Loaded<'a>> {
-        Loaded::new(self.entry.file, self.module, self.verdict)
+        let mut loaded = Loaded::new(self.entry.file, self.module, self.verdict)?;
+        loaded.is_on_demand = self.is_in_selective_library && !self.is_registered();
+        Some(loaded)
     }
 
     /// Whether it has code that is meant for this GPU, whether or not the driver takes it.

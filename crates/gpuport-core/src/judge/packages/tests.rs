@@ -531,3 +531,17 @@ fn test_data_alone_does_not_make_a_package_ready() {
     let input = package("k", [loose("k/tests/a.cubin", "90")]);
     assert_eq!(status(&input, "h100"), NotApplicable);
 }
+
+#[test]
+fn only_the_data_of_a_selective_library_is_unlikely_to_be_compiled() {
+    let ptx = modules(10, 100, "p80@8.0");
+    let is_all_likely = |name, contents| {
+        let input = package("k", [library(name, &[contents])]);
+        let cost = input.assess(&environment("h100")).jit();
+        cost.likely_time() == cost.time
+    };
+
+    assert!(!is_all_likely("libcufft.so.11", ptx.as_data()));
+    assert!(is_all_likely("libcufft.so.11", ptx));
+    assert!(is_all_likely("libk.so", ptx.as_data()));
+}

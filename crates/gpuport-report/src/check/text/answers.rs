@@ -5,7 +5,7 @@ use crate::check::shaders;
 use crate::check::text::lists::Lists;
 use crate::check::text::names::{api_name, other_vendors_build, with_article};
 use crate::text::lists::{first_few, joined};
-use crate::text::numbers::{about, counted, grouped};
+use crate::text::numbers::{counted, grouped, jit_time};
 use crate::text::printer::Printer;
 use crate::text::style::Style;
 use crate::text::table::{Cell, Table};
@@ -167,7 +167,7 @@ fn need_for_jit(result: &Judgement<'_>) -> String {
     let compiled = result.jit.modules;
     let tally = result.verdict().tally();
     let all = tally.loads + tally.fails + tally.unknown;
-    let time = about(result.jit.time);
+    let time = jit_time(result.jit);
     match compiled {
         // ROCm compiles SPIR-V, for which there is no estimate.
         0 => "needs JIT".to_owned(),

@@ -5,7 +5,7 @@ use crate::check::text::groups::{self, Topic};
 use crate::check::text::lists::Lists;
 use crate::check::text::names::package_name;
 use crate::text::lists::first_few;
-use crate::text::numbers::{about, bytes, counted};
+use crate::text::numbers::{about, bytes, counted, is_mostly_on_demand};
 use crate::text::printer::Printer;
 use gpuport::{JitCache, JitCost, ModuleLoading, PackageStatus};
 use std::cmp::Reverse;
@@ -29,7 +29,7 @@ pub(super) fn write(
 ) -> io::Result<()> {
     let lines_of = |result: &Judgement<'_>| lines(result, lists);
     let mut longest_first: Vec<_> = results.iter().collect();
-    longest_first.sort_by_key(|result| Reverse(result.jit.time));
+    longest_first.sort_by_key(|result| Reverse((result.jit.likely_time(), result.jit.time)));
     groups::write(&TOPIC, &longest_first, lines_of, lists, out)
 }
 
@@ -57,6 +57,7 @@ fn lines(result: &Judgement<'_>, lists: Lists) -> Vec<String> {
         wait(cost, result.environment().module_loading()),
     ];
     lines.extend(by_package(result, lists));
+    lines.extend(on_demand(result));
     lines.extend(second_start(cost, &cache));
     lines
 }
@@ -90,6 +91,24 @@ fn by_package(result: &Judgement<'_>, lists: Lists) -> Option<String> {
         .map(|(package, cost)| format!("{} ({})", package_name(package), about(cost.time)));
     let list = first_few(shares, lists.most(PACKAGES_SHOWN));
     Some(format!("It is in {list}."))
+}
+
+/// Names the package with the most time that is unlikely to be spent.
+fn on_demand(result: &Judgement<'_>) -> Option<String> {
+    if !is_mostly_on_demand(result.jit) {
+        return None;
+    }
+    let packages = result.packages().iter();
+    let needed = packages.filter(|package| !package.is_optional());
+    let package = needed.max_by_key(|package| {
+        let cost = package.jit();
+        cost.time.saturating_sub(cost.likely_time())
+    })?;
+    Some(format!(
+        "A program uses only a few of the modules of {}, so expect {}.",
+        package_name(package),
+        about(result.jit.likely_time())
+    ))
 }
 
 fn second_start(cost: JitCost, cache: &JitCache) -> Vec<String> {

@@ -70,7 +70,7 @@ struct Waits(IndexMap<Gpu, JitCost>);
 impl Waits {
     fn add(&mut self, gpu: Gpu, cost: JitCost) {
         let longest = self.0.entry(gpu).or_default();
-        if cost.time > longest.time {
+        if cost.likely_time() > longest.likely_time() {
             *longest = cost;
         }
     }
@@ -79,8 +79,9 @@ impl Waits {
     fn report(self, limit: Duration, findings: &mut Findings<'_>) {
         let mut gpus_by_time: IndexMap<Duration, IndexSet<Gpu>> = IndexMap::new();
         for (gpu, cost) in self.0 {
-            if cost.time > limit {
-                gpus_by_time.entry(cost.time).or_default().insert(gpu);
+            let time = cost.likely_time();
+            if time > limit {
+                gpus_by_time.entry(time).or_default().insert(gpu);
             }
         }
         for (time, gpus) in gpus_by_time {
