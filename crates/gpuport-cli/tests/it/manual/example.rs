@@ -12,8 +12,10 @@ pub(super) enum Example<'a> {
     File(&'a str),
     Rust,
     Json,
-    /// Python is run by pytest, and C by the tests of `gpuport-c`.
-    InAnotherLanguage,
+    /// pytest runs these.
+    Python,
+    /// The tests of `gpuport-c` compare these with its examples.
+    C,
     /// The file at this path runs it.
     TestedBy(&'a str),
     /// It needs a network, a GPU or Docker.
@@ -51,7 +53,8 @@ impl<'a> Example<'a> {
             ("toml" | "csv", "file", name) => Self::File(name),
             ("rust" | "rust,no_run", "", _) => Self::Rust,
             ("json", "", _) => Self::Json,
-            ("python" | "c", "", _) | ("python", "needs", "download") => Self::InAnotherLanguage,
+            ("python", "", _) => Self::Python,
+            ("c", "", _) => Self::C,
             ("text", "", _) => Self::Text,
             (_, "tested-by", path) => Self::TestedBy(path),
             (_, "needs", "network" | "gpu" | "docker") => Self::CannotBeRun,

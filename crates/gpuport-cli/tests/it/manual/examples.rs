@@ -6,6 +6,7 @@ use crate::support::{Folder, corpus, root};
 use std::fs;
 
 const RUST_EXAMPLES: &str = "crates/downstream/tests/api.rs";
+const PAGES_WITH_C: [&str; 2] = ["docs/c.md", "crates/gpuport-c/README.md"];
 
 #[test]
 fn every_block_is_tested_or_says_why_not() {
@@ -26,9 +27,13 @@ fn every_block_is_tested_or_says_why_not() {
                     let has_prompt = block.code.starts_with("$ ");
                     assert!(!has_prompt, "{place}: a command belongs in `console`");
                 }
+                Example::C => {
+                    let is_tested = PAGES_WITH_C.iter().any(|path| page.path == *path);
+                    assert!(is_tested, "{place}: C is not tested on this page");
+                }
                 Example::Transcript(_)
                 | Example::Script(_)
-                | Example::InAnotherLanguage
+                | Example::Python
                 | Example::CannotBeRun => {}
             }
         }
