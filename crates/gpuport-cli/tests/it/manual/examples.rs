@@ -28,7 +28,7 @@ fn every_block_is_tested_or_says_why_not() {
                     assert!(!has_prompt, "{place}: a command belongs in `console`");
                 }
                 Example::C => {
-                    let is_tested = PAGES_WITH_C.iter().any(|path| page.path == *path);
+                    let is_tested = PAGES_WITH_C.iter().any(|&path| page.path == *path);
                     assert!(is_tested, "{place}: C is not tested on this page");
                 }
                 Example::Transcript(_)
