@@ -24,7 +24,8 @@ def test_the_python_page_has_examples():
     [page for page in PAGES if EXAMPLES[page]],
     ids=lambda page: str(page.relative_to(ROOT)),
 )
-def test_the_examples_of_a_page_run_in_turn(page, tmp_path):
+def test_the_examples_of_a_page_run_in_turn(page, tmp_path, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     (tmp_path / "corpus").symlink_to(ROOT / "corpus")
     script = tmp_path / "examples.py"
     script.write_text("\n".join(EXAMPLES[page]), encoding="utf-8")

@@ -19,7 +19,7 @@ pub(crate) fn adapt(saved: Statement, path: &str, options: &Options) -> Statemen
     // Whoever asks for the stricter check must not get the milder one and a pass.
     let is_read_whole = provenance.iter().all(|each| each.has_kernels);
     if !options.deep.is_empty() && !is_read_whole {
-        let message = "it was saved without --deep, so its images cannot be checked in depth";
+        let message = "it was saved without --deep; save it again with that, or name the input";
         let gap = Error::new(ErrorKind::Unsupported, message);
         let file = File::new(path, Vec::new(), vec![gap]).with_input(path);
         statement.append(Statement::new(vec![file], []));
