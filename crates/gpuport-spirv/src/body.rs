@@ -8,7 +8,9 @@ use crate::opcode;
 use crate::operands::{AnyOperation, OpCopyMemory, OpEmitMeshTasks, OpFunction, OpFunctionCall};
 use crate::operations::{self, Operations};
 use crate::room::Room;
+use crate::used_variables::UsedVariables;
 use crate::uses::Uses;
+use crate::variables::Variable;
 use crate::words::Words;
 use gpuport_core::Error;
 use rspirv::spirv::{Op, StorageClass};
@@ -30,7 +32,8 @@ pub(crate) struct Bodies {
 pub(crate) struct Body {
     pub(crate) callees: Range<usize>,
     pub(crate) variables: Range<usize>,
-    pub(crate) uses: Uses,
+    /// `None` for the many functions that use nothing of the kind.
+    pub(crate) uses: Option<Box<Uses>>,
 }
 
 /// What the walk does with an opcode.
@@ -68,7 +71,8 @@ impl Treatments {
         all.look_into(Op::CopyMemory, Op::CopyMemorySized);
         all.look_into(Op::ImageSampleImplicitLod, Op::ImageWrite);
         all.look_into(Op::BitFieldInsert, Op::BitCount);
-        all.look_into(Op::EmitStreamVertex, Op::AtomicXor);
+        all.look_into(Op::EmitStreamVertex, Op::EndStreamPrimitive);
+        all.look_into(Op::AtomicLoad, Op::AtomicXor);
         all.look_into(Op::ImageSparseSampleImplicitLod, Op::ImageSparseDrefGather);
         all.look_into(Op::ImageSparseRead, Op::ImageSparseRead);
         all.look_into(Op::GroupNonUniformElect, Op::GroupNonUniformQuadSwap);
@@ -80,6 +84,9 @@ impl Treatments {
         let mut all = Self::USUAL;
         if globals.declared.interpolation_functions {
             all.look_into(Op::ExtInst, Op::ExtInst);
+        }
+        if globals.declared.vulkan_memory_model {
+            all.look_into(Op::ControlBarrier, Op::MemoryBarrier);
         }
         if globals.declared.wait_queues {
             all.look_into(Op::LoopMerge, Op::LoopMerge);
@@ -124,92 +131,97 @@ pub(crate) fn read_all(
     found: &mut Observations,
     room: &mut Room,
 ) -> Result<Bodies, Error> {
-    let variable_count = globals.variables.values().len();
     let mut reader = BodyReader {
         module,
         globals,
         found,
-        bodies: Bodies {
-            functions: IdMap::new(module, 1),
-            callees: Vec::new(),
-            variables: Vec::with_capacity(variable_count),
-            used_members: IdMap::new(module, 0),
-        },
-        last_users: vec![0; variable_count + 1],
-        current: 0,
+        treatments: Treatments::for_module(globals),
+        callees: Vec::new(),
+        used: UsedVariables::new(&globals.variables),
+        used_members: IdMap::new(module, 0),
+        uses: Uses::default(),
     };
-    let treatments = Treatments::for_module(globals);
+    let mut functions = IdMap::new(module, 1);
 
     let mut instructions = Instructions::starting_at(module, globals.end);
     while let Some(start) = instructions.find(|each| each.opcode() == opcode::FUNCTION) {
         room.take(1)?;
-        let body = reader.read(&mut instructions, &treatments);
-        let id = OpFunction::of(start).result;
-        reader.bodies.functions.insert(id, body);
+        let body = reader.read(&mut instructions);
+        functions.insert(OpFunction::of(start).result, body);
     }
-    Ok(reader.bodies)
+    Ok(Bodies {
+        functions,
+        callees: reader.callees,
+        variables: reader.used.list,
+        used_members: reader.used_members,
+    })
 }
 
 struct BodyReader<'a> {
     module: Words<'a>,
     globals: &'a Globals<'a>,
     found: &'a mut Observations,
-    bodies: Bodies,
-    /// By the slot of each global variable, the number of the last function that used it. Slot 0
-    /// is that of all other ids, and always has the current number.
-    last_users: Vec<u32>,
-    /// The number of the function at hand, from 1.
-    current: u32,
+    treatments: Treatments,
+    callees: Vec<u32>,
+    used: UsedVariables,
+    used_members: IdMap<u32>,
+    /// Of the function at hand.
+    uses: Uses,
 }
 
-impl BodyReader<'_> {
+impl<'a> BodyReader<'a> {
     /// Takes instructions up to the end of the function.
     #[inline(always)]
-    fn read(&mut self, instructions: &mut Instructions<'_>, treatments: &Treatments) -> Body {
-        self.current += 1;
-        self.last_users[0] = self.current;
-        let first_callee = self.bodies.callees.len();
-        let first_variable = self.bodies.variables.len();
-        let mut uses = Uses::default();
+    fn read(&mut self, instructions: &mut Instructions<'a>) -> Body {
+        self.used.start_function();
+        let first_callee = self.callees.len();
+        let first_variable = self.used.list.len();
 
-        for instruction in instructions {
-            let treatment = treatments.of(instruction.opcode());
+        while let Some(instruction) = self.next_after_skimming(instructions) {
+            let treatment = self.treatments.of(instruction.opcode());
             self.add_if_global(instruction.operand(treatment.pointer_at.into()));
+            if instruction.opcode() == opcode::FUNCTION_END {
+                break;
+            }
             if treatment.is_looked_into {
-                if instruction.opcode() == opcode::FUNCTION_END {
-                    break;
-                }
-                self.look_into(instruction.position(), &mut uses);
+                self.look_into(instruction);
             }
         }
 
         Body {
-            callees: first_callee..self.bodies.callees.len(),
-            variables: first_variable..self.bodies.variables.len(),
-            uses,
+            callees: first_callee..self.callees.len(),
+            variables: first_variable..self.used.list.len(),
+            uses: self.uses.take(),
         }
     }
 
-    /// Records `id` if it is a global variable that this function has not used before.
+    /// The next instruction that the [fast path](skim) does not take.
+    #[inline(always)]
+    fn next_after_skimming(
+        &mut self,
+        instructions: &mut Instructions<'a>,
+    ) -> Option<Instruction<'a>> {
+        let position = skim(
+            self.module,
+            instructions.next_position(),
+            &self.treatments,
+            &self.globals.variables,
+            &mut self.used,
+        );
+        *instructions = Instructions::starting_at(self.module, position);
+        instructions.next()
+    }
+
     #[inline(always)]
     fn add_if_global(&mut self, id: u32) {
-        let slot = self.globals.variables.slot(id);
-        if self.last_users[slot] != self.current {
-            self.last_users[slot] = self.current;
-            self.bodies.variables.push(slot as u32 - 1);
-        }
+        self.used.add(id, &self.globals.variables);
     }
 
-    /// It takes a position so that the walk can keep each instruction in registers.
-    #[inline(never)]
-    fn look_into(&mut self, position: usize, uses: &mut Uses) {
-        let Some(instruction) = Instruction::at(self.module, position) else {
-            return;
-        };
+    fn look_into(&mut self, instruction: Instruction<'_>) {
         match instruction.known_opcode() {
             Some(Op::FunctionCall) => {
                 let callee = OpFunctionCall::of(instruction).function;
-                self.bodies.callees.push(callee);
+                self.callees.push(callee);
                 self.add_globals_among(instruction);
             }
             Some(Op::Select | Op::Phi) => self.add_globals_among(instruction),
@@ -223,7 +235,7 @@ impl BodyReader<'_> {
                 }
                 let mut operations = Operations {
                     globals: self.globals,
-                    uses,
+                    uses: &mut self.uses,
                     found: self.found,
                 };
                 operations.add(instruction);
@@ -255,11 +267,37 @@ impl BodyReader<'_> {
             Some(member) => 1_u32.unbounded_shl(member as u32),
             None => u32::MAX,
         };
-        let known = self.bodies.used_members.get(chain.first).unwrap_or(&0);
-        self.bodies
-            .used_members
-            .insert(chain.first, known | members);
+        let known = self.used_members.get(chain.first).unwrap_or(&0);
+        self.used_members.insert(chain.first, known | members);
     }
+}
+
+/// The fast path, for a run of instructions that need not be looked into. It records the variables
+/// that they use, and gives the position of the first instruction that is left.
+///
+/// As a function of its own, it can keep its tables in registers.
+#[inline(never)]
+fn skim(
+    module: Words<'_>,
+    mut position: usize,
+    treatments: &Treatments,
+    variables: &IdMap<Variable>,
+    used: &mut UsedVariables,
+) -> usize {
+    /// The head, a type, a result and a pointer.
+    const WINDOW: usize = 4;
+
+    while let Some(window) = module.window::<WINDOW>(position) {
+        let head = window.head();
+        let treatment = treatments.of(head.opcode());
+        let place = 1 + treatment.pointer_at;
+        if treatment.is_looked_into || usize::from(place) >= head.word_count() {
+            break;
+        }
+        used.add(window.word(place), variables);
+        position += head.word_count();
+    }
+    position
 }
 
 /// The operand of an extension's instruction that can be a global variable, unless it is the first.
@@ -306,8 +344,13 @@ mod tests {
     }
 
     /// Those of the last function.
-    fn uses(bodies: &Bodies) -> &Uses {
-        &bodies.functions.values().last().unwrap().uses
+    fn uses(bodies: &Bodies) -> Uses {
+        let last = bodies.functions.values().last().unwrap();
+        let mut uses = Uses::default();
+        if let Some(of_last) = &last.uses {
+            uses.add_all(of_last);
+        }
+        uses
     }
 
     fn usages(declared: Declared, module: &Assembler, code: &Code<'_>) -> Vec<Usage> {

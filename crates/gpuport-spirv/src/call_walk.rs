@@ -55,8 +55,11 @@ impl<'a> CallWalk<'a> {
             for &variable in &bodies.variables[body.variables.clone()] {
                 self.add_variable(variable);
             }
-            uses.add_all(&body.uses);
-            steps += 1 + body.callees.len() + body.variables.len() + body.uses.len();
+            steps += 1 + body.callees.len() + body.variables.len();
+            if let Some(of_body) = &body.uses {
+                uses.add_all(of_body);
+                steps += of_body.len();
+            }
         }
         Reached { uses, steps }
     }

@@ -104,8 +104,9 @@ impl IdOperands {
     }
 }
 
-/// What is known of one opcode.
+/// What is known of one opcode. With a size of 8, a look-up needs no multiplication.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(align(8))]
 pub(crate) struct Shape {
     pub(crate) defines: Defines,
     pub(crate) ids: IdOperands,
@@ -138,7 +139,13 @@ impl Grammar {
 
     #[inline]
     pub(crate) fn shape(self, opcode: u16) -> &'static Shape {
-        self.0.get(usize::from(opcode)).unwrap_or(&Shape::UNKNOWN)
+        self.listed_shape(opcode).unwrap_or(&Shape::UNKNOWN)
+    }
+
+    /// `None` beyond the last opcode that the grammar has.
+    #[inline]
+    pub(crate) fn listed_shape(self, opcode: u16) -> Option<&'static Shape> {
+        self.0.get(usize::from(opcode))
     }
 }
 

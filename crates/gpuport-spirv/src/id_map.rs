@@ -43,6 +43,7 @@ impl<T> IdMap<T> {
         self.slot(id).checked_sub(1)
     }
 
+    #[cold]
     #[inline(never)]
     fn sparse_slot(&self, id: u32) -> u32 {
         self.sparse.get(&id).copied().unwrap_or(EMPTY)

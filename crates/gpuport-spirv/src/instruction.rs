@@ -130,6 +130,11 @@ impl<'a> Instructions<'a> {
     pub(crate) fn starting_at(module: Words<'a>, position: usize) -> Self {
         Self { module, position }
     }
+
+    /// Where the next instruction starts.
+    pub(crate) fn next_position(&self) -> usize {
+        self.position
+    }
 }
 
 impl<'a> Iterator for Instructions<'a> {

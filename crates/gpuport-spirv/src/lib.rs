@@ -64,6 +64,7 @@ mod shader;
 mod slots;
 mod structure;
 mod types;
+mod used_variables;
 mod uses;
 mod variables;
 mod words;

@@ -92,9 +92,9 @@ impl<'a> Walk<'a> {
 
         loop {
             let run = Run {
-                order: &self.order,
+                order: &mut self.order,
                 positions: self.definitions.dense_mut(),
-                marks: self.references.slots_mut(),
+                marks: self.references.dense_mut(),
                 defined_twice: &mut self.defined_twice,
             };
             position = run.take_from(module, position, grammar);

@@ -5,10 +5,9 @@ use crate::grammar::IdOperands;
 use crate::instruction::Instruction;
 
 pub(crate) struct References {
-    /// Id `n` has slot `n + 1`. Slot 0 takes the marks of the operands that are no ids, so that
-    /// marking needs no branch on what an operand is.
-    slots: Vec<bool>,
-    /// The ids that are too large for `slots`.
+    /// Whether each small id is referred to.
+    dense: Vec<bool>,
+    /// The ids that are too large for `dense`.
     large: Vec<u32>,
 }
 
@@ -16,14 +15,14 @@ impl References {
     /// Ids under `dense_ids` are the cheap ones.
     pub(crate) fn new(dense_ids: usize) -> Self {
         Self {
-            slots: vec![false; dense_ids + 1],
+            dense: vec![false; dense_ids],
             large: Vec::new(),
         }
     }
 
     /// For the fast path to fill in.
-    pub(crate) fn slots_mut(&mut self) -> &mut [bool] {
-        &mut self.slots
+    pub(crate) fn dense_mut(&mut self) -> &mut [bool] {
+        &mut self.dense
     }
 
     #[inline]
@@ -35,17 +34,11 @@ impl References {
 
     #[inline]
     pub(crate) fn add(&mut self, id: u32) {
-        self.mark(u64::from(id) + 1);
-    }
-
-    #[inline(always)]
-    fn mark(&mut self, slot: u64) {
-        let index = usize::try_from(slot).unwrap_or(usize::MAX);
-        match self.slots.get_mut(index) {
+        match self.dense.get_mut(id as usize) {
             Some(mark) => *mark = true,
             None => {
                 std::hint::cold_path();
-                self.large.push((slot - 1) as u32);
+                self.large.push(id);
             }
         }
     }
@@ -54,7 +47,7 @@ impl References {
     pub(crate) fn are_defined(&self, definitions: &Definitions<'_>) -> bool {
         // This does not stop early, so that it compiles to vector instructions.
         let mut lacks_any = false;
-        for (&is_used, is_defined) in self.slots[1..].iter().zip(definitions.dense_flags()) {
+        for (&is_used, is_defined) in self.dense.iter().zip(definitions.dense_flags()) {
             lacks_any |= is_used & !is_defined;
         }
         !lacks_any && self.large.iter().all(|&id| definitions.has(id))
@@ -62,7 +55,7 @@ impl References {
 
     /// Whether each id under `bound` is either defined or referred to.
     pub(crate) fn account_for_all(&self, bound: u32, definitions: &Definitions<'_>) -> bool {
-        let is_used = |id: u32| self.slots.get(id as usize + 1) == Some(&true);
+        let is_used = |id: u32| self.dense.get(id as usize) == Some(&true);
         (1..bound).all(|id| is_used(id) || definitions.has(id))
     }
 }

@@ -4,6 +4,7 @@
 use crate::definitions::Definitions;
 use crate::grammar::{Defines, Grammar, Section, Sections, Shape};
 use crate::instruction::{Instruction, Instructions};
+use crate::opcode;
 use crate::operands::OpEntryPoint;
 use crate::words::{Header, Words};
 use foldhash::HashSet;
@@ -33,6 +34,28 @@ impl Order {
         shape.is_routine_in.overlaps(self.as_set)
     }
 
+    /// Moves past an instruction that is routine, or that starts or ends a function where it may.
+    /// For any other it does nothing, and gives `None`.
+    #[inline(always)]
+    pub(crate) fn pass(&mut self, opcode: u16, shape: &Shape) -> Option<()> {
+        if !self.is_routine(shape) {
+            std::hint::cold_path();
+            self.enter(match (opcode, self.is_in_function()) {
+                (opcode::FUNCTION, false) => Section::InFunction,
+                (opcode::FUNCTION_END, true) => Section::BetweenFunctions,
+                _ => return None,
+            });
+        }
+        Some(())
+    }
+
+    #[inline]
+    fn enter(&mut self, section: Section) {
+        self.section = section;
+        self.as_set = Sections::only(section);
+    }
+
+    #[inline]
     pub(crate) fn is_in_function(&self) -> bool {
         self.section == Section::InFunction
     }
@@ -48,12 +71,11 @@ impl Order {
         };
 
         if is_in_place || instruction.is(Op::Function) {
-            self.section = if ends_function {
+            self.enter(if ends_function {
                 Section::BetweenFunctions
             } else {
                 home
-            };
-            self.as_set = Sections::only(self.section);
+            });
         }
         if !is_in_place && self.fault.is_none() {
             self.fault = Some(SpirvFault::Misplaced {

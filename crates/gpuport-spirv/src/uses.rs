@@ -22,6 +22,13 @@ impl Uses {
         self.streams |= other.streams;
     }
 
+    /// Moves all out, unless there is nothing.
+    #[inline]
+    pub(crate) fn take(&mut self) -> Option<Box<Self>> {
+        let is_empty = self.len() == 0 && self.streams == 0;
+        (!is_empty).then(|| Box::new(std::mem::take(self)))
+    }
+
     /// How much work it is to add it to another.
     pub(crate) fn len(&self) -> usize {
         self.usages.len() + self.atomic_features.len() + self.operations.len()

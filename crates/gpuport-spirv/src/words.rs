@@ -50,15 +50,16 @@ impl<'a> Words<'a> {
         std::array::from_fn(|position| self.get(position).unwrap_or(0))
     }
 
-    /// The `N` words from `position` on, if there are as many.
+    /// The `N` words from `position` on. There is none near the end or in a big-endian module,
+    /// which are left to the general paths.
     #[inline(always)]
-    pub(crate) fn window<const N: usize>(self, position: usize) -> Option<[u32; N]> {
-        let words: &[[u8; WORD_BYTES]; N] = self.words.get(position..)?.first_chunk()?;
-        if self.big_endian {
-            std::hint::cold_path();
-            return Some(words.map(u32::from_be_bytes));
+    pub(crate) fn window<const N: usize>(self, position: usize) -> Option<Window<'a, N>> {
+        // A loop works out the last position once, and then has one comparison for each window.
+        let last = self.len().checked_sub(N)?;
+        if self.big_endian || position > last {
+            return None;
         }
-        Some(words.map(u32::from_le_bytes))
+        self.words[position..].first_chunk().map(Window)
     }
 
     #[inline]
@@ -97,6 +98,23 @@ impl<'a> Words<'a> {
     pub(crate) fn cut_short(self) -> Error {
         let message = "the SPIR-V module ends inside an instruction";
         error_at(self.len(), ErrorKind::Truncated, message)
+    }
+}
+
+/// The words from the start of an instruction on, for a fast path. They may reach into the next.
+#[derive(Clone, Copy)]
+pub(crate) struct Window<'a, const N: usize>(&'a [[u8; WORD_BYTES]; N]);
+
+impl<const N: usize> Window<'_, N> {
+    #[inline(always)]
+    pub(crate) fn head(self) -> Head {
+        Head(self.word(0))
+    }
+
+    /// `place` must be less than `N`. The remainder only spares a check of that.
+    #[inline(always)]
+    pub(crate) fn word(self, place: u8) -> u32 {
+        u32::from_le_bytes(self.0[usize::from(place) % N])
     }
 }
 
