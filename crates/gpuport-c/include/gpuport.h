@@ -17,7 +17,8 @@
  *
  * Threads    A handle never changes. Any number of threads may use it at once, and any thread may
  *            free it once the others are done. Threads must not share an `error` variable. The
- *            library starts no thread and no process.
+ *            library starts no thread and no process. Reading a deeply nested input can take
+ *            512 KiB of the caller's stack.
  *
  * Strings    All end with a NUL. Those that you get are UTF-8. In a name that you pass, what is
  *            not UTF-8 is shown as U+FFFD.
