@@ -19,6 +19,7 @@ use crate::saved;
 use crate::source::adapters::ReadWith;
 use crate::source::disk::{self, Contents};
 use crate::source::input::Input;
+use crate::source::real_path::real_path;
 use crate::source::walk;
 use gpuport_core::{Environment, Error, InputSize, Limits, Statement};
 use std::io::Read;
@@ -223,7 +224,7 @@ impl Reader {
             run.file(path)?
         };
         self.check_interrupt()?;
-        reading.real_path = path.canonicalize().ok();
+        reading.real_path = real_path(path).ok();
         Ok(run.finish(reading))
     }
 

@@ -49,3 +49,15 @@ fn a_path_may_start_with_a_drive_or_be_verbatim() {
         Run::of(check.arg(path)).exits(0);
     }
 }
+
+#[test]
+fn the_place_of_an_installed_package_starts_with_its_drive() {
+    let folder = Folder::new()
+        .with_file("site-packages/k/k.dll", corpus("field/lz4.fatbin"))
+        .with_file("site-packages/k-1.dist-info/RECORD", "k/k.dll,,");
+    let json = folder
+        .run(r"check site-packages\k --gpu v100 --json")
+        .json();
+    let location = json["results"][0]["packages"][0]["location"].as_str();
+    assert_eq!(location.and_then(|path| path.get(1..3)), Some(r":\"));
+}

@@ -7,6 +7,7 @@ use super::manifest::{MAX_SIZE, Manifest};
 use crate::read::budget::Budget;
 use crate::source::input::Input;
 use crate::source::paths::{below, portable, resolve};
+use crate::source::real_path::real_path;
 use gpuport_core::member_path;
 use indexmap::IndexSet;
 use memchr::memmem::Finder;
@@ -93,12 +94,12 @@ impl Search<'_> {
     }
 
     fn add_store(&mut self, folder: &Path) {
-        self.stores.extend(folder.canonicalize());
+        self.stores.extend(real_path(folder));
     }
 
     /// Adds `path` as it is named from `folder`, whatever links lie between them.
     fn add_name(&mut self, folder: &Path, path: &Path) {
-        if let Ok(real_folder) = folder.canonicalize()
+        if let Ok(real_folder) = real_path(folder)
             && let Ok(rest) = path.strip_prefix(folder)
         {
             let name: PathBuf = real_folder.components().chain(rest.components()).collect();
