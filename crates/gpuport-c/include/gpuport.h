@@ -63,7 +63,8 @@ typedef struct gpuport_verdict gpuport_verdict;
 extern "C" {
 #endif // __cplusplus
 
-// Reads a file, an archive or a folder. On Windows the path is UTF-8; elsewhere it is any bytes.
+// Reads a file, an archive, a folder, or a statement that `gpuport save` wrote. On Windows the
+// path is UTF-8; elsewhere it is any bytes.
 //
 // It fails if the path cannot be opened. Damage inside a file is no error: it shows in the
 // verdict. Files are not mapped into memory, so one that shrinks meanwhile raises no signal.

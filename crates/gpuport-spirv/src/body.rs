@@ -452,10 +452,8 @@ mod tests {
         ];
 
         let bodies = read(Declared::default(), &module, code);
-        let features = uses(&bodies)
-            .atomic_features
-            .iter()
-            .map(AtomicFeature::name);
+        let uses = uses(&bodies);
+        let features = uses.atomic_features.iter().map(AtomicFeature::name);
         assert_eq!(Vec::from_iter(features), ["shaderSharedInt64Atomics"]);
         assert_eq!(bodies.variables, [0, 1]);
     }

@@ -270,7 +270,7 @@ mod tests {
         for (added, next, name) in cases {
             let found = fault(&with(added, next)).unwrap();
             let is_named =
-                matches!(found, Some(SpirvFault::Misplaced { opcode, .. }) if opcode == name);
+                matches!(&found, Some(SpirvFault::Misplaced { opcode, .. }) if opcode == name);
             assert!(is_named, "{name}: {found:?}");
         }
     }
