@@ -3,11 +3,8 @@
 use crate::arguments::{required, text};
 use crate::error::{Error, guard};
 use gpuport::environments::{Environments, Selection, gpu_with_driver};
-use gpuport::{Catalog, CudaVersion, Driver, Gpu};
+use gpuport::{Catalog, Gpu};
 use std::ffi::{c_char, c_int};
-
-/// NVIDIA's driver branches are at least this far apart.
-const BRANCH_SPACING: u16 = 5;
 
 /// A GPU, with or without its driver.
 #[derive(Clone, Debug)]
@@ -71,7 +68,7 @@ pub extern "C" fn gpuport_environment_from_cuda(
             let message = format!("no NVIDIA GPU has the compute capability {major}.{minor}");
             return Err(Error::new(&message));
         };
-        let Some(driver) = cuda_version_of(driver_version).and_then(branch_of) else {
+        let Some(driver) = Catalog::builtin().driver_for_api_version(driver_version) else {
             let message = format!(
                 "{driver_version} is not a version that cuDriverGetVersion() gives, \
                  such as 12040 for CUDA 12.4"
@@ -93,26 +90,6 @@ fn gpu_of(major: c_int, minor: c_int) -> Option<Gpu> {
         return None;
     }
     format!("sm_{major}{minor}").parse().ok()
-}
-
-/// CUDA numbers a version as 1000 * major + 10 * minor.
-fn cuda_version_of(number: c_int) -> Option<CudaVersion> {
-    let number = u16::try_from(number).ok()?;
-    let version = CudaVersion::new(number / 1000, number % 1000 / 10);
-    number.is_multiple_of(10).then_some(version)
-}
-
-/// A loader outlives its catalog, and must still choose. So a later version stands for the first
-/// branch beyond the catalog, of which the judge claims only what earlier drivers do.
-fn branch_of(version: CudaVersion) -> Option<Driver> {
-    let catalog = Catalog::builtin();
-    let newest = catalog.cuda_releases().last()?;
-    let name = if version > newest.toolkit() {
-        (newest.linux_driver().nvidia_branch()? + BRANCH_SPACING).to_string()
-    } else {
-        format!("cuda{version}")
-    };
-    catalog.driver(&name).ok()
 }
 
 #[cfg(test)]

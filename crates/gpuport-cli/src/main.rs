@@ -6,7 +6,6 @@ mod cli;
 mod commands;
 mod context;
 mod flags;
-mod output_file;
 mod progress;
 mod reading;
 mod rewriting;

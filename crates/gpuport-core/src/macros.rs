@@ -16,6 +16,11 @@ macro_rules! named_enum {
         }
 
         impl $name {
+            /// Only the tests of saved statements ask, and not of every enum.
+            #[cfg(test)]
+            #[allow(dead_code)]
+            pub(crate) const COUNT: usize = [$($text),*].len();
+
             /// The stable name, as printed and as written in JSON.
             pub const fn as_str(self) -> &'static str {
                 match self {

@@ -5,7 +5,7 @@ use crate::reading::Read;
 use crate::worker;
 use gpuport::environments::{Environments, Selection, gpu_with_driver};
 use gpuport::machine::Machine;
-use gpuport::{Catalog, Device, Error};
+use gpuport::{Catalog, Device, Environment, Error};
 use pyo3::prelude::*;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -70,8 +70,36 @@ pub(crate) struct Selected {
     notes: Vec<String>,
 }
 
+impl Selected {
+    fn new(environments: Environments, notes: &[String]) -> Self {
+        Self {
+            environments: Arc::new(environments),
+            notes: notes.to_vec(),
+        }
+    }
+}
+
 #[pymethods]
 impl Selected {
+    /// Whether every GPU was listed and understood.
+    fn is_complete(&self) -> bool {
+        self.environments.skipped_gpus().is_empty() && self.environments.missing_apis().is_empty()
+    }
+
+    /// The same, with NVIDIA's GPUs on the driver of the CUDA version that `cuDriverGetVersion`
+    /// gave, if that is later than their own.
+    fn with_cuda_driver(&self, api_version: i32) -> Self {
+        let in_use = Catalog::builtin().driver_for_api_version(api_version);
+        let upgrade = |environment: Environment| match (in_use, environment.driver()) {
+            (Some(in_use), Some(own)) if in_use.api() == own.api() && !own.is_at_least(in_use) => {
+                environment.with_driver(in_use)
+            }
+            _ => environment,
+        };
+        let environments = self.environments.to_vec().into_iter().map(upgrade);
+        Self::new(environments.collect(), &self.notes)
+    }
+
     fn is_empty(&self) -> bool {
         self.environments.entries().is_empty() && self.environments.skipped_gpus().is_empty()
     }
@@ -99,30 +127,40 @@ struct NamedGpu {
     driver: Option<String>,
 }
 
-/// If nothing is named it takes this machine's GPUs that `read` has code for, and there may be none.
+/// If nothing is named it takes this machine's GPUs and devices that `read` has code for, and there
+/// may be none.
 #[pyfunction]
-pub(crate) fn select(py: Python<'_>, names: Names, read: Option<&Read>) -> PyResult<Selected> {
-    let inputs = read.map(|read| Arc::clone(&read.inputs));
+pub(crate) fn select(py: Python<'_>, names: Names, read: &Read) -> PyResult<Selected> {
+    let inputs = Arc::clone(&read.inputs);
     worker::run(py, move |_| {
         let selection = names.selection()?;
         if !selection.is_empty() {
-            return Ok(Selected {
-                environments: Arc::new(selection.environments()?),
-                notes: Vec::new(),
-            });
+            return Ok(Selected::new(selection.environments()?, &[]));
         }
 
         let machine = Machine::detect(selection.catalog.unwrap_or_else(Catalog::builtin));
-        let mut environments = Environments::default();
-        if !machine.is_empty() {
-            environments = machine.environments(&selection)?;
-            if let Some(inputs) = inputs {
-                machine.cover_shaders(inputs.statement(), &selection, &mut environments);
-            }
+        if machine.is_empty() {
+            return Ok(Selected::new(Environments::default(), machine.notes()));
         }
-        Ok(Selected {
-            environments: Arc::new(environments),
-            notes: machine.notes().to_vec(),
-        })
+        let mut environments = machine.environments(&selection)?;
+        machine.cover_shaders(inputs.statement(), &selection, &mut environments);
+        Ok(Selected::new(environments, machine.notes()))
+    })
+}
+
+/// This machine's NVIDIA and AMD GPUs; with `read`, those that it has code for.
+#[pyfunction]
+pub(crate) fn select_local_gpus(py: Python<'_>, read: Option<&Read>) -> PyResult<Selected> {
+    let inputs = read.map(|read| Arc::clone(&read.inputs));
+    worker::run(py, move |_| {
+        let machine = Machine::detect_gpus(Catalog::builtin());
+        if machine.is_empty() {
+            return Ok(Selected::new(Environments::default(), machine.notes()));
+        }
+        let mut environments = machine.environments(&Selection::default())?;
+        if let Some(inputs) = inputs {
+            machine.fit_gpus(inputs.statement(), &mut environments);
+        }
+        Ok(Selected::new(environments, machine.notes()))
     })
 }

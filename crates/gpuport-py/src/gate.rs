@@ -40,7 +40,7 @@ impl Promises {
 
         let options = settings.gate_options(catalog).map_err(in_settings)?;
         let options = options.overridden_by(self.options(catalog)?);
-        let is_deep = options.deep || options.no_stubs;
+        let is_deep = options.needs_deep_reading();
         let gate = options.into_gate(catalog);
         if !gate.checks_anything() {
             let message = "there is nothing to check; give arch, min_driver or another requirement";

@@ -15,7 +15,7 @@ mod worker;
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
-    use crate::environments::{Selected, select};
+    use crate::environments::{Selected, select, select_local_gpus};
     #[pymodule_export]
     use crate::gate::{Promised, promise};
     #[pymodule_export]

@@ -1,10 +1,13 @@
 //! Paths, bytes and file objects in, a statement out.
 
 use crate::errors::to_python;
+use crate::rendered::Rendered;
 use crate::stream::FileObject;
 use crate::worker;
-use gpuport::{Catalog, Environment, Interrupt, Reader, Statement};
-use gpuport_report::Inputs;
+use gpuport::{
+    Catalog, Environment, Error, File, Interrupt, Package, Reader, Statement, output_file,
+};
+use gpuport_report::{Inputs, SaveReport};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use std::io::BufReader;
@@ -62,6 +65,41 @@ impl Read {
         let result = py.detach(|| gpuport::save(self.inputs.statement(), &mut bytes));
         result.map_err(to_python)?;
         Ok(bytes)
+    }
+
+    /// `input` is the path that was read, which must not be overwritten.
+    fn save(&self, py: Python<'_>, output: PathBuf, input: PathBuf) -> PyResult<Rendered> {
+        let saved = self.saved(py)?;
+        let statement = self.inputs.statement();
+        let write =
+            || output_file::write(&output, &[input], statement, |out| out.write_all(&saved));
+        py.detach(write)
+            .map_err(|error| to_python(Error::from(error).within(output.display())))?;
+
+        let report = SaveReport::new(&self.inputs, &output, saved.len() as u64);
+        Rendered::of(&report).map_err(to_python)
+    }
+
+    fn is_deep(&self) -> bool {
+        self.inputs.statement().is_deep()
+    }
+
+    /// The same, with the files that are in no package put into one. A package's folder has no
+    /// metadata before it is installed, and its libraries would each be judged alone.
+    fn as_one_package(&self, name: &str) -> Self {
+        let mut package = Package::default();
+        package.name = name.into();
+        let package = Arc::new(package);
+        let adopt = |file: &File| match file.package() {
+            Some(_) => file.clone(),
+            None => file.clone().with_package(Arc::clone(&package)),
+        };
+
+        let loose = self.inputs.statement();
+        let statement = loose
+            .with_files(loose.files().iter().map(adopt).collect())
+            .with_host_files(loose.host_files().iter().map(adopt).collect());
+        Self::new(name, statement)
     }
 }
 

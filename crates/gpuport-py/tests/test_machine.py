@@ -1,8 +1,11 @@
 """This machine, whose `nvidia-smi` is a mock."""
 
+import ctypes
 import os
+import shutil
 import struct
 from pathlib import Path
+from types import SimpleNamespace
 
 import gpuport
 import pytest
@@ -13,6 +16,7 @@ NATIVE = "corpus/field/native-only-80-89-120.fatbin"
 #: The header of a fat binary whose 4,096 bytes of entries are missing.
 CUT_SHORT = struct.pack("<IHHQ", 0xBA55ED50, 1, 16, 4096)
 A100 = "NVIDIA A100-SXM4-80GB, 580.95.05, 8.0"
+H100_ON_535 = "NVIDIA H100 80GB HBM3, 535.183.01, 9.0"
 H100 = "NVIDIA H100 80GB HBM3, 580.95.05, 9.0"
 
 
@@ -22,7 +26,17 @@ def machine(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
 
-    def install(*gpus):
+    def install(*gpus, cuda_version=None):
+        def load_library(name):
+            if cuda_version is None:
+                raise OSError(name)
+            return SimpleNamespace(cuDriverGetVersion=get_version)
+
+        def get_version(pointer):
+            pointer.contents.value = cuda_version
+            return 0
+
+        monkeypatch.setattr(ctypes, "CDLL", load_library)
         mock = Path("crates/gpuport-cli/tests/mocks/nvidia-smi").resolve()
         (tmp_path / "nvidia-smi").symlink_to(mock)
         monkeypatch.setenv("MOCK_GPUS", "\n".join(gpus))
@@ -68,4 +82,55 @@ def test_an_import_is_otherwise_silent(machine, monkeypatch, recwarn, gpu, sourc
     machine(gpu)
     monkeypatch.setenv("GPUPORT_SKIP_CHECK", skip)
     gpuport.require_gpu(source)
+    assert not recwarn.list
+
+
+def test_local_gpus_can_be_checked_by_name(machine):
+    machine(H100, A100)
+    verdict = gpuport.read(NATIVE).check(gpu=gpuport.local_gpus())
+    assert [result["status"] for result in verdict.results] == ["broken", "ready"]
+
+
+def test_a_program_can_do_without_a_package_that_cannot_run(machine):
+    machine(H100)
+    with pytest.raises(ImportError):
+        gpuport.require_gpu(NATIVE)
+
+
+def test_an_import_only_warns_beside_a_gpu_that_is_not_understood(machine):
+    machine(H100, "NVIDIA Z9000, 580.95.05, [N/A]")
+    with pytest.warns(RuntimeWarning, match="Z9000"):
+        gpuport.require_gpu(NATIVE)
+
+
+def test_a_folder_without_metadata_is_judged_as_its_wheel_is(machine, tmp_path, recwarn):
+    machine(A100)
+    installed = Path("corpus/packages/accelerator")
+    assert gpuport.read(installed).check().status == "ready"
+
+    built = shutil.copytree(installed / "widget", tmp_path / "build/widget")
+    gpuport.read(built).save(tmp_path / "code.gpuport.json")
+    gpuport.require_gpu(tmp_path / "code.gpuport.json")
+    assert not recwarn.list
+
+
+def test_an_import_asks_for_no_vulkan_device(machine, tmp_path):
+    vulkaninfo = tmp_path / "vulkaninfo"
+    vulkaninfo.write_text(f"#!/bin/sh\n: > {tmp_path}/asked\n")
+    vulkaninfo.chmod(0o755)
+    gpuport.require_gpu("corpus/field/spirv15.spv")
+    assert not (tmp_path / "asked").exists()
+
+
+@pytest.mark.parametrize("cuda_version", [None, 12020])
+def test_an_import_fails_on_a_driver_that_is_too_old(machine, cuda_version):
+    machine(H100_ON_535, cuda_version=cuda_version)
+    with pytest.raises(gpuport.UnsupportedGpuError, match="535.183.01"):
+        gpuport.require_gpu("corpus/field/isa85.ptx")
+
+
+@pytest.mark.parametrize("cuda_version", [12080, 19000])
+def test_an_import_takes_a_forward_compatibility_driver(machine, recwarn, cuda_version):
+    machine(H100_ON_535, cuda_version=cuda_version)
+    gpuport.require_gpu("corpus/field/isa85.ptx")
     assert not recwarn.list

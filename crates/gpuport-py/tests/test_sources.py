@@ -65,11 +65,32 @@ def test_a_saved_statement_stands_for_its_input(tmp_path):
 def test_save_does_not_overwrite_the_input(tmp_path):
     path = tmp_path / "k.fatbin"
     path.write_bytes(PTX.read_bytes())
-    with pytest.raises(ValueError, match="is the input"):
+    with pytest.raises(OSError, match="is an input"):
         gpuport.read(path).save(path)
     assert path.read_bytes() == PTX.read_bytes()
 
 
 def test_a_shallow_statement_does_not_pass_a_deep_gate():
     assert gpuport.gate(gpuport.read(PTX, deep=True), min_driver=580, deep=True).ok
-    assert not gpuport.gate(gpuport.read(PTX), min_driver=580, deep=True).ok
+    with pytest.raises(ValueError, match="deep=True"):
+        gpuport.gate(gpuport.read(PTX), min_driver=580, deep=True)
+
+
+def test_a_shallow_statement_does_not_pass_for_one_without_kernels():
+    assert gpuport.kernels(gpuport.read(PTX, deep=True)).rows
+    with pytest.raises(ValueError, match="deep=True"):
+        gpuport.kernels(gpuport.read(PTX))
+
+
+def test_save_keeps_a_file_in_the_folder_that_was_read(tmp_path):
+    path = tmp_path / "k.fatbin"
+    path.write_bytes(PTX.read_bytes())
+    with pytest.raises(OSError, match="is an input"):
+        gpuport.read(tmp_path).save(path)
+    assert path.read_bytes() == PTX.read_bytes()
+
+
+def test_save_says_that_a_part_could_not_be_read(tmp_path):
+    assert gpuport.read(PTX).save(tmp_path / "whole.json").ok
+    report = gpuport.read(PTX.read_bytes()[:100]).save(tmp_path / "cut.json")
+    assert report.exit_status == 2

@@ -118,7 +118,8 @@ impl Inputs {
         }
         if let Some(saved) = provenance.iter().find(|each| each.are_kernels_missed) {
             notes.push(Note::warning(&format!(
-                "{} was saved without its kernels, so they are left out; save --deep keeps them",
+                "the statement of {} has no kernels, so they are left out; \
+                 make it with --deep to keep them",
                 saved.input
             )));
         }

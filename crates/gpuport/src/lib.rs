@@ -48,6 +48,8 @@ mod kpack;
 #[cfg(feature = "machine")]
 pub mod machine;
 mod origin;
+#[doc(hidden)]
+pub mod output_file;
 mod packages;
 mod read;
 mod reader;

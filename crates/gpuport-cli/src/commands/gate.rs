@@ -114,7 +114,7 @@ pub(crate) fn run(arguments: Arguments, context: &Context) -> Result<Status, Err
         .gate_options(catalog)
         .map_err(|error| error_in_settings(&settings, &error))?
         .overridden_by(arguments.flags.into_options(catalog)?);
-    let is_deep = options.deep || options.no_stubs;
+    let is_deep = options.needs_deep_reading();
     let gate = options.into_gate(catalog);
     require_a_promise(&gate)?;
 

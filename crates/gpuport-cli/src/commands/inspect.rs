@@ -4,7 +4,8 @@ use crate::context::{Context, error_at_path, error_in_settings, nearest_settings
 use crate::flags::paths::Paths;
 use crate::flags::policy::PolicyFlags;
 use crate::flags::selective::Selective;
-use crate::{output_file, reading};
+use crate::reading;
+use gpuport::output_file;
 use gpuport_report::{ErrorReport, InspectReport, Status};
 use std::path::PathBuf;
 
@@ -53,7 +54,7 @@ pub(crate) fn run(arguments: Arguments, context: &Context) -> Result<Status, Err
     if let Some(path) = &arguments.html
         && !inputs.has_only_errors()
     {
-        output_file::write(path, &arguments.input.paths, &inputs, |out| {
+        output_file::write(path, &arguments.input.paths, inputs.statement(), |out| {
             report.write_html(out)
         })
         .map_err(|error| error_at_path(path, error))?;

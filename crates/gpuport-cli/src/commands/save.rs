@@ -1,8 +1,9 @@
 //! `gpuport save`
 
-use crate::context::{Context, error_at_path, error_in_settings, nearest_settings};
+use crate::context::{Context, error_at_path};
 use crate::flags::paths::Paths;
-use crate::{output_file, reading};
+use crate::reading;
+use gpuport::output_file;
 use gpuport_report::{ErrorReport, SaveReport, Status};
 use std::path::PathBuf;
 
@@ -26,24 +27,21 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: Arguments, context: &Context) -> Result<Status, ErrorReport> {
-    let settings = nearest_settings()?;
-    let options = settings
-        .check_options()
-        .map_err(|error| error_in_settings(&settings, &error))?;
-    let excluded = [options.exclude, arguments.exclude].concat();
+    // The `exclude` setting is not for `gate`, which must still find those files in the statement.
     let reader = context
         .reader()
         .with_kernels(arguments.deep)
-        .with_exclude(&excluded);
+        .with_exclude(&arguments.exclude);
 
     // A statement that lacks one of its paths would later pass for the whole.
     let paths = &arguments.input.paths;
     let inputs = reading::read_all(paths, &reader)?;
 
     let output = &arguments.output;
+    let statement = inputs.statement();
     let mut saved = Vec::new();
-    gpuport::save(inputs.statement(), &mut saved)?;
-    output_file::write(output, paths, &inputs, |out| out.write_all(&saved))
+    gpuport::save(statement, &mut saved)?;
+    output_file::write(output, paths, statement, |out| out.write_all(&saved))
         .map_err(|error| error_at_path(output, error))?;
     Ok(context.print(&SaveReport::new(&inputs, output, saved.len() as u64)))
 }

@@ -112,7 +112,7 @@ fn diff_takes_a_statement_without_kernels_and_says_so() {
     diff.arg(statement.path().join("s.json")).arg(NEEDLE);
     Run::of(&mut diff)
         .exits(0)
-        .says("was saved without its kernels");
+        .says("has no kernels, so they are left out");
 }
 
 #[test]
@@ -121,6 +121,24 @@ fn exclude_applies_to_the_saved_files() {
     let check = |glob| statement.run(&format!("check s.json --gpu h100@570 --exclude {glob}"));
     check("gadget").does_not_say("ptx-too-new");
     check("corpus").exits(1).says("matches no path");
+}
+
+#[test]
+fn the_exclude_setting_hides_nothing_from_a_later_gate() {
+    let folder = Folder::new()
+        .with_file("gpuport.toml", "exclude = ['old.fatbin']")
+        .with_file(
+            "dist/new.fatbin",
+            corpus("field/native-only-80-89-120.fatbin"),
+        )
+        .with_file("dist/old.fatbin", corpus("field/lz4.fatbin"));
+    folder.run("save dist -o s.json").exits(0);
+
+    for input in ["dist", "s.json"] {
+        let gate = folder.run(&format!("gate {input} --arch 8.0;8.9;12.0"));
+        gate.exits(1).says("old.fatbin");
+        folder.run(&format!("check {input} --gpu sm_120")).exits(0);
+    }
 }
 
 #[test]

@@ -113,6 +113,23 @@ impl Catalog {
         })
     }
 
+    /// The driver branch for a number that `cuDriverGetVersion` gives: 550 for 12040.
+    ///
+    /// A program outlives its catalog. So a later version stands for the first branch beyond the
+    /// catalog, of which the judge claims only what earlier drivers do.
+    pub fn driver_for_api_version(&self, number: i32) -> Option<Driver> {
+        // CUDA numbers a version as 1000 * major + 10 * minor.
+        let number = u16::try_from(number).ok()?;
+        if !number.is_multiple_of(10) {
+            return None;
+        }
+        let toolkit = CudaVersion::new(number / 1000, number % 1000 / 10);
+        if toolkit > self.releases.newest().toolkit() {
+            return self.releases.first_branch_beyond();
+        }
+        self.releases.branch_of(toolkit)
+    }
+
     /// The first driver for a cubin or a runtime library from this toolkit.
     pub(crate) fn toolkit_floor(&self, toolkit: Toolkit) -> Option<Floor> {
         const CUDA_11_0: CudaVersion = CudaVersion::new(11, 0);

@@ -110,6 +110,12 @@ impl Releases {
         branches.rfind(|&branch| driver.is_at_least(branch))
     }
 
+    /// The lowest number that a branch after the newest release can have.
+    pub(super) fn first_branch_beyond(&self) -> Option<Driver> {
+        let newest = self.newest().linux_driver().nvidia_branch()?;
+        Driver::from_version(&newest.saturating_add(BRANCH_SPACING).to_string()).ok()
+    }
+
     /// Whether an NVIDIA driver is of a later branch than any release.
     pub(super) fn ends_before(&self, driver: Driver) -> bool {
         let newest = self.newest().linux_driver().nvidia_branch();

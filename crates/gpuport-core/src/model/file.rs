@@ -91,11 +91,11 @@ impl File {
         if self.runtimes.is_empty() {
             self.runtimes.clone_from(&package.runtimes);
         }
-        self.in_package(package)
+        self.with_package_only(package)
     }
 
     /// Records the file's package, and takes nothing from it.
-    pub(crate) fn in_package(mut self, package: Arc<Package>) -> Self {
+    pub(crate) fn with_package_only(mut self, package: Arc<Package>) -> Self {
         self.package = Some(package);
         self
     }

@@ -14,7 +14,7 @@ pub struct Provenance {
     /// The release of ptxas whose table of instructions its PTX was compared with.
     pub ptx_table: Option<String>,
     /// Whether every image was read whole, and its kernels were kept.
-    pub has_kernels: bool,
+    pub is_deep: bool,
     /// Whether it was opened from a saved statement, by another release or with another table.
     pub is_outdated: bool,
     /// Whether it was opened from a saved statement that has no kernels, by a caller who wants them.

@@ -11,6 +11,7 @@ use super::provenance::Provenance;
 use super::target::Api;
 use indexmap::IndexSet;
 use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 /// Everything that was found in an input, ready to be judged against any environment.
@@ -105,6 +106,21 @@ impl Statement {
             exclusions: self.exclusions.clone(),
             provenance: self.provenance.clone(),
         }
+    }
+
+    /// Forgets the other packages.
+    #[doc(hidden)]
+    pub fn retain_packages(&mut self, keep: impl Fn(&Package) -> bool) {
+        self.packages.retain(|package| keep(package));
+    }
+
+    /// Whether every input is known to have been read whole, with its kernels.
+    #[doc(hidden)]
+    pub fn is_deep(&self) -> bool {
+        let inputs = self.provenance.iter().map(|each| each.input.as_str());
+        let recorded: HashSet<&str> = inputs.collect();
+        let is_recorded = |file: &File| recorded.contains(file.input());
+        self.files.iter().all(is_recorded) && self.provenance.iter().all(|each| each.is_deep)
     }
 
     /// Every file that holds GPU code or has a gap.

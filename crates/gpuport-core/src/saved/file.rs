@@ -72,7 +72,7 @@ impl SavedFile {
         if let Some(position) = self.package {
             let missing = || Error::new(ErrorKind::Damaged, "a file's package is not listed");
             let package = packages.get(position).ok_or_else(missing)?;
-            file = file.in_package(Arc::clone(package));
+            file = file.with_package_only(Arc::clone(package));
         }
         Ok(file)
     }

@@ -1,6 +1,7 @@
 //! The form in which a [`Statement`] is saved. `docs/saved-statements.md` describes it.
 //!
 //! Each type here mirrors one of the model, so that the model can change and old files still open.
+//! Versions, targets and named enums are saved as the text that JSON reports have for them.
 //! Unknown fields are refused, because a fact that is skipped could turn a failure into "loads".
 //! Whatever adds a field or a value must therefore raise the [version](version::FormatVersion).
 

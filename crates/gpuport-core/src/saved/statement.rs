@@ -90,7 +90,7 @@ impl From<&Provenance> for SavedProvenance {
             input: provenance.input.clone(),
             gpuport: provenance.release.clone(),
             ptx_table: provenance.ptx_table.clone(),
-            kernels: provenance.has_kernels,
+            kernels: provenance.is_deep,
         }
     }
 }
@@ -101,7 +101,7 @@ impl From<SavedProvenance> for Provenance {
             input: saved.input,
             release: saved.gpuport,
             ptx_table: saved.ptx_table,
-            has_kernels: saved.kernels,
+            is_deep: saved.kernels,
             is_outdated: false,
             are_kernels_missed: false,
         }

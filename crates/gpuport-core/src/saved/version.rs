@@ -32,3 +32,29 @@ impl<'de> Deserialize<'de> for FormatVersion {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::*;
+
+    /// An older release would call a file with a new value damaged, and not say to upgrade.
+    #[test]
+    fn a_new_value_of_a_saved_enum_needs_a_new_format() {
+        assert_eq!(NEWEST, 1, "count the values again");
+        assert_eq!(Compression::COUNT, 5);
+        assert_eq!(Container::COUNT, 5);
+        assert_eq!(Cpu::COUNT, 7);
+        assert_eq!(Depth::COUNT, 3);
+        assert_eq!(DescriptorKind::COUNT, 11);
+        assert_eq!(ErrorKind::COUNT, 9);
+        assert_eq!(KernelBody::COUNT, 6);
+        assert_eq!(KernelUse::COUNT, 22);
+        assert_eq!(Limit::COUNT, 9);
+        assert_eq!(Observed::COUNT, 174);
+        assert_eq!(Os::COUNT, 3);
+        assert_eq!(PtxFaultKind::COUNT, 9);
+        assert_eq!(Role::COUNT, 3);
+        assert_eq!(Usage::COUNT, 8);
+    }
+}

@@ -4,7 +4,8 @@ Start with `read`, and call `check` on what it returns.
 """
 
 from . import _native
-from ._machine import Gpu, UnsupportedGpuError, local_gpus, require_gpu
+from ._gpu import Gpu
+from ._machine import UnsupportedGpuError, local_gpus, require_gpu
 from ._reports import Report, Status, Table, Verdict
 from ._statement import Source, Statement, read
 from ._tools import RefusedError, diff, gate, kernels, prune, repair

@@ -2,31 +2,26 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 import warnings
-from dataclasses import dataclass
 
 from . import _native
-from ._requests import Judging, Names, Values, texts
-from ._statement import Source, read
+from ._gpu import Gpu
+from ._reports import Verdict
+from ._requests import Judging, Values, texts
+from ._statement import Source, Statement, read
 
 SKIP_VARIABLE = "GPUPORT_SKIP_CHECK"
 
-
-class UnsupportedGpuError(RuntimeError):
-    """A package's GPU code loads on none of this machine's GPUs. The message says why."""
+_FAILURES = ("broken", "limited")
 
 
-@dataclass(frozen=True)
-class Gpu:
-    """A kind of GPU in this machine."""
+class UnsupportedGpuError(ImportError):
+    """A package's GPU code loads on none of this machine's GPUs. The message says why.
 
-    #: Such as `sm_90` or `gfx942`.
-    chip: str
-    #: Such as `H100`, if it is in the catalog.
-    product: str | None
-    #: Such as `580.95.05` or `rocm6.4`, if it is known.
-    driver: str | None
+    It is an `ImportError`, so a program that can do without the package goes on without it.
+    """
 
 
 def local_gpus() -> list[Gpu]:
@@ -34,29 +29,53 @@ def local_gpus() -> list[Gpu]:
 
     It asks `nvidia-smi` and `rocminfo`, and so starts no CUDA context.
     """
-    return [Gpu(**gpu) for gpu in _native.select(Names(), None).gpus()]
+    return [Gpu(**gpu) for gpu in _native.select_local_gpus(None).gpus()]
 
 
 def require_gpu(source: Source, *, optional: Values | None = None) -> None:
     """Raises `UnsupportedGpuError` if this machine has GPUs, and `source` is broken on all.
 
     A package calls this when it is imported, with its own folder or, far sooner, with a statement
-    that was saved when it was built. It only warns if a part does not load, or if another GPU will
-    do. It is silent on a machine with no GPU, where the answer is unknown, and if the environment
-    variable `GPUPORT_SKIP_CHECK` is 1.
+    that was saved when it was built. It only warns if a part does not load, or if another GPU may
+    do. It is silent on a machine with no NVIDIA or AMD GPU, where the answer is unknown, and if the
+    environment variable `GPUPORT_SKIP_CHECK` is 1.
     """
     if os.environ.get(SKIP_VARIABLE, "0") not in ("", "0"):
         return
-    statement = read(source)
-    selected = _native.select(Names(), statement._read)
-    if selected.is_empty():
+    package = read(source)._as_one_package()
+    gpus = _native.select_local_gpus(package._read)
+    if gpus.is_empty():
         return
 
-    verdict = statement._check(selected, Judging(texts(optional)))
-    if verdict.status not in ("broken", "limited"):
+    verdict = _check_with_driver_in_use(package, gpus, Judging(texts(optional)))
+    if verdict.status not in _FAILURES:
         return
     details = f"\n\n{verdict}\n\nSet {SKIP_VARIABLE}=1 to skip this check."
-    if all(result["status"] == "broken" for result in verdict.results):
+    if gpus.is_complete() and all(result["status"] == "broken" for result in verdict.results):
         raise UnsupportedGpuError(f"this package cannot run on this machine's GPU{details}")
     message = f"not all of this package can run on each of this machine's GPUs{details}"
     warnings.warn(message, RuntimeWarning, stacklevel=2)
+
+
+def _check_with_driver_in_use(
+    package: Statement, gpus: _native.Selected, judging: Judging
+) -> Verdict:
+    """A container may bring a forward-compatibility driver, later than what nvidia-smi names."""
+    verdict = package._check(gpus, judging)
+    if verdict.status not in _FAILURES:
+        return verdict
+    version = _cuda_driver_version()
+    if version is None:
+        return verdict
+    return package._check(gpus.with_cuda_driver(version), judging)
+
+
+def _cuda_driver_version() -> int | None:
+    """Such as 12040, from the library that this process would use. CUDA is not initialised."""
+    try:
+        library = ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return None
+    version = ctypes.c_int()
+    has_failed = library.cuDriverGetVersion(ctypes.pointer(version))
+    return None if has_failed else version.value

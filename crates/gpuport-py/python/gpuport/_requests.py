@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
+from pathlib import PurePath
 from typing import NamedTuple, Union
+
+from ._gpu import Gpu
 
 Path = Union[str, "os.PathLike[str]"]
 Paths = Union[Path, Iterable[Path]]
-#: One value or several. Numbers are for such as `driver=580`.
-Values = Union[str, int, Iterable[Union[str, int]]]
+#: Numbers are for such as `driver=580`.
+Value = Union[str, int, Gpu]
+Values = Union[Value, Iterable[Value]]
 
 
 def texts(values: Values | None) -> list[str]:
@@ -28,7 +32,7 @@ def words(values: Values | None) -> list[str]:
 
 def text(value: object) -> str:
     # As a float, driver 550.90 would be 550.9.
-    if isinstance(value, (bool, float, bytes)):
+    if isinstance(value, bool) or not isinstance(value, (str, int, Gpu, PurePath)):
         raise TypeError(f"{value!r} must be given as a string")
     return str(value)
 

@@ -8,7 +8,7 @@ import os
 from typing import Protocol, Union
 
 from . import _native
-from ._reports import Table, Verdict
+from ._reports import Report, Table, Verdict
 from ._requests import Judging, Names, Path, Paths, ReadOptions, Values, paths, texts, words
 
 
@@ -45,7 +45,7 @@ class Statement:
     ) -> Verdict:
         """Judges it on these GPUs, drivers and devices, or else on this machine's.
 
-        The arguments are the flags of `gpuport check`, and each takes one value or a list:
+        The arguments are named as the flags of `gpuport check`, and take one value or a list:
         `gpu=["t4", "h100@580"]`, `driver="cuda12.4"`, `driver="rocm6.3"`.
         """
         # An empty list must not stand for this machine, whose answer would pass for the list's.
@@ -78,14 +78,15 @@ class Statement:
         rows = json.loads(rendered.json)["support"]
         return Table(rendered, rows, ["gpu", "status", "route", "min_driver", "max_driver"])
 
-    def save(self, path: Path) -> None:
-        """Writes it to a file, which `read` and the program take in place of the input."""
-        do_both_exist = os.path.exists(self._name) and os.path.exists(path)
-        if do_both_exist and os.path.samefile(path, self._name):
-            raise ValueError(f"{self._name} is the input, and was not overwritten")
-        saved = self._read.saved()
-        with open(path, "wb") as file:
-            file.write(saved)
+    def save(self, path: Path) -> Report:
+        """Writes it to a file, which `read` and the program take in place of the input.
+
+        The report is not ok if a part of the input could not be read.
+        """
+        return Report(self._read.save(path, self._name))
+
+    def _as_one_package(self) -> Statement:
+        return Statement(self._read.as_one_package("this package"), self._name, self._is_deep)
 
     def _check(self, selected: _native.Selected, judging: Judging) -> Verdict:
         def render(summary: bool) -> _native.Rendered:

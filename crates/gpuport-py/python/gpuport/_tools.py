@@ -23,7 +23,7 @@ from ._requests import (
     texts,
     words,
 )
-from ._statement import Source, read_with
+from ._statement import Source, Statement, read_with
 
 _FAILURE = 1
 
@@ -56,9 +56,10 @@ def gate(
     deep: bool = False,
     config: Path | None = None,
 ) -> Report:
-    """Checks that a release has what it promises. The arguments are the flags of `gpuport gate`.
+    """Checks that a release has what it promises. Arguments are named as the program's flags.
 
     `config` is a `gpuport.toml` or `pyproject.toml`, whose settings the other arguments override.
+    A catalog file is named there.
     """
     promises = Promises(
         arch=None if arch is None else " ".join(texts(arch)),
@@ -79,6 +80,8 @@ def gate(
         config=config,
     )
     promised = _native.promise(promises)
+    if promised.is_deep:
+        _refuse_shallow(source)
     statement = read_with(source, ReadOptions(deep=promised.is_deep))
     return Report(_native.gate(statement._read, promised))
 
@@ -105,11 +108,17 @@ def kernels(source: Source, *, kernel: Values | None = None) -> Table:
 
     `kernel` keeps those whose mangled or demangled name has this text, or matches this glob.
     """
+    _refuse_shallow(source)
     statement = read_with(source, ReadOptions(kernels=True))
     rendered = _native.list_kernels(statement._read, texts(kernel))
     rows = list(_kernel_rows(json.loads(rendered.json)))
     columns = ["name", "kind", "target", "registers", "static_shared", "max_threads", "stub"]
     return Table(rendered, rows, columns)
+
+
+def _refuse_shallow(source: Source) -> None:
+    if isinstance(source, Statement) and not source._read.is_deep():
+        raise ValueError("the statement has no kernels; give the path, or read it with deep=True")
 
 
 def _kernel_rows(document: Mapping[str, Any]) -> Iterator[Row]:

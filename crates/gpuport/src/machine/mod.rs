@@ -57,6 +57,15 @@ impl Machine {
     /// `CUDA_FORCE_PTX_JIT`, `CUDA_DISABLE_PTX_JIT`, `CUDA_MODULE_LOADING` and `CUDA_CACHE_*`; and
     /// `HIP_VISIBLE_DEVICES`, `ROCR_VISIBLE_DEVICES` and `HSA_OVERRIDE_GFX_VERSION`.
     pub fn detect(catalog: &'static Catalog) -> Self {
+        let mut machine = Self::detect_gpus(catalog);
+        if machine.is_empty() {
+            machine.found = vulkan_devices(&mut machine.notes);
+        }
+        machine
+    }
+
+    /// As [`Self::detect`], but only NVIDIA's and AMD's GPUs: it never runs `vulkaninfo`.
+    pub fn detect_gpus(catalog: &'static Catalog) -> Self {
         let nvidia = nvidia::survey(catalog);
         let has_nvidia = !nvidia.gpus.is_empty() || !nvidia.notes.is_empty();
         let search = if has_nvidia {
@@ -73,9 +82,6 @@ impl Machine {
         };
         machine.add(Api::Cuda, nvidia);
         machine.add(Api::Rocm, amd::survey(search, catalog));
-        if machine.is_empty() {
-            machine.found = vulkan_devices(&mut machine.notes);
-        }
         machine
     }
 
@@ -144,13 +150,17 @@ impl Machine {
         selection: &Selection,
         environments: &mut Environments,
     ) {
-        let apis = statement.apis();
         let is_covered = self.found.iter().any(|found| found.api() == Api::Vulkan);
-        if apis.contains(&Api::Vulkan) && !is_covered {
+        if statement.apis().contains(&Api::Vulkan) && !is_covered {
             let devices = vulkan_devices(&mut environments.notes);
             add_vulkan_devices(devices, selection, environments);
         }
+        self.fit_gpus(statement, environments);
+    }
 
+    /// As [`Self::cover_shaders`], without adding Vulkan devices.
+    pub fn fit_gpus(&self, statement: &Statement, environments: &mut Environments) {
+        let apis = statement.apis();
         let unlisted = self.failed.iter().filter(|api| apis.contains(api));
         environments.missing_apis.extend(unlisted);
         environments.skipped_gpus = self.skipped_among(&apis);

@@ -9,7 +9,7 @@ pub(crate) fn of(input: &str, options: &Options) -> Provenance {
         input: input.into(),
         release: env!("CARGO_PKG_VERSION").into(),
         ptx_table: PTX_TABLE.map(String::from),
-        has_kernels: options.kernels,
+        is_deep: options.kernels,
         is_outdated: false,
         are_kernels_missed: false,
     }

@@ -74,6 +74,11 @@ impl GateOptions {
         self
     }
 
+    /// Whether the input must be read in depth, since that was asked for or only that shows stubs.
+    pub fn needs_deep_reading(&self) -> bool {
+        self.deep || self.no_stubs
+    }
+
     /// The gate, which takes its GPUs from `catalog`.
     pub fn into_gate(self, catalog: &'static Catalog) -> Gate {
         Gate {

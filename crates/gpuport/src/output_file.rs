@@ -1,20 +1,21 @@
 //! Writes a report to a file: whole or not at all, and never over an input.
+//!
+//! **Not part of the public API:** this module may change in any release.
 
-use gpuport::member_path;
-use gpuport_report::Inputs;
+use gpuport_core::{Statement, member_path};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-/// `paths` are those on the command line, and `inputs` what was found there.
-pub(crate) fn write(
+/// `paths` are the inputs as they were named, and `statement` is what was found there.
+pub fn write(
     path: &Path,
     paths: &[PathBuf],
-    inputs: &Inputs,
+    statement: &Statement,
     write_report: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
     let named = paths.iter().map(PathBuf::as_path);
-    let found = inputs.statement().all_files();
+    let found = statement.all_files();
     let found = found.map(|file| Path::new(member_path::on_disk(file.path())));
     write_beside(path, named.chain(found), write_report)
 }
