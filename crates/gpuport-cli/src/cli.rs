@@ -5,7 +5,7 @@ use crate::commands::{
 };
 use crate::flags::global::GlobalOptions;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{Parser, Subcommand};
+use clap::{Args, FromArgMatches, Parser, Subcommand};
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
@@ -71,6 +71,9 @@ pub(crate) enum Command {
 
 /// Parses the command line. If it starts with no command, it is `inspect`'s.
 pub(crate) fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
+    if let Some(cli) = parse_with_one_command(arguments) {
+        return Ok(cli);
+    }
     let error = match Cli::try_parse_from(arguments) {
         Err(error) if may_lack_command(&error) => error,
         result => return result,
@@ -89,6 +92,17 @@ pub(crate) fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
         }
     };
     if names_a_command { Err(error) } else { result }
+}
+
+/// Parses a valid line that starts with a command, with only that command defined. clap copies the
+/// global flags into every command, which is a tenth of the time that a small file takes.
+fn parse_with_one_command(arguments: &[OsString]) -> Option<Cli> {
+    let all = Command::augment_subcommands(clap::Command::default());
+    let named = all.find_subcommand(arguments.get(1)?)?;
+    let program = GlobalOptions::augment_args(clap::Command::default()).subcommand(named);
+
+    let mut matches = program.try_get_matches_from(arguments).ok()?;
+    Cli::from_arg_matches_mut(&mut matches).ok()
 }
 
 fn may_lack_command(error: &clap::Error) -> bool {
@@ -142,6 +156,14 @@ mod tests {
     #[test]
     fn the_definition_is_consistent() {
         Cli::command().debug_assert();
+    }
+
+    #[test]
+    fn a_command_by_itself_takes_the_global_flags() {
+        let line = ["gpuport", "list", "a.so", "--json"].map(OsString::from);
+        let cli = parse_with_one_command(&line).unwrap();
+        assert!(cli.options.json);
+        assert!(matches!(cli.command, Command::List(_)));
     }
 
     #[test]

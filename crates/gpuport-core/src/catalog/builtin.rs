@@ -39,13 +39,13 @@ impl CudaTarget {
 impl Gfx {
     /// The processor with this `EF_AMDGPU_MACH` code, if the built-in catalog has it.
     pub fn from_elf_machine(code: u8) -> Option<Self> {
-        Catalog::builtin().amd.with_elf_machine(code)
+        Catalog::builtin().amd().with_elf_machine(code)
     }
 
     /// Whether code for this processor runs on `gpu`: they are the same, or this is its generic
     /// processor.
     pub fn runs_on(self, gpu: Self) -> bool {
-        Catalog::builtin().amd.runs_on(self, gpu)
+        Catalog::builtin().amd().runs_on(self, gpu)
     }
 }
 

@@ -5,6 +5,7 @@ use crate::model::amd_target::{AmdTarget, Gfx};
 use crate::model::cuda_target::{CudaTarget, Sm, Suffix};
 use crate::model::driver::Driver;
 use crate::model::target::Api;
+use crate::words::split_at_byte;
 
 pub(super) fn sm(text: &str) -> Result<Sm, Error> {
     let target: CudaTarget = text.parse()?;
@@ -33,7 +34,7 @@ pub(super) fn nvidia_driver(text: &str) -> Result<Driver, Error> {
 
 /// The items of a list that is separated by commas.
 pub(super) fn list(text: &'static str) -> impl Iterator<Item = &'static str> {
-    text.split(',')
-        .map(str::trim)
+    split_at_byte(text, b',')
+        .map(str::trim_ascii)
         .filter(|item| !item.is_empty())
 }

@@ -2,6 +2,7 @@
 
 use super::amd::AmdProcessors;
 use super::floors::{Floor, Floors};
+use super::lazy::VALIDATED;
 use super::nvidia::NvidiaGpus;
 use super::packages::KnownPackages;
 use super::products::{Chip, Product, ProductLine};
@@ -13,7 +14,7 @@ use crate::error::{Error, ErrorKind};
 use crate::model::driver::{Driver, after_prefix};
 use crate::model::version::{CudaVersion, PtxVersion, Toolkit};
 use std::fmt;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 use wildmatch::WildMatch;
 
 /// All that gpuport knows of NVIDIA's and AMD's GPUs and drivers.
@@ -31,7 +32,7 @@ pub struct Catalog {
     date: &'static str,
     pub(crate) releases: Releases,
     pub(crate) nvidia: NvidiaGpus,
-    pub(crate) amd: AmdProcessors,
+    amd: OnceLock<AmdProcessors>,
     pub(crate) floors: Floors,
     pub(crate) selective_libraries: Vec<WildMatch>,
     pub(crate) packages: KnownPackages,
@@ -42,37 +43,50 @@ pub struct Catalog {
 impl Catalog {
     /// The catalog that this release of gpuport came with.
     pub fn builtin() -> &'static Self {
-        static BUILTIN: LazyLock<Catalog> = LazyLock::new(|| {
-            let catalog = Catalog::from_tables(&Tables::builtin());
-            catalog.expect("the built-in data files are validated by tests")
-        });
+        static BUILTIN: LazyLock<Catalog> =
+            LazyLock::new(|| Catalog::without_amd(&Tables::builtin()).expect(VALIDATED));
         &BUILTIN
     }
 
+    /// Parses every table, and checks them against each other.
+    #[cfg(any(test, feature = "catalog-files"))]
     pub(super) fn from_tables(tables: &Tables) -> Result<Self, Error> {
-        let sources = Sources::from_rows(&tables.sources.rows()?)?;
-        let glob = |row: &Row| row.text("glob").map(WildMatch::new);
-        let mut catalog = Self {
-            date: tables.date,
-            releases: Releases::from_rows(&tables.cuda_releases.rows()?, &sources)?,
-            nvidia: NvidiaGpus::from_tables(tables, &sources)?,
-            amd: AmdProcessors::from_table(&tables.amd_gpus, &sources)?,
-            floors: Floors::from_rows(&tables.driver_floors.rows()?, &sources)?,
-            selective_libraries: tables.selective_libraries.parse(glob)?,
-            packages: KnownPackages::from_tables(tables, &sources)?,
-            product_lines: Vec::new(),
-            sources,
-        };
+        let mut catalog = Self::without_amd(tables)?;
+        catalog.amd = AmdProcessors::from_table(&tables.amd_gpus, &catalog.sources)?.into();
 
-        catalog.product_lines = tables.products.parse(|row| {
-            let line = ProductLine::from_row(row, &catalog.sources)?;
+        for (line, row) in catalog.product_lines.iter().zip(&*tables.products.rows()?) {
+            line.validate(row)?;
             if catalog.generation_of(line.chip).is_none() {
                 let message = "the catalog has no GPU with this product's chip";
                 return Err(row.place.error(message));
             }
-            Ok(line)
-        })?;
+        }
         Ok(catalog)
+    }
+
+    fn without_amd(tables: &Tables) -> Result<Self, Error> {
+        let sources = Sources::from_rows(&tables.sources.rows()?)?;
+        let glob = |row: &Row| row.text("glob").map(WildMatch::new);
+        let product_line = |row: &Row| ProductLine::from_row(row, &sources);
+        Ok(Self {
+            date: tables.date,
+            releases: Releases::from_table(&tables.cuda_releases, &sources)?,
+            nvidia: NvidiaGpus::from_tables(tables, &sources)?,
+            amd: OnceLock::new(),
+            floors: Floors::from_rows(&tables.driver_floors.rows()?, &sources)?,
+            selective_libraries: tables.selective_libraries.parse(glob)?,
+            packages: KnownPackages::from_tables(tables, &sources)?,
+            product_lines: tables.products.parse(product_line)?,
+            sources,
+        })
+    }
+
+    /// The built-in table is the largest, and is parsed only once it is needed.
+    pub(crate) fn amd(&self) -> &AmdProcessors {
+        self.amd.get_or_init(|| {
+            let table = Tables::builtin().amd_gpus;
+            AmdProcessors::from_table(&table, &self.sources).expect(VALIDATED)
+        })
     }
 
     /// When it was last compared with its sources, as year and month.
@@ -153,12 +167,19 @@ impl Catalog {
     pub(super) fn generation_of(&self, chip: Chip) -> Option<&'static str> {
         match chip {
             Chip::Nvidia(sm) => Some(self.nvidia.find(sm)?.generation),
-            Chip::Amd(gfx) => Some(self.amd.find_gpu(gfx)?.generation),
+            Chip::Amd(gfx) => Some(self.amd().find_gpu(gfx)?.generation),
         }
     }
 
     pub(super) fn products(&'static self) -> impl Iterator<Item = Product> {
         self.product_lines.iter().flat_map(ProductLine::products)
+    }
+
+    pub(super) fn products_with(&'static self, chip: Chip) -> impl Iterator<Item = Product> {
+        let lines = self.product_lines.iter();
+        lines
+            .filter(move |line| line.chip == chip)
+            .flat_map(ProductLine::products)
     }
 }
 
@@ -182,6 +203,11 @@ mod tests {
     fn toolkit_driver(toolkit: impl Into<Toolkit>) -> Option<String> {
         let floor = Catalog::builtin().toolkit_floor(toolkit.into());
         floor.map(|floor| floor.linux.to_string())
+    }
+
+    #[test]
+    fn the_built_in_tables_pass_the_checks_of_a_catalog_file() {
+        assert_eq!(Catalog::from_tables(&Tables::builtin()).err(), None);
     }
 
     #[test]

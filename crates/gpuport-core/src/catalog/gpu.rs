@@ -34,7 +34,7 @@ impl Catalog {
     /// Every GPU: NVIDIA's, then AMD's, each by number.
     pub fn gpus(&'static self) -> impl Iterator<Item = Gpu> {
         let nvidia = self.nvidia.all().iter().map(|gpu| Chip::Nvidia(gpu.sm));
-        let amd = self.amd.gpus().map(|gpu| Chip::Amd(gpu.gfx));
+        let amd = self.amd().gpus().map(|gpu| Chip::Amd(gpu.gfx));
         nvidia.chain(amd).map(|chip| self.gpu_with(chip))
     }
 
@@ -146,8 +146,7 @@ impl Gpu {
     /// Products with this chip, best known first.
     pub fn products(self) -> impl Iterator<Item = &'static str> {
         self.catalog
-            .products()
-            .filter(move |product| product.chip == self.chip())
+            .products_with(self.chip())
             .map(|product| product.name)
     }
 
@@ -179,7 +178,7 @@ impl Gpu {
         of_product.or_else(|| match self.chip() {
             Chip::Nvidia(sm) => Some(self.catalog.nvidia.find(sm)?.first_driver),
             Chip::Amd(gfx) => {
-                let processor = self.catalog.amd.find_gpu(gfx)?;
+                let processor = self.catalog.amd().find_gpu(gfx)?;
                 let earliest = processor.earliest_rocm.or(processor.first_rocm);
                 earliest.map(Driver::from)
             }
@@ -199,7 +198,7 @@ impl Gpu {
                 .flat_map(|each| each.listing.drivers())
                 .collect();
         };
-        let processor = self.catalog.amd.find_gpu(gfx);
+        let processor = self.catalog.amd().find_gpu(gfx);
         let first = processor.and_then(|processor| processor.first_rocm);
         first.into_iter().map(Driver::from).collect()
     }
@@ -208,7 +207,7 @@ impl Gpu {
     pub(crate) fn has_known_drivers(self) -> bool {
         match self.chip() {
             Chip::Nvidia(sm) => self.catalog.nvidia.find(sm).is_some(),
-            Chip::Amd(gfx) => self.catalog.amd.find_gpu(gfx).is_some_and(|processor| {
+            Chip::Amd(gfx) => self.catalog.amd().find_gpu(gfx).is_some_and(|processor| {
                 processor.first_rocm.is_some() || processor.earliest_rocm.is_none()
             }),
         }
@@ -218,7 +217,12 @@ impl Gpu {
     pub fn last_driver(self) -> Option<Driver> {
         match self.chip() {
             Chip::Nvidia(sm) => self.catalog.nvidia.find(sm)?.last_driver,
-            Chip::Amd(gfx) => self.catalog.amd.find_gpu(gfx)?.last_rocm.map(Driver::from),
+            Chip::Amd(gfx) => self
+                .catalog
+                .amd()
+                .find_gpu(gfx)?
+                .last_rocm
+                .map(Driver::from),
         }
     }
 
@@ -245,7 +249,7 @@ impl Gpu {
     pub fn source(self) -> Option<Source> {
         match self.chip() {
             Chip::Nvidia(sm) => Some(self.catalog.nvidia.find(sm)?.source),
-            Chip::Amd(gfx) => Some(self.catalog.amd.find_gpu(gfx)?.source),
+            Chip::Amd(gfx) => Some(self.catalog.amd().find_gpu(gfx)?.source),
         }
     }
 
@@ -268,10 +272,8 @@ impl Gpu {
         if self.is_tegra() {
             return Some(Cpu::Aarch64);
         }
-        let products = self.catalog.products();
-        let mut hosts = products
-            .filter(|product| product.chip == self.chip())
-            .map(|product| product.host);
+        let products = self.catalog.products_with(self.chip());
+        let mut hosts = products.map(|product| product.host);
         let first = hosts.next()?;
         if hosts.all(|host| host == first) {
             first

@@ -4,11 +4,13 @@
 use super::table::{DataFile, Row};
 use crate::error::Error;
 
+/// Why parsing a built-in table cannot fail.
+pub(super) const VALIDATED: &str = "the built-in data files are validated by tests";
+
 /// Parses each row of a built-in table.
 pub(super) fn parse_rows<T>(file: DataFile, parse: impl Fn(&Row) -> Result<T, Error>) -> Vec<T> {
-    let rows = file.rows();
-    let parsed = rows.and_then(|rows| rows.iter().map(parse).collect());
-    parsed.expect("the built-in data files are validated by tests")
+    let parsed: Result<_, Error> = file.each_row().map(|row| parse(&row?)).collect();
+    parsed.expect(VALIDATED)
 }
 
 /// Parses only the row that has `key` in its first column.
@@ -18,7 +20,7 @@ pub(super) fn find_row<T>(
     parse: impl Fn(&Row) -> Result<T, Error>,
 ) -> Option<T> {
     let parsed = file.row(key)?.and_then(|row| parse(&row));
-    Some(parsed.expect("the built-in data files are validated by tests"))
+    Some(parsed.expect(VALIDATED))
 }
 
 /// The words in a column, which may be empty.

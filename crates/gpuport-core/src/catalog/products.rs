@@ -60,13 +60,7 @@ pub(crate) struct ProductLine {
 impl ProductLine {
     pub(super) fn from_row(row: &Row, sources: &Sources) -> Result<Self, Error> {
         let driver_source = sources.in_column(row, "driver-source")?;
-        let check_drivers = |text: &str| {
-            let drivers = text.split_whitespace().map(cells::nvidia_driver);
-            drivers.collect::<Result<Vec<_>, _>>()
-        };
-        row.optional_with("listed-from", check_drivers)?;
-
-        let line = Self {
+        Ok(Self {
             chip: row.required::<Target>("chip")?.into(),
             names: row.text("names")?,
             host: row.optional("host")?,
@@ -74,16 +68,20 @@ impl ProductLine {
             listed_from: row.optional_text("listed-from").unwrap_or_default(),
             source: driver_source.unwrap_or(sources.of(row)?),
             is_from_user: !matches!(row.place, Place::Line { .. }),
-        };
-        if line
-            .first_driver
-            .is_some_and(|driver| driver.api() != line.chip.api())
-        {
-            return Err(row
-                .place
-                .error("the first driver is for another vendor's GPUs"));
+        })
+    }
+
+    /// Checks its drivers. `row` is what it was made from.
+    #[cfg(any(test, feature = "catalog-files"))]
+    pub(super) fn validate(&self, row: &Row) -> Result<(), Error> {
+        super::lazy::parse_words(row, "listed-from", cells::nvidia_driver)?;
+
+        let is_other_vendors = |driver: Driver| driver.api() != self.chip.api();
+        if self.first_driver.is_some_and(is_other_vendors) {
+            let message = "the first driver is for another vendor's GPUs";
+            return Err(row.place.error(message));
         }
-        Ok(line)
+        Ok(())
     }
 
     pub(super) fn products(&'static self) -> impl Iterator<Item = Product> {

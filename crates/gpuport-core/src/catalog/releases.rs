@@ -4,6 +4,7 @@ use super::cells;
 use super::floors::Floor;
 use super::source::{Source, Sources};
 use super::table::Row;
+use super::tables::Table;
 use crate::error::{Error, ErrorKind};
 use crate::model::driver::Driver;
 use crate::model::version::{CudaVersion, PtxVersion, Toolkit};
@@ -65,11 +66,8 @@ impl CudaRelease {
 pub(crate) struct Releases(Vec<CudaRelease>);
 
 impl Releases {
-    pub(super) fn from_rows(rows: &[Row], sources: &Sources) -> Result<Self, Error> {
-        let mut releases = rows
-            .iter()
-            .map(|row| CudaRelease::from_row(row, sources))
-            .collect::<Result<Vec<_>, _>>()?;
+    pub(super) fn from_table(table: &Table, sources: &Sources) -> Result<Self, Error> {
+        let mut releases = table.parse(|row| CudaRelease::from_row(row, sources))?;
         releases.sort_by_key(CudaRelease::toolkit);
 
         if releases.is_empty() {

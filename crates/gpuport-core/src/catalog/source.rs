@@ -2,7 +2,7 @@
 
 use super::table::Row;
 use crate::error::Error;
-use indexmap::IndexMap;
+use foldhash::{HashMap, HashMapExt};
 
 named_enum! {
     /// How a fact is known.
@@ -36,11 +36,11 @@ impl Source {
 }
 
 /// The sources that rows may name, by their ids.
-pub(super) struct Sources(IndexMap<&'static str, Source>);
+pub(super) struct Sources(HashMap<&'static str, Source>);
 
 impl Sources {
     pub(super) fn from_rows(rows: &[Row]) -> Result<Self, Error> {
-        let mut sources = IndexMap::with_capacity(rows.len());
+        let mut sources = HashMap::with_capacity(rows.len());
         for row in rows {
             let source = Source {
                 evidence: row.required("evidence")?,

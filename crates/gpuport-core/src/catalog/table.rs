@@ -131,20 +131,23 @@ impl DataFile {
 
     /// Its rows. It is an error if one has more or fewer cells than there are columns.
     pub(crate) fn rows(self) -> Result<Vec<Row>, Error> {
+        self.each_row().collect()
+    }
+
+    /// As [`rows`](Self::rows), one at a time, so that each row's memory serves for the next.
+    pub(crate) fn each_row(self) -> impl Iterator<Item = Result<Row, Error>> {
         let lines = (1..).zip(self.text.lines());
         let mut lines = lines.filter(|(_, line)| !line.starts_with('#'));
         let (_, header) = lines.next().unwrap_or_default();
         let columns: Vec<_> = split_at_byte(header, b'\t').collect();
 
-        let mut rows = Vec::new();
-        for (number, line) in lines {
+        lines.map(move |(number, line)| {
             let place = Place::Line {
                 file: self.name,
                 number,
             };
-            rows.push(split_row(line, &columns, place)?);
-        }
-        Ok(rows)
+            split_row(line, &columns, place)
+        })
     }
 
     /// The row that has `key` in its first column.

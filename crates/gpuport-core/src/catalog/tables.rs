@@ -20,8 +20,6 @@ impl Table {
         Self { file, changed }
     }
 
-    /// The rows are split anew each time and not kept. So one table's memory serves for the next,
-    /// which is much of the time that a run on a small file takes.
     pub(super) fn rows(&self) -> Result<Cow<'_, [Row]>, Error> {
         Ok(match &self.changed {
             Some(rows) => Cow::Borrowed(rows),
@@ -42,7 +40,10 @@ impl Table {
         &self,
         from_row: impl Fn(&Row) -> Result<T, Error>,
     ) -> Result<Vec<T>, Error> {
-        self.rows()?.iter().map(from_row).collect()
+        match &self.changed {
+            Some(rows) => rows.iter().map(from_row).collect(),
+            None => self.file.each_row().map(|row| from_row(&row?)).collect(),
+        }
     }
 }
 

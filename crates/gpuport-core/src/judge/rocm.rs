@@ -161,7 +161,7 @@ impl Load<'_> {
 
     fn require_generic(&mut self, generic: Gfx) {
         let feature = Feature::Generic(generic);
-        let Some(first) = self.machine.catalog().amd.first_rocm_for_generic(generic) else {
+        let Some(first) = self.machine.catalog().amd().first_rocm_for_generic(generic) else {
             return self.verdict.add(RocmCause::NoKnownRelease(feature));
         };
         let floor = Driver::from(first);
@@ -259,7 +259,7 @@ fn why_nothing_fits(module: &Module, gpu: AmdTarget, machine: &Machine) -> Cause
 
 /// A processor that the module has code for, and that the GPU can be made to pass for.
 fn stand_in(module: &Module, gpu: AmdTarget, catalog: &Catalog) -> Option<Gfx> {
-    let stand_ins = &catalog.amd.find_gpu(gpu.processor())?.stand_ins;
+    let stand_ins = &catalog.amd().find_gpu(gpu.processor())?.stand_ins;
     let has_code = |processor: &Gfx| has_machine_code(module, AmdTarget::new(*processor), catalog);
     stand_ins.iter().copied().find(has_code)
 }
@@ -270,7 +270,7 @@ fn has_no_rule(image: &Image, gpu: AmdTarget, catalog: &Catalog) -> bool {
         // A processor that is newer than the catalog may have joined a generic family.
         (Requirement::AmdCodeObject(code), _) => {
             let own = code.target.processor();
-            let is_new_gpu = catalog.amd.find_gpu(gpu.processor()).is_none();
+            let is_new_gpu = catalog.amd().find_gpu(gpu.processor()).is_none();
             is_new_gpu && own.is_generic() && own.major() == gpu.processor().major()
         }
         (Requirement::AmdSpirv, _) => true,

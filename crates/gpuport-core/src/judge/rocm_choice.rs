@@ -103,7 +103,7 @@ pub(super) fn label_of(image: &Image) -> Option<AmdTarget> {
 pub(super) fn fits(code: AmdTarget, gpu: AmdTarget, catalog: &Catalog) -> bool {
     let agree =
         |code: Option<bool>, gpu: Option<bool>| code.is_none() || gpu.is_none() || code == gpu;
-    catalog.amd.runs_on(code.processor(), gpu.processor())
+    catalog.amd().runs_on(code.processor(), gpu.processor())
         && agree(code.xnack(), gpu.xnack())
         && agree(code.sramecc(), gpu.sramecc())
 }

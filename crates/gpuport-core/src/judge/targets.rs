@@ -25,7 +25,7 @@ impl Environment {
                 Loader::new(catalog, gpu.sm(), self.ptx_jit()).may_choose(image, earlier)
             }
             (Some(Target::Amd(gpu)), Requirement::AmdCodeObject(code)) => catalog
-                .amd
+                .amd()
                 .runs_on(code.target.processor(), gpu.processor()),
             _ => false,
         }
@@ -41,7 +41,7 @@ impl Catalog {
             Target::Amd(amd) if amd.processor().is_generic() => {
                 let is_member = |gpu: &Gpu| {
                     gpu.amd_target()
-                        .is_some_and(|gpu| self.amd.runs_on(amd.processor(), gpu.processor()))
+                        .is_some_and(|gpu| self.amd().runs_on(amd.processor(), gpu.processor()))
                 };
                 self.gpus().filter(is_member).collect()
             }
