@@ -2,8 +2,8 @@
 #![no_main]
 
 use gpuport_fuzz::cost;
-use gpuport_ptx::ast::Statement;
-use gpuport_ptx::{Analysis, Arena, Source};
+use gpuport_ptx::ast::{Statement, Tree};
+use gpuport_ptx::{Analysis, Arena, Source, Symbol, Visitor};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| cost::bounded(data, run));
 
@@ -60,12 +60,37 @@ fn assert_renaming_can_be_undone(source: &Source<'_>) {
     let Ok(kept) = source.tree().rename(&arena, |_| None) else {
         return;
     };
-    let renamed = kept
-        .clone()
-        .rename(&arena, |symbol| Some(format!("x{}", symbol.name)));
-    if let Ok(renamed) = renamed {
-        let undone = renamed.rename(&arena, |symbol| Some(symbol.name[1..].to_owned()));
-        assert_eq!(undone, Ok(kept));
+    // Only its first character may be a `%`.
+    let lengthen = |symbol: &Symbol<'_>| {
+        let (first, rest) = symbol.name.split_at_checked(1)?;
+        Some(format!("{first}x{rest}"))
+    };
+    let Ok(renamed) = kept.clone().rename(&arena, lengthen) else {
+        return;
+    };
+    let printed = renamed.to_string();
+    assert_eq!(Source::new(printed.as_bytes()).tree(), renamed);
+
+    let shorten = |symbol: &Symbol<'_>| Some([&symbol.name[..1], &symbol.name[2..]].concat());
+    let undone = renamed.rename(&arena, shorten).unwrap();
+    assert_eq!(Names::of(&undone), Names::of(&kept));
+}
+
+/// Each use of a name. Trees cannot be compared, since an initialiser that changes is printed anew.
+#[derive(Debug, Default, PartialEq)]
+struct Names<'a>(Vec<&'a str>);
+
+impl<'a> Names<'a> {
+    fn of(tree: &Tree<'a>) -> Self {
+        let mut names = Self::default();
+        tree.visit(&mut names);
+        names
+    }
+}
+
+impl<'a> Visitor<'a> for Names<'a> {
+    fn name(&mut self, name: &'a str) {
+        self.0.push(name);
     }
 }
 

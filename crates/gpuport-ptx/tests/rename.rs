@@ -166,6 +166,14 @@ fn text_that_is_no_name_is_refused() {
 }
 
 #[test]
+fn a_tree_that_a_nul_byte_cut_short_is_refused() {
+    assert_eq!(
+        refusal(".global .u8 old;\0 .global .u64 use = old;", "new"),
+        "cannot rename: a statement could not be read"
+    );
+}
+
+#[test]
 fn a_tree_with_unread_text_is_refused() {
     assert_eq!(
         refusal(".global .u8 old; .entry k() { ld r [[old]; }", "new"),

@@ -12,6 +12,8 @@ use crate::grammar::token::is_name;
 use crate::typed::keywords::{Linkage, StateSpace};
 use gpuport_core::{Error, ErrorKind};
 
+const UNREAD: &str = "a statement could not be read";
+
 /// Something that a module declares, as [`Tree::rename`] offers it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -57,6 +59,10 @@ impl<'a> Tree<'a> {
         new_name: impl FnMut(&Symbol<'a>) -> Option<String>,
     ) -> Result<Self, Error> {
         let mut renamer = Renamer::new(arena, new_name);
+        // Text after a NUL byte is not in the tree at all, not even as unread.
+        if !self.errors.is_empty() {
+            renamer.fail(UNREAD.to_owned());
+        }
         renamer.declare_ahead(&mut self.items);
 
         // A section may come before the functions whose labels it names.
@@ -105,7 +111,7 @@ impl<'a, F: FnMut(&Symbol<'a>) -> Option<String>> VisitorMut<'a> for Renamer<'a,
             }
             Statement::Section(_) => self.is_in_section = true,
             Statement::BranchTargets(labels) => *labels = self.spelled_out(labels),
-            Statement::Unread(_) => self.fail("a statement could not be read".to_owned()),
+            Statement::Unread(_) => self.fail(UNREAD.to_owned()),
             _ => {}
         }
     }
