@@ -9,6 +9,7 @@ use gpuport::{Catalog, Device, Environment, Error};
 use pyo3::prelude::*;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 /// `Names` of `_requests.py`.
 #[derive(FromPyObject)]
@@ -68,24 +69,33 @@ pub(crate) struct Selected {
     /// What was skipped or assumed while this machine was examined.
     #[pyo3(get)]
     notes: Vec<String>,
+    /// Whether the machine can have no other GPU in use than these.
+    #[pyo3(get)]
+    is_certain: bool,
 }
 
 impl Selected {
-    fn new(environments: Environments, notes: &[String]) -> Self {
+    fn named(environments: Environments) -> Self {
         Self {
             environments: Arc::new(environments),
-            notes: notes.to_vec(),
+            notes: Vec::new(),
+            is_certain: true,
+        }
+    }
+
+    fn on(machine: &Machine, environments: Environments) -> Self {
+        let is_complete =
+            environments.skipped_gpus().is_empty() && environments.missing_apis().is_empty();
+        Self {
+            environments: Arc::new(environments),
+            notes: machine.notes().to_vec(),
+            is_certain: is_complete && !machine.is_order_assumed(),
         }
     }
 }
 
 #[pymethods]
 impl Selected {
-    /// Whether every GPU was listed and understood.
-    fn is_complete(&self) -> bool {
-        self.environments.skipped_gpus().is_empty() && self.environments.missing_apis().is_empty()
-    }
-
     /// The same, with NVIDIA's GPUs on the driver of the CUDA version that `cuDriverGetVersion`
     /// gave, if that is later than their own.
     fn with_cuda_driver(&self, api_version: i32) -> Self {
@@ -97,7 +107,7 @@ impl Selected {
             _ => environment,
         };
         let environments = self.environments.to_vec().into_iter().map(upgrade);
-        Self::new(environments.collect(), &self.notes)
+        Self::named(environments.collect())
     }
 
     fn is_empty(&self) -> bool {
@@ -135,32 +145,38 @@ pub(crate) fn select(py: Python<'_>, names: Names, read: &Read) -> PyResult<Sele
     worker::run(py, move |_| {
         let selection = names.selection()?;
         if !selection.is_empty() {
-            return Ok(Selected::new(selection.environments()?, &[]));
+            return Ok(Selected::named(selection.environments()?));
         }
 
         let machine = Machine::detect(selection.catalog.unwrap_or_else(Catalog::builtin));
         if machine.is_empty() {
-            return Ok(Selected::new(Environments::default(), machine.notes()));
+            return Ok(Selected::on(&machine, Environments::default()));
         }
         let mut environments = machine.environments(&selection)?;
         machine.cover_shaders(inputs.statement(), &selection, &mut environments);
-        Ok(Selected::new(environments, machine.notes()))
+        Ok(Selected::on(&machine, environments))
     })
 }
 
-/// This machine's NVIDIA and AMD GPUs; with `read`, those that it has code for.
+/// This machine's NVIDIA and AMD GPUs; with `read`, those that it has code for. It waits for the
+/// vendors' programs for `seconds` at most.
 #[pyfunction]
-pub(crate) fn select_local_gpus(py: Python<'_>, read: Option<&Read>) -> PyResult<Selected> {
+pub(crate) fn select_local_gpus(
+    py: Python<'_>,
+    read: Option<&Read>,
+    seconds: Option<u64>,
+) -> PyResult<Selected> {
     let inputs = read.map(|read| Arc::clone(&read.inputs));
-    worker::run(py, move |_| {
+    let limit = seconds.map_or(Duration::MAX, Duration::from_secs);
+    worker::run_within(py, limit, move |_| {
         let machine = Machine::detect_gpus(Catalog::builtin());
         if machine.is_empty() {
-            return Ok(Selected::new(Environments::default(), machine.notes()));
+            return Ok(Selected::on(&machine, Environments::default()));
         }
         let mut environments = machine.environments(&Selection::default())?;
         if let Some(inputs) = inputs {
             machine.fit_gpus(inputs.statement(), &mut environments);
         }
-        Ok(Selected::new(environments, machine.notes()))
+        Ok(Selected::on(&machine, environments))
     })
 }

@@ -84,6 +84,13 @@ impl Read {
         self.inputs.statement().is_deep()
     }
 
+    /// Whether no code was found, and something could not be read.
+    fn is_unreadable(&self) -> bool {
+        let statement = self.inputs.statement();
+        let has_gap = statement.files().iter().any(|file| !file.gaps().is_empty());
+        has_gap && statement.modules().next().is_none()
+    }
+
     /// The same, with the files that are in no package put into one. A package's folder has no
     /// metadata before it is installed, and its libraries would each be judged alone.
     fn as_one_package(&self, name: &str) -> Self {

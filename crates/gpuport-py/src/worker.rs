@@ -2,11 +2,11 @@
 
 use crate::errors::to_python;
 use gpuport::{Error, Interrupt};
-use pyo3::exceptions::PyRuntimeError;
+use pyo3::exceptions::{PyRuntimeError, PyTimeoutError};
 use pyo3::prelude::*;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 const SIGNAL_CHECK_INTERVAL: Duration = Duration::from_millis(50);
 /// As for a program's main thread. Nested archives and PTX are read by recursion.
@@ -19,6 +19,16 @@ pub(crate) fn run<T: Send + 'static>(
     py: Python<'_>,
     work: impl FnOnce(Interrupt) -> Result<T, Error> + Send + 'static,
 ) -> PyResult<T> {
+    run_within(py, Duration::MAX, work)
+}
+
+/// As [`run`], but raises `TimeoutError` once `limit` has passed.
+pub(crate) fn run_within<T: Send + 'static>(
+    py: Python<'_>,
+    limit: Duration,
+    work: impl FnOnce(Interrupt) -> Result<T, Error> + Send + 'static,
+) -> PyResult<T> {
+    let started = Instant::now();
     let interrupt = Interrupt::new();
     let for_work = interrupt.clone();
     let (sender, receiver) = mpsc::channel();
@@ -32,6 +42,10 @@ pub(crate) fn run<T: Send + 'static>(
                 Ok(result) => return result.map_err(to_python),
                 Err(RecvTimeoutError::Disconnected) => {
                     return Err(PyRuntimeError::new_err("gpuport stopped because of a bug"));
+                }
+                Err(RecvTimeoutError::Timeout) if started.elapsed() > limit => {
+                    let message = format!("there was no answer within {limit:?}");
+                    return Err(PyTimeoutError::new_err(message));
                 }
                 Err(RecvTimeoutError::Timeout) => {}
             }

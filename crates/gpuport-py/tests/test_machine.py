@@ -12,9 +12,12 @@ import pytest
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the mock is a shell script")
 
+ROOT = Path(__file__).resolve().parents[3]
 NATIVE = "corpus/field/native-only-80-89-120.fatbin"
 #: The header of a fat binary whose 4,096 bytes of entries are missing.
 CUT_SHORT = struct.pack("<IHHQ", 0xBA55ED50, 1, 16, 4096)
+#: A module that loads, and one that cannot be read.
+PARTLY_READABLE = (ROOT / "corpus/field/ptx-only-80.fatbin").read_bytes() + CUT_SHORT
 A100 = "NVIDIA A100-SXM4-80GB, 580.95.05, 8.0"
 H100_ON_535 = "NVIDIA H100 80GB HBM3, 535.183.01, 9.0"
 H100 = "NVIDIA H100 80GB HBM3, 580.95.05, 9.0"
@@ -75,7 +78,7 @@ def test_an_import_only_warns_if_another_gpu_will_do(machine):
 
 @pytest.mark.parametrize(
     ("gpu", "source", "skip"),
-    [(A100, NATIVE, "0"), (H100, NATIVE, "1"), (H100, CUT_SHORT, "0")],
+    [(A100, NATIVE, "0"), (H100, NATIVE, "1"), (H100, PARTLY_READABLE, "0")],
     ids=["ready", "skipped", "unknown"],
 )
 def test_an_import_is_otherwise_silent(machine, monkeypatch, recwarn, gpu, source, skip):
@@ -134,3 +137,44 @@ def test_an_import_takes_a_forward_compatibility_driver(machine, recwarn, cuda_v
     machine(H100_ON_535, cuda_version=cuda_version)
     gpuport.require_gpu("corpus/field/isa85.ptx")
     assert not recwarn.list
+
+
+def test_the_error_names_the_package_and_the_fix(machine, monkeypatch):
+    machine(H100_ON_535)
+    monkeypatch.setitem(globals(), "__name__", "widget.ops")
+    with pytest.raises(gpuport.UnsupportedGpuError) as raised:
+        gpuport.require_gpu("corpus/field/isa85.ptx")
+
+    headline, cause, _way_out = str(raised.value).split("\n\n")
+    assert headline == "widget cannot run on this machine's GPU."
+    assert cause.startswith("H100 (sm_90), driver 535.183.01: PTX 8.5 needs driver 555.42.02")
+    assert cause.endswith("\n  in:  isa85.ptx\n  fix: use driver 555.42.02 or later")
+
+
+def test_an_import_only_warns_if_the_order_of_the_gpus_is_a_guess(machine, monkeypatch):
+    machine(H100, A100)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
+    with pytest.warns(RuntimeWarning, match="fastest first"):
+        gpuport.require_gpu(NATIVE)
+
+    monkeypatch.setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID")
+    with pytest.raises(gpuport.UnsupportedGpuError):
+        gpuport.require_gpu(NATIVE)
+
+
+def test_an_import_warns_of_a_statement_that_is_too_new(machine):
+    machine(H100)
+    with pytest.warns(RuntimeWarning, match="upgrade gpuport"):
+        gpuport.require_gpu(b'{"$format":"gpuport-statement","$version":2}')
+
+
+def test_an_import_does_not_wait_for_a_program_that_hangs(machine, monkeypatch, tmp_path):
+    monkeypatch.setattr("gpuport._machine._SECONDS_TO_WAIT", 0)
+    # The mock blocks until the pipe is opened, and only then lists a GPU that would fail.
+    os.mkfifo(tmp_path / "pipe")
+    program = tmp_path / "nvidia-smi"
+    program.write_text(f"#!/bin/sh\nread line < {tmp_path}/pipe\necho '{H100}'\n")
+    program.chmod(0o755)
+
+    assert gpuport.require_gpu(NATIVE) is None
+    (tmp_path / "pipe").write_text("\n")

@@ -28,7 +28,7 @@ def test_a_refusal_is_raised_and_writes_nothing(tmp_path):
 def test_a_file_is_overwritten_only_when_asked(tmp_path):
     output = tmp_path / "out"
     output.write_text("mine")
-    with pytest.raises((OSError, ValueError), match="exists"):
+    with pytest.raises(FileExistsError, match="overwrite=True"):
         gpuport.prune(ALL_MAJOR, output, gpu="t4")
     assert output.read_text() == "mine"
 

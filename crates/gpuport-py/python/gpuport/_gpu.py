@@ -7,7 +7,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Gpu:
-    """A kind of GPU in this machine. It can be given wherever the name of a GPU can."""
+    """A kind of GPU in this machine. It can be given wherever the name of a GPU can.
+
+    It is only that name: variables such as `CUDA_FORCE_PTX_JIT` count in `check()` with no GPU.
+    """
 
     #: Such as `sm_90` or `gfx942`.
     chip: str

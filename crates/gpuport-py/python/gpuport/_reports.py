@@ -18,12 +18,16 @@ class Report:
     """The result of one command. `str()` gives the program's text, and `bool()` gives `ok`."""
 
     def __init__(self, rendered: _native.Rendered) -> None:
-        self._rendered = rendered
+        # As plain values, a report can be pickled.
+        self._json = rendered.json
+        self._text = rendered.text
+        self._notes = rendered.notes
+        self._exit_status = rendered.exit_status
 
     @property
     def exit_status(self) -> int:
         """What the program would exit with: 0, 1 for a failure, 2 for an error, 3 for a doubt."""
-        return self._rendered.exit_status
+        return self._exit_status
 
     @property
     def ok(self) -> bool:
@@ -33,11 +37,11 @@ class Report:
     @property
     def notes(self) -> list[str]:
         """What the program would print on standard error, such as what could not be read."""
-        return self._rendered.notes
+        return list(self._notes)
 
     def to_json(self) -> str:
         """The document that the program prints with `--json`."""
-        return self._rendered.json
+        return self._json
 
     def to_dict(self) -> dict[str, Any]:
         """That document, parsed."""
@@ -48,7 +52,7 @@ class Report:
         return self.ok
 
     def __str__(self) -> str:
-        return "\n".join([*self.notes, self._rendered.text]).rstrip()
+        return "\n".join([*self.notes, self._text]).rstrip()
 
     def __repr__(self) -> str:
         return f"<gpuport.{type(self).__name__} ok={self.ok}>"
@@ -81,12 +85,12 @@ class Verdict(Report):
     def __init__(
         self,
         summary: _native.Rendered,
-        render_with_files: Callable[[], _native.Rendered],
+        json_with_files: Callable[[], str],
         machine_notes: Sequence[str],
     ) -> None:
         super().__init__(summary)
         # The verdict of each module is most of the document, and few callers want it.
-        self._render_with_files = render_with_files
+        self._json_with_files: Callable[[], str] | None = json_with_files
         self._machine_notes = [f"note: {note}" for note in machine_notes]
         #: One for each GPU or device: `results` of `check --summary`.
         self.results: list[Row] = json.loads(summary.json)["results"]
@@ -104,7 +108,10 @@ class Verdict(Report):
         return self._machine_notes + super().notes
 
     def to_json(self) -> str:
-        return self._render_with_files().json
+        return self._json_with_files() if self._json_with_files else self._json
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**self.__dict__, "_json": self.to_json(), "_json_with_files": None}
 
     def __repr__(self) -> str:
         return f"<gpuport.Verdict {self.status}>"

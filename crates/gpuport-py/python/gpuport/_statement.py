@@ -85,8 +85,8 @@ class Statement:
         """
         return Report(self._read.save(path, self._name))
 
-    def _as_one_package(self) -> Statement:
-        return Statement(self._read.as_one_package("this package"), self._name, self._is_deep)
+    def _as_one_package(self, name: str) -> Statement:
+        return Statement(self._read.as_one_package(name), self._name, self._is_deep)
 
     def _check(self, selected: _native.Selected, judging: Judging) -> Verdict:
         def render(summary: bool) -> _native.Rendered:
@@ -94,13 +94,20 @@ class Statement:
                 self._read, selected, judging, stubs=self._is_deep, summary=summary
             )
 
-        return Verdict(render(summary=True), lambda: render(summary=False), selected.notes)
+        return Verdict(render(summary=True), lambda: render(summary=False).json, selected.notes)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _unpickle, (self._read.saved(), self._name, self._is_deep)
 
     def __repr__(self) -> str:
         return f"<gpuport.Statement of {self._name!r}>"
 
     def _repr_html_(self) -> str:
         return self.support()._repr_html_()
+
+
+def _unpickle(saved: bytes, name: str, is_deep: bool) -> Statement:
+    return Statement(_native.read_bytes(name, saved, ReadOptions()), name, is_deep)
 
 
 def read(
@@ -135,7 +142,7 @@ def read_with(source: Source, options: ReadOptions, name: str | None = None) -> 
         os.stat(name)
         found = _native.read_path(name, options)
     elif isinstance(source, (bytes, bytearray, memoryview)):
-        name = name or "-"
+        name = name or "<bytes>"
         found = _native.read_bytes(name, bytes(source), options)
     elif isinstance(source, io.TextIOBase):
         raise TypeError("the file is open as text; open it in binary mode")
@@ -151,6 +158,6 @@ def read_with(source: Source, options: ReadOptions, name: str | None = None) -> 
 def _name_of_file(file: object) -> str:
     name = getattr(file, "name", None)
     if not isinstance(name, (str, os.PathLike)):
-        return "-"
+        return "<file>"
     # A name that is not UTF-8 is only a label here.
     return os.fsencode(name).decode(errors="replace")

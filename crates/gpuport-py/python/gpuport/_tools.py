@@ -35,6 +35,9 @@ class RefusedError(RuntimeError):
         super().__init__(str(report))
         self.report = report
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.report,)
+
 
 def gate(
     source: Source,
@@ -80,9 +83,9 @@ def gate(
         config=config,
     )
     promised = _native.promise(promises)
-    if promised.is_deep:
-        _refuse_shallow(source)
     statement = read_with(source, ReadOptions(deep=promised.is_deep))
+    if promised.is_deep:
+        _refuse_shallow(statement)
     return Report(_native.gate(statement._read, promised))
 
 
@@ -108,17 +111,17 @@ def kernels(source: Source, *, kernel: Values | None = None) -> Table:
 
     `kernel` keeps those whose mangled or demangled name has this text, or matches this glob.
     """
-    _refuse_shallow(source)
     statement = read_with(source, ReadOptions(kernels=True))
+    _refuse_shallow(statement)
     rendered = _native.list_kernels(statement._read, texts(kernel))
     rows = list(_kernel_rows(json.loads(rendered.json)))
     columns = ["name", "kind", "target", "registers", "static_shared", "max_threads", "stub"]
     return Table(rendered, rows, columns)
 
 
-def _refuse_shallow(source: Source) -> None:
-    if isinstance(source, Statement) and not source._read.is_deep():
-        raise ValueError("the statement has no kernels; give the path, or read it with deep=True")
+def _refuse_shallow(statement: Statement) -> None:
+    if not statement._read.is_deep():
+        raise ValueError("the statement has no kernels; give its input, or make it with deep=True")
 
 
 def _kernel_rows(document: Mapping[str, Any]) -> Iterator[Row]:
@@ -184,8 +187,12 @@ def _rewriting(
     exclude: Values | None,
     optional: Values | None,
 ) -> Rewriting:
+    if not isinstance(source, (str, os.PathLike)):
+        raise TypeError(f"expected a path, not {type(source).__name__}")
     # This raises the usual FileNotFoundError or PermissionError.
     os.stat(source)
+    if output is not None and os.path.isfile(output) and not overwrite:
+        raise FileExistsError(f"{os.fspath(output)} exists; overwrite=True replaces it")
     reading = ReadOptions(exclude=texts(exclude))
     return Rewriting(source, output, overwrite, names, reading, Judging(texts(optional)))
 

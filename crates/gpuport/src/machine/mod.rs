@@ -39,6 +39,7 @@ pub struct Machine {
     skipped: Vec<Skipped>,
     /// The kinds of GPU whose vendor's program failed.
     failed: Vec<Api>,
+    is_order_assumed: bool,
     notes: Vec<String>,
 }
 
@@ -78,6 +79,7 @@ impl Machine {
             found: Vec::new(),
             skipped: Vec::new(),
             failed: Vec::new(),
+            is_order_assumed: false,
             notes: Vec::new(),
         };
         machine.add(Api::Cuda, nvidia);
@@ -103,6 +105,7 @@ impl Machine {
         }
 
         self.notes.extend(survey.notes);
+        self.is_order_assumed |= survey.is_order_assumed;
         if survey.has_failed {
             self.failed.push(api);
         }
@@ -111,6 +114,12 @@ impl Machine {
     /// Whether no GPU was found, not even one that had to be skipped.
     pub fn is_empty(&self) -> bool {
         self.found.is_empty() && self.skipped.is_empty()
+    }
+
+    /// Whether `CUDA_VISIBLE_DEVICES` picks by number among unlike GPUs, so that the driver may
+    /// show others than those that were found.
+    pub fn is_order_assumed(&self) -> bool {
+        self.is_order_assumed
     }
 
     /// What was skipped, hidden or assumed, and the errors of the vendors' programs, in words for

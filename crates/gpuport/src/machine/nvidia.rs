@@ -57,6 +57,7 @@ fn keep_visible(survey: &mut Survey, list: &str) {
         let note = "GPUs are numbered here as by nvidia-smi; CUDA puts the fastest first unless \
                     CUDA_DEVICE_ORDER=PCI_BUS_ID is set";
         survey.notes.push(note.into());
+        survey.is_order_assumed = true;
     }
 }
 

@@ -10,6 +10,8 @@ pub(super) struct Survey {
     pub(super) notes: Vec<String>,
     /// Whether the vendor's program is installed and failed, so that there may be GPUs unseen.
     pub(super) has_failed: bool,
+    /// Whether GPUs were picked by number, which the driver may give out in another order.
+    pub(super) is_order_assumed: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -29,9 +31,9 @@ impl Survey {
 
     pub(super) fn failed(message: String) -> Self {
         Self {
-            gpus: Vec::new(),
             notes: vec![message],
             has_failed: true,
+            ..Self::default()
         }
     }
 
