@@ -35,6 +35,16 @@ pub(super) fn nvidia_driver(text: &str) -> Result<Driver, Error> {
 /// The items of a list that is separated by commas.
 pub(super) fn list(text: &'static str) -> impl Iterator<Item = &'static str> {
     split_at_byte(text, b',')
-        .map(str::trim_ascii)
+        .map(str::trim)
         .filter(|item| !item.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_that_was_pasted_may_have_no_break_spaces() {
+        assert_eq!(Vec::from_iter(list("N100,\u{a0}N200")), ["N100", "N200"]);
+    }
 }
