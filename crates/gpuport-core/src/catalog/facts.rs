@@ -139,7 +139,8 @@ impl Catalog {
         }
         let toolkit = CudaVersion::new(number / 1000, number % 1000 / 10);
         if toolkit > self.releases.newest().toolkit() {
-            return self.releases.first_branch_beyond();
+            let branch = self.releases.first_branch_beyond()?;
+            return Driver::from_version(&branch.to_string()).ok();
         }
         self.releases.branch_of(toolkit)
     }

@@ -1,5 +1,6 @@
 //! Lists of names that are consulted while an input is read, before any GPU is known.
 
+use super::lazy::VALIDATED;
 use super::table::{DataFile, data_file};
 use crate::model::package::normalized_name;
 use std::sync::LazyLock;
@@ -9,9 +10,7 @@ const DRIVER_FUNCTIONS: DataFile = data_file!("driver-functions.tsv");
 const GPU_PACKAGES: DataFile = data_file!("gpu-packages.tsv");
 
 fn column(file: DataFile, name: &str) -> Vec<&'static str> {
-    let rows = file
-        .rows()
-        .expect("the built-in data files are validated by tests");
+    let rows = file.rows().expect(VALIDATED);
     rows.iter()
         .filter_map(|row| row.optional_text(name))
         .collect()

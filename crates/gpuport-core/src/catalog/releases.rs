@@ -109,15 +109,14 @@ impl Releases {
     }
 
     /// The lowest number that a branch after the newest release can have.
-    pub(super) fn first_branch_beyond(&self) -> Option<Driver> {
+    pub(super) fn first_branch_beyond(&self) -> Option<u16> {
         let newest = self.newest().linux_driver().nvidia_branch()?;
-        Driver::from_version(&newest.saturating_add(BRANCH_SPACING).to_string()).ok()
+        Some(newest.saturating_add(BRANCH_SPACING))
     }
 
     /// Whether an NVIDIA driver is of a later branch than any release.
     pub(super) fn ends_before(&self, driver: Driver) -> bool {
-        let newest = self.newest().linux_driver().nvidia_branch();
-        driver.nvidia_branch() >= newest.map(|newest| newest.saturating_add(BRANCH_SPACING))
+        driver.nvidia_branch() >= self.first_branch_beyond()
     }
 
     /// Whether the driver was named as Windows', or has a number that Linux drivers never have.

@@ -10,8 +10,7 @@ use super::package::{Package, normalized_name};
 use super::provenance::Provenance;
 use super::target::Api;
 use indexmap::IndexSet;
-use std::collections::BTreeSet;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 /// Everything that was found in an input, ready to be judged against any environment.

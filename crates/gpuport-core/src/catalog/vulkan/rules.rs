@@ -2,7 +2,7 @@
 
 use super::enable::Enable;
 use super::stages;
-use crate::catalog::lazy::{parse_rows, parse_words, words};
+use crate::catalog::lazy::{VALIDATED, parse_rows, parse_words, words};
 use crate::catalog::table::{DataFile, Row, data_file};
 use crate::error::Error;
 use crate::model::spirv::Stage;
@@ -145,7 +145,7 @@ pub(crate) fn on(
 
 fn parse(rows: &[Row]) -> Vec<Rule> {
     let rules: Result<_, _> = rows.iter().map(Rule::from_row).collect();
-    rules.expect("the built-in data files are validated by tests")
+    rules.expect(VALIDATED)
 }
 
 #[cfg(test)]

@@ -106,7 +106,10 @@ pub(in crate::judge) fn judge<'a>(
     environment: &Environment,
     driver: Option<DriverUnderTest>,
 ) -> Vec<HostVerdict<'a>> {
-    let (Some(gpu), Some(driver)) = (environment.gpu(), driver) else {
+    let Some(gpu) = environment.gpu() else {
+        return Vec::new();
+    };
+    let Some(driver) = driver else {
         return Vec::new();
     };
 
@@ -114,7 +117,8 @@ pub(in crate::judge) fn judge<'a>(
     for of_file in &needs.files {
         let machine = Machine::new(gpu, driver, environment, of_file.file);
         let mut verdict = judge_file(of_file, &machine, environment);
-        if let (Some(compat), DriverUnderTest::Named(driver)) = (of_file.compat, driver)
+        if let Some(compat) = of_file.compat
+            && let DriverUnderTest::Named(driver) = driver
             && is_usable(of_file.file, &machine, environment)
             && gpu.api() == Api::Cuda
         {
@@ -136,7 +140,9 @@ fn judge_file<'a>(
 
     let mut opening = ModuleVerdict::default();
     if is_usable(file, machine, environment) {
-        if let (Some(imports), Api::Cuda) = (&needs.driver_imports, api) {
+        if api == Api::Cuda
+            && let Some(imports) = &needs.driver_imports
+        {
             imports.judge(machine, &mut opening);
         }
         for mismatch in needs.mismatches.iter().filter(|each| each.api == api) {
@@ -188,7 +194,10 @@ fn keep_best_compilers(verdicts: &mut [HostVerdict<'_>]) {
     let mut best = HashMap::new();
     for index in 0..verdicts.len() {
         let verdict = &verdicts[index];
-        let (Some(kind), Some(linkage)) = (verdict.bundled, verdict.file.linkage()) else {
+        let Some(kind) = verdict.bundled else {
+            continue;
+        };
+        let Some(linkage) = verdict.file.linkage() else {
             continue;
         };
         let rival: &mut usize = best.entry((kind, &linkage.folder)).or_insert(index);
